@@ -1,0 +1,1 @@
+"""All that happens while no one is typing. Private: see docs/architecture.md."""

@@ -1,0 +1,123 @@
+"""The outbox's rules: what goes next, and what happens when Telegram does not take it. A door does the sending."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+from store import changes, notices, outbox, users
+from store.engine import Database
+from store.messages import Message
+from store.outbox import Parcel
+from store.records import Channel, Reminder, Task
+from store.schedules import Clock
+from store.scope import Scope
+
+_CHANNEL: Channel = "telegram"
+_LEASE = timedelta(seconds=60)
+_REJECTIONS_OF_A_REPLY = 3
+_LONGEST_WAIT = {"unreachable": 30, "limited": 30, "refused": 900, "rejected": 3600}
+
+
+@dataclass(frozen=True)
+class Sending:
+    parcel: Parcel
+    address: int
+    message: Message
+    """The parcel's message as it reads at this moment."""
+
+
+class NotSent(Exception):
+    """Telegram could not be reached, told us to slow down, refuses this chat, or rejected this one message."""
+
+    def __init__(
+        self,
+        why: Literal["unreachable", "limited", "refused", "rejected"],
+        detail: str,
+        retry_after: timedelta | None = None,
+    ) -> None:
+        super().__init__(detail)
+        self.why = why
+        self.retry_after = retry_after
+
+
+class Delivery:
+    def __init__(self, database: Database, clock: Clock) -> None:
+        self._database = database
+        self._clock = clock
+
+    def next_due(self) -> datetime | None:
+        with self._database.read() as connection:
+            return min(outbox.ready_times(connection, _CHANNEL).values(), default=None)
+
+    def claim(self, may_push: Callable[[int], bool] = lambda _address: True) -> list[Sending]:
+        """Leases each user's next message. `may_push` paces notices; a reply never waits for it."""
+        due = self.next_due()
+        if due is None or due > self._clock():
+            return []
+        claimed = []
+        with self._database.write() as connection:
+            now = self._clock()
+            for user_id, ready_at in outbox.ready_times(connection, _CHANNEL).items():
+                scope = Scope(connection, user_id, now)
+                parcel = _next_wanted(scope) if ready_at <= now else None
+                address = parcel and users.get(connection, user_id).telegram_id
+                if parcel and address and (parcel.notice_id is None or may_push(address)):
+                    outbox.lease(connection, parcel, now + _LEASE)
+                    claimed.append(Sending(parcel, address, parcel.message.as_of(scope.local)))
+        return claimed
+
+    def progressed(self, sending: Sending, parts_sent: int) -> None:
+        """A long message goes in parts, and a retry carries on after the last that arrived."""
+        with self._database.write() as connection:
+            outbox.note_progress(connection, sending.parcel, parts_sent, self._clock() + _LEASE)
+
+    def sent(self, sending: Sending, message_id: str) -> None:
+        parcel, now = sending.parcel, self._clock()
+        with self._database.write() as connection:
+            outbox.close(connection, parcel, message_id)
+            if parcel.notice_id:
+                notices.mark_sent(connection, parcel.notice_id, now)
+            if parcel.attempts:
+                outbox.hurry(connection, _CHANNEL, now, parcel.user_id)
+
+    def failed(self, sending: Sending, failure: NotSent) -> None:
+        parcel = sending.parcel
+        back_off = timedelta(seconds=min(2 ** min(parcel.attempts, 12), _LONGEST_WAIT[failure.why]))
+        until = self._clock() + (failure.retry_after or back_off)
+        with self._database.write() as connection:
+            if failure.why != "rejected":
+                outbox.put_off_all(connection, parcel, until)
+                return
+            outbox.put_off(connection, parcel, until, str(failure))
+            if parcel.notice_id is None and parcel.attempts + 1 >= _REJECTIONS_OF_A_REPLY:
+                outbox.close(connection, parcel)
+
+    def hurry(self) -> None:
+        """Telegram is back, so there is no more reason to back off."""
+        with self._database.write() as connection:
+            outbox.hurry(connection, _CHANNEL, self._clock())
+
+    def recover(self) -> None:
+        """For a server that has just started. A send whose outcome was never recorded is made again."""
+        with self._database.write() as connection:
+            outbox.release_all(connection, _CHANNEL)
+
+
+def _next_wanted(scope: Scope) -> Parcel | None:
+    while parcel := outbox.next_for(scope, _CHANNEL):
+        expired = parcel.expires_at is not None and parcel.expires_at <= scope.now
+        if not expired and not (parcel.notice_id and _is_settled(scope, parcel.message)):
+            return parcel
+        outbox.close(scope.connection, parcel)
+    return None
+
+
+def _is_settled(scope: Scope, message: Message) -> bool:
+    """Whether everything that a waiting notice is about has been finished or deleted meanwhile."""
+
+    def is_over(record: object) -> bool:
+        finished = isinstance(record, Task) and record.status == "done"
+        return record is None or finished or (isinstance(record, Reminder) and record.done)
+
+    return bool(message.about) and all(is_over(changes.follow(scope, ref)) for ref in message.about)

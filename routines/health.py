@@ -1,0 +1,49 @@
+"""Trouble with the installation: shown on the page and by `doctor` while it lasts, and told once."""
+
+from datetime import timedelta
+
+from store import conditions, notices
+from store.engine import Database
+from store.messages import Draft
+from store.schedules import Clock
+from store.scope import Scope
+
+LAST_POLL = "telegram-poll"
+_TELEGRAM_KEEPS = timedelta(hours=24)
+
+
+class Health:
+    def __init__(self, database: Database, clock: Clock, owner_id: int) -> None:
+        self._database = database
+        self._clock = clock
+        self._owner_id = owner_id
+
+    def trouble(self, name: str, text: str, *, tell: bool = False) -> None:
+        with self._database.write() as connection:
+            scope = Scope(connection, self._owner_id, self._clock())
+            condition = conditions.begin(scope, name, text)
+            if tell:
+                _tell(scope, f"{name}:{condition.since.isoformat()}", "Trouble with Telegram", text)
+
+    def recovered(self, *names: str) -> None:
+        with self._database.write() as connection:
+            for name in names:
+                conditions.end(Scope(connection, self._owner_id, self._clock()), name)
+
+    def heard_from_telegram(self) -> None:
+        """Notes a good poll. After a gap of more than a day, warns that messages may be gone."""
+        with self._database.write() as connection:
+            scope = Scope(connection, self._owner_id, self._clock())
+            last = conditions.last_mark(scope, LAST_POLL)
+            if last and scope.now - last > _TELEGRAM_KEEPS:
+                text = (
+                    f"I haven't been able to hear you since {scope.local.when(last)}. Telegram keeps messages for "
+                    "only 24 hours, so if you sent me something earlier than that and got no answer, please send it "
+                    "again."
+                )
+                _tell(scope, f"gap:{last.isoformat()}", "I was away for more than a day", text)
+            conditions.mark(scope, LAST_POLL)
+
+
+def _tell(scope: Scope, key: str, title: str, text: str) -> None:
+    notices.post(scope, Draft((f"⚠️ {text}",)), key=key, source="system", title=title)

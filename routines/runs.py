@@ -1,0 +1,36 @@
+"""One run of one job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from store import jobs
+from store.engine import Database
+from store.schedules import Clock
+from store.scope import Scope
+
+
+class LeaseLost(Exception):
+    """The run passed its time cap, or its record changed under it."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """A job does its thinking under `read`, then makes one short `write` that also sets its next alarm."""
+
+    database: Database
+    clock: Clock
+    job: jobs.Job
+
+    @contextmanager
+    def read(self) -> Iterator[Scope]:
+        with self.database.read() as connection:
+            yield Scope(connection, self.job.user_id, self.clock())
+
+    @contextmanager
+    def write(self) -> Iterator[Scope]:
+        with self.database.write() as connection:
+            now = self.clock()
+            if not jobs.is_held(connection, self.job, now):
+                raise LeaseLost
+            yield Scope(connection, self.job.user_id, now)

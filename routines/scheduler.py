@@ -1,0 +1,66 @@
+"""When the next thing is due, and running what is due. The server and a replay both drive these two."""
+
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from datetime import datetime, timedelta
+
+from routines import alerts, housekeeping, morning_brief, scan
+from routines.runs import LeaseLost, Run
+from store import jobs
+from store.engine import Database
+from store.errors import StoreProblem
+from store.records import Reminder, Routine, Task
+from store.schedules import Clock
+
+Handler = Callable[[Run], None]
+
+TIME_CAP = timedelta(seconds=30)
+PUNCTUAL: Mapping[str, Handler] = {Reminder.KIND: alerts.send_reminder, Task.KIND: alerts.send_task_alert}
+UNHURRIED: Mapping[str, Handler] = {
+    Routine.KIND: morning_brief.run,
+    scan.JOB: scan.run,
+    housekeeping.JOB: housekeeping.run,
+}
+_LONGEST_BACK_OFF = 900
+
+_log = logging.getLogger(__name__)
+
+
+class Scheduler:
+    def __init__(self, database: Database, clock: Clock, handlers: Mapping[str, Handler] | None = None) -> None:
+        self._database = database
+        self._clock = clock
+        self._handlers = handlers or {**PUNCTUAL, **UNHURRIED}
+
+    def next_due(self, kinds: Collection[str] | None = None) -> datetime | None:
+        with self._database.read() as connection:
+            return jobs.next_ready(connection, kinds or self._handlers)
+
+    def run_due(self, kinds: Collection[str] | None = None) -> Iterator[jobs.Job]:
+        """Runs the due jobs one at a time, yielding each when it is over, so that the caller can stop or send."""
+        while True:
+            with self._database.write() as connection:
+                now = self._clock()
+                job = jobs.claim(connection, kinds or self._handlers, now, until=now + TIME_CAP)
+            if job is None:
+                return
+            self._run(job)
+            yield job
+
+    def recover(self) -> None:
+        """For a server that has just started: the leases of the one before it mean nothing now."""
+        with self._database.write() as connection:
+            jobs.release_all(connection)
+
+    def _run(self, job: jobs.Job) -> None:
+        try:
+            self._handlers[job.kind](Run(self._database, self._clock, job))
+        except LeaseLost:
+            _log.info("Job %s %s was overtaken, and wrote nothing.", job.kind, job.record_id)
+        except StoreProblem:
+            raise
+        except Exception:
+            _log.exception("Job %s %s failed, and will be tried again.", job.kind, job.record_id)
+            wait = timedelta(seconds=min(2**job.attempts, _LONGEST_BACK_OFF))
+            with self._database.write() as connection:
+                jobs.put_off(connection, job, self._clock() + wait)

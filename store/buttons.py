@@ -1,0 +1,56 @@
+"""A button is a stored action. Channels carry only its token, which fits Telegram's 64 bytes."""
+
+import secrets
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from store.messages import Button, Draft, Line, Message
+from store.scope import Scope
+from store.tables import buttons
+
+
+@dataclass(frozen=True)
+class Pressed:
+    action: str
+    arguments: dict[str, Any]
+    choice: str | None
+    """Names the set of buttons of which only one may be pressed."""
+    spent: bool
+
+
+def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
+    """Stores the draft's offers, and gives the message that can be sent."""
+    choice = choice or new_token()
+    stored = []
+    for offer in draft.offers:
+        button = Button(label=offer.label, token=new_token())
+        scope.insert(
+            buttons,
+            token=button.token,
+            action=offer.action,
+            arguments=offer.arguments,
+            choice=choice if offer.once else None,
+            spent=False,
+            at=scope.now,
+        )
+        stored.append(button)
+    lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
+    return Message(lines=lines, buttons=tuple(stored), about=draft.about, due=draft.due, secret=draft.secret)
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(12)
+
+
+def find(scope: Scope, token: str) -> Pressed | None:
+    row = scope.connection.execute(scope.select(buttons, buttons.c.token == token)).first()
+    return Pressed(row.action, row.arguments, row.choice, row.spent) if row else None
+
+
+def spend(scope: Scope, choice: str) -> None:
+    scope.connection.execute(scope.update(buttons, buttons.c.choice == choice).values(spent=True))
+
+
+def prune(scope: Scope, before: datetime) -> None:
+    scope.connection.execute(scope.delete(buttons, buttons.c.at < before))

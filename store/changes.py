@@ -1,0 +1,137 @@
+"""The one write path for records, and the log that it keeps."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, TypeVar
+
+from sqlalchemy import Select, Table
+
+from store import jobs, tables
+from store.records import RECORD_TYPES, Preferences, Record, Ref
+from store.scope import Scope
+
+R = TypeVar("R", bound=Record)
+_log = tables.changes
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Record | None
+    after: Record | None
+
+    @property
+    def record(self) -> Record:
+        record = self.after or self.before
+        assert record is not None
+        return record
+
+
+def table_of(kind: type[Record]) -> Table:
+    return tables.metadata.tables[kind.KIND]
+
+
+def load(scope: Scope, kind: type[R], query: Select[Any]) -> list[R]:
+    return [kind.model_validate(row) for row in scope.connection.execute(query).mappings()]
+
+
+def every(scope: Scope, kind: type[R]) -> list[R]:
+    table = table_of(kind)
+    return load(scope, kind, scope.select(table).order_by(table.c.id))
+
+
+def get(scope: Scope, kind: type[R], record_id: int) -> R | None:
+    table = table_of(kind)
+    return next(iter(load(scope, kind, scope.select(table, table.c.id == record_id))), None)
+
+
+def follow(scope: Scope, ref: Ref) -> Record | None:
+    return get(scope, RECORD_TYPES[ref.kind], ref.id)
+
+
+def save(scope: Scope, record: R) -> R:
+    """Creates or replaces the record, logs that, and sets its alarm. Returns it as the database now has it."""
+    kind = type(record)
+    table = table_of(kind)
+    before = get(scope, kind, record.id) if record.id else None
+    if before == record:
+        return record
+    values = record.model_dump(exclude=set() if record.id else {"id"})
+    record_id = record.id
+    if before:
+        scope.connection.execute(scope.update(table, table.c.id == record.id), values)
+    else:
+        record_id = scope.insert(table, **values)
+    saved = get(scope, kind, record_id)
+    assert saved is not None
+    _note(scope, Change(before, saved))
+    return saved
+
+
+def delete(scope: Scope, record: Record) -> None:
+    table = table_of(type(record))
+    scope.connection.execute(scope.delete(table, table.c.id == record.id))
+    _note(scope, Change(record, None))
+
+
+def _note(scope: Scope, change: Change) -> None:
+    users, record = tables.users, change.record
+    # Updating the user's row is the lock under which sequence numbers are taken.
+    take_number = users.update().where(users.c.id == scope.user_id).values(last_change=users.c.last_change + 1)
+    scope.insert(
+        _log,
+        sequence=scope.connection.execute(take_number.returning(users.c.last_change)).scalar_one(),
+        turn=scope.turn,
+        origin=scope.origin,
+        kind=record.KIND,
+        record_id=record.id,
+        before=change.before,
+        after=change.after,
+        undoable=scope.origin == "user",
+        at=scope.now,
+    )
+    wakes_at = change.after.wakes_at if change.after else None
+    if wakes_at or (change.before and change.before.wakes_at):
+        jobs.arm(scope, record.KIND, record.id, wakes_at)
+    if isinstance(record, Preferences):
+        scope.preferences_changed()
+
+
+def of_turn(scope: Scope, turn: int) -> list[Change]:
+    """What a turn did that has not been undone: one change per record, in the order first touched."""
+    query = scope.select(_log, _log.c.turn == turn, _log.c.undoable).order_by(_log.c.sequence)
+    net: dict[tuple[str, int], Change] = {}
+    for row in scope.connection.execute(query):
+        key = (row.kind, row.record_id)
+        before, after = (side and RECORD_TYPES[row.kind].model_validate(side) for side in (row.before, row.after))
+        net[key] = Change(net[key].before if key in net else before, after)
+    return [change for change in net.values() if change.before != change.after]
+
+
+def last_undoable_turn(scope: Scope) -> int | None:
+    query = scope.select(_log, _log.c.undoable).with_only_columns(_log.c.turn).order_by(_log.c.sequence.desc())
+    turn: int | None = scope.connection.scalar(query.limit(1))
+    return turn
+
+
+def changed_since(scope: Scope, change: Change) -> bool:
+    current = follow(scope, change.record.ref)
+    if current is None or change.after is None:
+        return current is not change.after
+    ignored = current.BOOKKEEPING
+    return current.model_dump(exclude=ignored) != change.after.model_dump(exclude=ignored)
+
+
+def revert(scope: Scope, change: Change) -> None:
+    if change.before:
+        save(scope, change.before.resumed(scope.now))
+    elif current := follow(scope, change.record.ref):
+        delete(scope, current)
+
+
+def put_beyond_undo(scope: Scope, turn: int) -> None:
+    scope.connection.execute(scope.update(_log, _log.c.turn == turn).values(undoable=False))
+
+
+def prune(scope: Scope, before: datetime) -> None:
+    """Forgets the scheduler's own bookkeeping. What the user did is kept."""
+    scope.connection.execute(scope.delete(_log, _log.c.origin == "routine", _log.c.at < before))

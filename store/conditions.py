@@ -1,0 +1,43 @@
+"""What is wrong with the installation and when things last worked, kept where the page and `doctor` can see it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from store.scope import Scope
+from store.tables import conditions, marks
+
+_RELAPSE = timedelta(hours=1)
+
+
+@dataclass(frozen=True)
+class Condition:
+    name: str
+    text: str
+    since: datetime
+
+
+def begin(scope: Scope, name: str, text: str) -> Condition:
+    """One that returns soon after it ended is the same episode, so a fault that flickers is told once."""
+    row = scope.connection.execute(scope.select(conditions, conditions.c.name == name)).first()
+    since = row.since if row and scope.now - (row.ended_at or scope.now) < _RELAPSE else scope.now
+    scope.put(conditions, {"name": name}, text=text, since=since, ended_at=None)
+    return Condition(name, text, since)
+
+
+def end(scope: Scope, name: str) -> None:
+    going_on = scope.update(conditions, conditions.c.name == name, conditions.c.ended_at.is_(None))
+    scope.connection.execute(going_on.values(ended_at=scope.now))
+
+
+def current(scope: Scope) -> list[Condition]:
+    rows = scope.connection.execute(scope.select(conditions, conditions.c.ended_at.is_(None)).order_by(conditions.c.id))
+    return [Condition(row.name, row.text, row.since) for row in rows]
+
+
+def last_mark(scope: Scope, name: str) -> datetime | None:
+    row = scope.connection.execute(scope.select(marks, marks.c.name == name)).first()
+    return row.at if row else None
+
+
+def mark(scope: Scope, name: str) -> None:
+    scope.put(marks, {"name": name}, at=scope.now)

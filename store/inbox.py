@@ -1,0 +1,94 @@
+"""Messages received. A row is committed before its sender is told that we have it, and its id names the turn."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from sqlalchemy import Connection, func, or_, select
+
+from store.messages import Incoming
+from store.records import Channel
+from store.scope import Scope
+from store.tables import inbox
+
+LEASE = timedelta(seconds=60)
+
+
+@dataclass(frozen=True)
+class Entry:
+    id: int
+    user_id: int
+    channel: Channel
+    incoming: Incoming
+    attempts: int = 1
+
+
+def add(
+    scope: Scope, channel: Channel, incoming: Incoming, *, key: str | None = None, leased: bool = False
+) -> Entry | None:
+    """Gives None for a message that is here already under the channel's `key`."""
+    if key and scope.connection.scalar(select(inbox.c.id).where(inbox.c.channel == channel, inbox.c.key == key)):
+        return None
+    entry_id = scope.insert(
+        inbox,
+        channel=channel,
+        key=key,
+        message_id=None if incoming.kind == "press" else incoming.message_id,
+        incoming=incoming,
+        status="pending",
+        attempts=int(leased),
+        leased_until=scope.now + LEASE if leased else None,
+        at=scope.now,
+    )
+    return Entry(entry_id, scope.user_id, channel, incoming)
+
+
+def next_in_line(connection: Connection, channel: Channel, now: datetime) -> Entry | None:
+    """The oldest message whose user has no earlier one unfinished, and that nobody holds."""
+    heads = select(func.min(inbox.c.id)).where(inbox.c.channel == channel, inbox.c.status == "pending")
+    free = or_(inbox.c.leased_until.is_(None), inbox.c.leased_until <= now)
+    query = inbox.select().where(inbox.c.id.in_(heads.group_by(inbox.c.user_id)), free).order_by(inbox.c.id)
+    row = connection.execute(query.limit(1)).first()
+    return Entry(row.id, row.user_id, channel, Incoming.model_validate(row.incoming), row.attempts + 1) if row else None
+
+
+def claim(connection: Connection, channel: Channel, now: datetime) -> Entry | None:
+    entry = next_in_line(connection, channel, now)
+    if entry:
+        lease = {"leased_until": now + LEASE, "attempts": entry.attempts}
+        connection.execute(inbox.update().where(inbox.c.id == entry.id), lease)
+    return entry
+
+
+def finish(scope: Scope, entry: Entry, error: str | None = None) -> bool:
+    """False if another process has finished it since our lease ran out."""
+    unfinished = scope.update(inbox, inbox.c.id == entry.id, inbox.c.status == "pending")
+    outcome = {"status": "failed" if error else "done", "error": error, "leased_until": None}
+    return bool(scope.connection.execute(unfinished, outcome).rowcount)
+
+
+def release_all(connection: Connection, channel: Channel) -> None:
+    held = inbox.update().where(inbox.c.channel == channel, inbox.c.status == "pending")
+    connection.execute(held.values(leased_until=None))
+
+
+def earlier_versions(scope: Scope, entry: Entry) -> list[Entry]:
+    """The message that `entry` edits, and the edits between, newest first."""
+    same = (inbox.c.channel == entry.channel, inbox.c.message_id == entry.incoming.message_id, inbox.c.id < entry.id)
+    rows = scope.connection.execute(scope.select(inbox, *same).order_by(inbox.c.id.desc()))
+    return [Entry(row.id, row.user_id, entry.channel, Incoming.model_validate(row.incoming)) for row in rows]
+
+
+def turn_of(scope: Scope, channel: Channel, message_id: str) -> int | None:
+    query = scope.select(inbox, inbox.c.channel == channel, inbox.c.message_id == message_id)
+    turn: int | None = scope.connection.scalar(query.with_only_columns(func.max(inbox.c.id)))
+    return turn
+
+
+def failures(scope: Scope) -> list[tuple[int, str]]:
+    """The id and error of each message that could not be handled."""
+    rows = scope.connection.execute(scope.select(inbox, inbox.c.status == "failed").order_by(inbox.c.id))
+    return [(row.id, row.error) for row in rows]
+
+
+def prune(scope: Scope, before: datetime) -> None:
+    scope.connection.execute(scope.delete(inbox, inbox.c.status == "done", inbox.c.at < before))

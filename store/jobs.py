@@ -1,0 +1,69 @@
+"""What is due and when. A row per record that has an alarm, and per chore of each user.
+
+`ready_at` is when a job may be claimed: its due time, or the end of a lease or of a back-off.
+"""
+
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Connection, func, select
+
+from store.scope import Scope
+from store.tables import jobs
+
+
+@dataclass(frozen=True)
+class Job:
+    id: int
+    user_id: int
+    kind: str
+    record_id: int
+    lease: str
+    attempts: int
+
+
+def arm(scope: Scope, kind: str, record_id: int, due_at: datetime | None) -> None:
+    """Sets or clears an alarm. Any lease on it ends, so a run that began on the old state cannot commit."""
+    if due_at is None:
+        scope.connection.execute(scope.delete(jobs, jobs.c.kind == kind, jobs.c.record_id == record_id))
+    else:
+        scope.put(jobs, {"kind": kind, "record_id": record_id}, due_at=due_at, ready_at=due_at, lease=None, attempts=0)
+
+
+def next_ready(connection: Connection, kinds: Collection[str]) -> datetime | None:
+    # One minimum per kind is a single step in the index; a minimum over all kinds would read every row.
+    firsts = [select(func.min(jobs.c.ready_at)).where(jobs.c.kind == kind).scalar_subquery() for kind in kinds]
+    return min(filter(None, connection.execute(select(*firsts)).one()), default=None)
+
+
+def claim(connection: Connection, kinds: Collection[str], now: datetime, until: datetime) -> Job | None:
+    ready = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.ready_at <= now).order_by(jobs.c.ready_at, jobs.c.id)
+    row = connection.execute(ready.limit(1)).first()
+    if row is None:
+        return None
+    job = Job(row.id, row.user_id, row.kind, row.record_id, secrets.token_hex(8), row.attempts + 1)
+    connection.execute(
+        jobs.update().where(jobs.c.id == job.id), {"lease": job.lease, "ready_at": until, "attempts": job.attempts}
+    )
+    return job
+
+
+def is_held(connection: Connection, job: Job, now: datetime) -> bool:
+    held = select(jobs.c.id).where(jobs.c.id == job.id, jobs.c.lease == job.lease, jobs.c.ready_at > now)
+    return connection.scalar(held) is not None
+
+
+def put_off(connection: Connection, job: Job, until: datetime) -> None:
+    connection.execute(
+        jobs.update().where(jobs.c.id == job.id, jobs.c.lease == job.lease).values(lease=None, ready_at=until)
+    )
+
+
+def release_all(connection: Connection) -> None:
+    connection.execute(jobs.update().where(jobs.c.ready_at != jobs.c.due_at).values(lease=None, ready_at=jobs.c.due_at))
+
+
+def count_overdue(connection: Connection, before: datetime) -> int:
+    return connection.scalar(select(func.count()).where(jobs.c.due_at < before)) or 0

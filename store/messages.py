@@ -1,0 +1,96 @@
+"""What passes between the user and the assistant, in a form that belongs to no channel."""
+
+import unicodedata
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from store.records import Ref
+from store.values import Value
+from store.wording import Local
+
+LATE_AFTER = timedelta(minutes=1)
+MAX_MESSAGE = 16_384
+"""The longest text that a door takes, in characters."""
+
+
+def tidy(text: str) -> str:
+    """Text as every store and channel can hold it: composed, with no control characters or stray surrogates."""
+    text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\ufeff", "")
+    kept = (character for character in text if character in "\n\t" or unicodedata.category(character) != "Cc")
+    return unicodedata.normalize("NFC", "".join(kept)).strip()
+
+
+class Incoming(Value):
+    kind: Literal["text", "edit", "press", "forward", "attachment"] = "text"
+    text: str = ""
+    """For a press, the button's token."""
+    sent_at: datetime
+    """For an edit, when the original was sent."""
+    edited_at: datetime | None = None
+    message_id: str | None = None
+    """The channel's name for the message; for a press, for the one that carries the button."""
+    reply_to: str | None = None
+
+
+class Line(Value):
+    """Always plain text. A channel that has markup escapes it."""
+
+    text: str
+    strong: bool = False
+
+
+def heading(text: str) -> Line:
+    return Line(text=text, strong=True)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button before it is stored."""
+
+    label: str
+    action: str
+    arguments: dict[str, Any]
+    once: bool = False
+    """Pressing it spends every such button on the same message, as suits the answers to one question."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A message before its buttons are stored."""
+
+    lines: tuple[str | Line, ...]
+    offers: tuple[Offer, ...] = ()
+    about: tuple[Ref, ...] = ()
+    due: datetime | None = None
+    secret: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line if isinstance(line, str) else line.text for line in self.lines)
+
+
+class Button(Value):
+    label: str
+    token: str
+
+
+class Message(Value):
+    lines: tuple[Line, ...]
+    buttons: tuple[Button, ...] = ()
+    about: tuple[Ref, ...] = ()
+    """The records that "it" or "the second one" would mean in an answer."""
+    due: datetime | None = None
+    """The moment at which a notice should have arrived."""
+    secret: bool = False
+    """Holds a sign-in link, so the stored copy is wiped once it is sent."""
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    def as_of(self, local: Local) -> "Message":
+        """As it reads when it goes out at `local.now`: marked late if it is."""
+        if self.due is None or local.now - self.due < LATE_AFTER:
+            return self
+        return self.but(lines=(*self.lines, Line(text=f"Late: this was for {local.when(self.due)}.")), due=None)

@@ -1,0 +1,156 @@
+"""Messages to send. A row stays pending until its channel has accepted it or it is no longer wanted."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, Row, case, func, select
+
+from store.messages import Incoming, Line, Message
+from store.records import Channel
+from store.scope import Scope
+from store.tables import inbox, outbox
+
+_PENDING = outbox.c.status == "pending"
+
+
+@dataclass(frozen=True)
+class Parcel:
+    id: int
+    user_id: int
+    message: Message
+    notice_id: int | None
+    attempts: int
+    parts_sent: int
+    expires_at: datetime | None
+
+
+def _parcel(row: Row[Any]) -> Parcel:
+    message = Message.model_validate(row.message)
+    return Parcel(row.id, row.user_id, message, row.notice_id, row.attempts, row.parts_sent, row.expires_at)
+
+
+def _wiped(message: Message) -> Message:
+    return Message(lines=(Line(text="(a sign-in link, not kept)"),)) if message.secret else message
+
+
+def add(
+    scope: Scope,
+    channel: Channel,
+    message: Message,
+    *,
+    notice_id: int | None = None,
+    expires_at: datetime | None = None,
+) -> None:
+    """Only Telegram has to be pushed to. The page and the terminal are handed their messages, or fetch them."""
+    pushed = channel == "telegram"
+    scope.insert(
+        outbox,
+        channel=channel,
+        turn=scope.turn,
+        notice_id=notice_id,
+        message=message if pushed else _wiped(message),
+        status="pending" if pushed else "sent",
+        attempts=0,
+        ready_at=scope.now,
+        expires_at=expires_at,
+        parts_sent=0,
+        at=scope.now,
+    )
+
+
+def ready_times(connection: Connection, channel: Channel) -> dict[int, datetime]:
+    """For each user with something to send, when that may next be tried. A user has one send under way at most."""
+    query = select(outbox.c.user_id, func.min(outbox.c.ready_at), func.max(outbox.c.leased_until))
+    rows = connection.execute(query.where(outbox.c.channel == channel, _PENDING).group_by(outbox.c.user_id))
+    return {user_id: max(ready_at, leased_until or ready_at) for user_id, ready_at, leased_until in rows}
+
+
+def next_for(scope: Scope, channel: Channel) -> Parcel | None:
+    """Replies before notices, each in order. One that the channel rejected for its own sake waits its turn out."""
+    in_line = outbox.c.error.is_(None) | (outbox.c.ready_at <= scope.now)
+    order = (case((outbox.c.notice_id.is_(None), 0), else_=1), outbox.c.id)
+    query = scope.select(outbox, outbox.c.channel == channel, _PENDING, in_line).order_by(*order)
+    row = scope.connection.execute(query.limit(1)).first()
+    return _parcel(row) if row else None
+
+
+def pending_notices(scope: Scope) -> list[Parcel]:
+    query = scope.select(outbox, outbox.c.channel == "telegram", _PENDING, outbox.c.notice_id.is_not(None))
+    return [_parcel(row) for row in scope.connection.execute(query)]
+
+
+def _set(connection: Connection, *where: ColumnElement[bool], **values: Any) -> None:
+    connection.execute(outbox.update().where(*where), values)
+
+
+def lease(connection: Connection, parcel: Parcel, until: datetime) -> None:
+    _set(connection, outbox.c.id == parcel.id, leased_until=until, attempts=parcel.attempts + 1)
+
+
+def note_progress(connection: Connection, parcel: Parcel, parts_sent: int, leased_until: datetime) -> None:
+    _set(connection, outbox.c.id == parcel.id, parts_sent=parts_sent, leased_until=leased_until)
+
+
+def close(connection: Connection, parcel: Parcel, message_id: str | None = None) -> None:
+    """Sent under the channel's `message_id`, or with none, dropped."""
+    outcome: dict[str, Any] = {"status": "sent" if message_id else "dropped", "message_id": message_id}
+    if parcel.message.secret:
+        outcome["message"] = _wiped(parcel.message)
+    _set(connection, outbox.c.id == parcel.id, leased_until=None, **outcome)
+
+
+def put_off(connection: Connection, parcel: Parcel, until: datetime, error: str) -> None:
+    """This message alone waits; those behind it go ahead."""
+    _set(connection, outbox.c.id == parcel.id, ready_at=until, leased_until=None, error=error)
+
+
+def put_off_all(connection: Connection, parcel: Parcel, until: datetime) -> None:
+    """All the user's messages wait, and keep their order."""
+    _set(connection, outbox.c.id == parcel.id, leased_until=None)
+    _set(connection, outbox.c.user_id == parcel.user_id, _PENDING, outbox.c.ready_at < until, ready_at=until)
+
+
+def hurry(connection: Connection, channel: Channel, now: datetime, user_id: int | None = None) -> None:
+    """Ends the waiting that `put_off_all` began."""
+    whose = () if user_id is None else (outbox.c.user_id == user_id,)
+    waiting = (outbox.c.channel == channel, _PENDING, outbox.c.error.is_(None), outbox.c.ready_at > now)
+    _set(connection, *waiting, *whose, ready_at=now)
+
+
+def release_all(connection: Connection, channel: Channel) -> None:
+    _set(connection, outbox.c.channel == channel, _PENDING, leased_until=None)
+
+
+def count_pending(connection: Connection, before: datetime) -> int:
+    return connection.scalar(select(func.count()).where(_PENDING, outbox.c.at < before)) or 0
+
+
+def _messages(scope: Scope, *where: ColumnElement[bool], limit: int) -> list[Message]:
+    rows = scope.connection.execute(scope.select(outbox, *where).order_by(outbox.c.id.desc()).limit(limit))
+    return [Message.model_validate(row.message) for row in rows]
+
+
+def recent(scope: Scope, since: datetime, until: datetime) -> list[Message]:
+    """What we last said, newest first. A notice made after `until` cannot be what the user was answering then."""
+    seen = outbox.c.notice_id.is_(None) | (outbox.c.at <= until)
+    return _messages(scope, outbox.c.at >= since, outbox.c.status != "dropped", seen, limit=20)
+
+
+def sent_as(scope: Scope, channel: Channel, message_id: str) -> Message | None:
+    return next(iter(_messages(scope, outbox.c.channel == channel, outbox.c.message_id == message_id, limit=1)), None)
+
+
+def reply_in(scope: Scope, turn: int) -> Message | None:
+    return next(iter(_messages(scope, outbox.c.turn == turn, limit=1)), None)
+
+
+def exchanges(scope: Scope, channel: Channel, limit: int) -> list[tuple[Incoming, Message]]:
+    """The last turns on a channel, oldest first."""
+    query = scope.select(outbox, outbox.c.channel == channel).join(inbox, inbox.c.id == outbox.c.turn)
+    rows = scope.connection.execute(query.add_columns(inbox.c.incoming).order_by(outbox.c.id.desc()).limit(limit))
+    return [(Incoming.model_validate(row.incoming), Message.model_validate(row.message)) for row in rows][::-1]
+
+
+def prune(scope: Scope, before: datetime) -> None:
+    scope.connection.execute(scope.delete(outbox, ~_PENDING, outbox.c.at < before))

@@ -1,0 +1,34 @@
+"""The one question that we may be waiting on, with the action that its answer completes."""
+
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from store.scope import Scope
+from store.tables import questions
+from store.values import Value
+
+_OPEN_FOR = timedelta(hours=24)
+
+Wanted = Literal["when", "title", "place"]
+
+
+class Question(Value):
+    action: str
+    arguments: dict[str, Any]
+    wants: Wanted
+    """The argument that the answer fills."""
+    choice: str
+    """The buttons that answer it too."""
+
+
+def ask(scope: Scope, question: Question) -> None:
+    scope.put(questions, {}, question=question, at=scope.now)
+
+
+def pending(scope: Scope, at: datetime) -> Question | None:
+    row = scope.connection.execute(scope.select(questions, questions.c.at > at - _OPEN_FOR)).first()
+    return Question.model_validate(row.question) if row else None
+
+
+def drop(scope: Scope) -> None:
+    scope.connection.execute(scope.delete(questions))

@@ -1,0 +1,123 @@
+"""The part of RFC 5545's recurrence rules that we read, write and expand, in wall time."""
+
+import calendar
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import islice, takewhile
+from typing import Literal, cast
+
+from dateutil import rrule
+
+Frequency = Literal["MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"]
+
+_DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
+_UNTIL_FORMAT = "%Y%m%dT%H%M%S"
+_PERIODS = {
+    "MINUTELY": timedelta(minutes=1),
+    "HOURLY": timedelta(hours=1),
+    "DAILY": timedelta(days=1),
+    "WEEKLY": timedelta(weeks=1),
+}
+
+
+@dataclass(frozen=True)
+class Repeat:
+    frequency: Frequency
+    interval: int = 1
+    weekdays: tuple[tuple[int, int], ...] = ()
+    """Pairs of (which in the month, weekday): (0, 4) is every Friday, (-1, 4) the last."""
+    monthdays: tuple[int, ...] = ()
+    months: tuple[int, ...] = ()
+    hours: tuple[int, ...] = ()
+    minutes: tuple[int, ...] = ()
+    count: int | None = None
+    until: datetime | None = None
+
+    @classmethod
+    def parse(cls, rule: str) -> "Repeat":
+        parts = dict(part.split("=") for part in rule.split(";"))
+
+        def numbers(name: str) -> tuple[int, ...]:
+            return tuple(int(number) for number in parts.get(name, "").split(",") if number)
+
+        days = [day for day in parts.get("BYDAY", "").split(",") if day]
+        return cls(
+            frequency=cast(Frequency, parts["FREQ"]),
+            interval=int(parts.get("INTERVAL", 1)),
+            weekdays=tuple((int(day[:-2] or 0), _DAY_CODES.index(day[-2:])) for day in days),
+            monthdays=numbers("BYMONTHDAY"),
+            months=numbers("BYMONTH"),
+            hours=numbers("BYHOUR"),
+            minutes=numbers("BYMINUTE"),
+            count=int(parts["COUNT"]) if "COUNT" in parts else None,
+            until=datetime.strptime(parts["UNTIL"], _UNTIL_FORMAT) if "UNTIL" in parts else None,
+        )
+
+    def __str__(self) -> str:
+        parts = {
+            "FREQ": self.frequency,
+            "INTERVAL": self.interval if self.interval > 1 else None,
+            "BYMONTH": ",".join(map(str, self.months)),
+            "BYMONTHDAY": ",".join(map(str, self.monthdays)),
+            "BYDAY": ",".join(f"{which or ''}{_DAY_CODES[day]}" for which, day in self.weekdays),
+            "BYHOUR": ",".join(map(str, self.hours)),
+            "BYMINUTE": ",".join(map(str, self.minutes)),
+            "COUNT": self.count,
+            "UNTIL": self.until and self.until.strftime(_UNTIL_FORMAT),
+        }
+        return ";".join(f"{name}={value}" for name, value in parts.items() if value)
+
+    @property
+    def within_day(self) -> bool:
+        return self.frequency in ("MINUTELY", "HOURLY")
+
+    @property
+    def stride(self) -> timedelta | None:
+        """The gap between occurrences, for a rule such as "every 90 minutes" that counts elapsed time."""
+        plain = not (self.weekdays or self.monthdays or self.months or self.hours or self.minutes)
+        return _PERIODS[self.frequency] * self.interval if self.within_day and plain else None
+
+    def spelled_out(self, start: datetime) -> "Repeat":
+        """The same rule, naming the days that it would otherwise take from its start."""
+        if self.weekdays or self.monthdays:
+            return self
+        if self.frequency == "WEEKLY":
+            return replace(self, weekdays=((0, start.weekday()),))
+        if self.frequency == "MONTHLY":
+            return replace(self, monthdays=(start.day,))
+        if self.frequency == "YEARLY":
+            return replace(self, monthdays=(start.day,), months=self.months or (start.month,))
+        return self
+
+    def expand(self, start: datetime, near: datetime | None = None) -> Iterator[datetime]:
+        """Wall times from `start`. With `near`, those well before it may be left out, which keeps old rules fast.
+
+        Unlike the RFC, a day that a month lacks falls on that month's last day: a bill due on the 30th is due in
+        February too.
+        """
+        if near and near > start and not self.count and self.frequency in _PERIODS:
+            period = _PERIODS[self.frequency] * self.interval
+            start += period * ((near - start) // period)
+        latest = max(self.monthdays, default=0)
+        moments: Iterator[datetime] = iter(
+            rrule.rrule(
+                getattr(rrule, self.frequency),
+                dtstart=start,
+                interval=self.interval,
+                wkst=rrule.MO,
+                byweekday=[rrule.weekday(day, which or None) for which, day in self.weekdays] or None,
+                bymonthday=((*self.monthdays, -1) if latest > 28 else self.monthdays) or None,
+                bymonth=self.months or None,
+                byhour=self.hours or None,
+                byminute=self.minutes or None,
+            )
+        )
+        if latest > 28:
+            moments = filter(self._is_wanted_or_stands_in, moments)
+        until = self.until or datetime.max
+        return islice(takewhile(lambda moment: moment <= until, moments), self.count)
+
+    def _is_wanted_or_stands_in(self, moment: datetime) -> bool:
+        length = calendar.monthrange(moment.year, moment.month)[1]
+        return any(moment.day == (min(day, length) if day > 0 else length + 1 + day) for day in self.monthdays)

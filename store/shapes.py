@@ -1,0 +1,62 @@
+"""Records as outside programs see them, in exports, replays and the API. These names are a promise."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from store import changes, reminders
+from store.notices import Notice
+from store.records import Brief, Reminder, Routine, Task
+from store.scope import Scope
+from store.wording import Local
+
+Shape = dict[str, Any]
+
+
+def everything(scope: Scope, next_scan: datetime) -> dict[str, list[Shape]]:
+    """A list per kind. A kind that this release does not keep is an empty list."""
+    local = scope.local
+    return {
+        "reminders": [_reminder(record, local) for record in reminders.waiting(scope)],
+        "tasks": [_task(record, local) for record in changes.every(scope, Task)],
+        "events": [],
+        "notes": [],
+        "people": [],
+        "links": [],
+        "briefs": [record.model_dump(exclude={"key"}) for record in changes.every(scope, Brief)],
+        "routines": [_routine(record, local, next_scan) for record in changes.every(scope, Routine)],
+    }
+
+
+def _reminder(record: Reminder, local: Local) -> Shape:
+    return {"id": record.id, "title": record.title, "due": local.iso(record.wakes_at), "rrule": record.schedule.rrule}
+
+
+def _task(record: Task, local: Local) -> Shape:
+    return {
+        **record.model_dump(include={"id", "title", "details", "list", "status", "priority"}),
+        "due": local.iso(record.due),
+        "rrule": record.schedule.rrule if record.schedule else None,
+    }
+
+
+def _routine(record: Routine, local: Local, next_scan: datetime) -> Shape:
+    scanning = record.enabled and record.schedule is None
+    return {
+        **record.model_dump(exclude={"schedule", "next_run"}),
+        "next_run": local.iso(next_scan if scanning else record.next_run),
+    }
+
+
+def notice(record: Notice, local: Local) -> Shape:
+    at = record.sent_at or record.at
+    return {
+        "id": record.id,
+        "source": record.source,
+        "title": record.title,
+        "text": record.message.as_of(replace(local, now=at)).text,
+        "at": local.iso(at),
+        "read": record.read,
+        "delivered": record.sent_at is not None,
+        "buttons": [button.model_dump() for button in record.message.buttons],
+    }

@@ -1,0 +1,57 @@
+"""Queries over tasks."""
+
+from datetime import date, datetime
+
+from sqlalchemy import ColumnElement, or_
+
+from store import changes
+from store.records import Task
+from store.schedules import TICK, day_start
+from store.scope import Scope
+from store.tables import tasks
+from store.wording import Local
+
+_IS_OPEN = tasks.c.status.in_(("todo", "in_progress"))
+_URGENCY = {"high": 0, "medium": 1, "low": 2}
+
+
+def deadline(task: Task, local: Local) -> datetime | None:
+    """The last moment at which it is not overdue. A task due on a day has all of that day."""
+    return local.day_end(task.due_day) - TICK if task.due_day else task.due_at
+
+
+def is_overdue(task: Task, local: Local) -> bool:
+    return task.status != "done" and (deadline(task, local) or local.now) < local.now
+
+
+def _in_order(scope: Scope, *where: ColumnElement[bool]) -> list[Task]:
+    local = scope.local
+
+    def place(task: Task) -> tuple[bool, datetime, int, int]:
+        return task.due is None, deadline(task, local) or local.now, _URGENCY[task.priority], task.id
+
+    return sorted(changes.load(scope, Task, scope.select(tasks, *where)), key=place)
+
+
+def unfinished(scope: Scope) -> list[Task]:
+    """Soonest first, then those with no date; the more urgent first among equals."""
+    return _in_order(scope, _IS_OPEN)
+
+
+def finished(scope: Scope) -> list[Task]:
+    return changes.load(scope, Task, scope.select(tasks, tasks.c.status == "done").order_by(tasks.c.id.desc()))
+
+
+def due_by(scope: Scope, moment: datetime) -> list[Task]:
+    """Unfinished tasks due at or before `moment`, or on a day that has begun by then."""
+    return _in_order(scope, _IS_OPEN, or_(tasks.c.due_at <= moment, tasks.c.due_day <= scope.local.date_of(moment)))
+
+
+def due_on(scope: Scope, first: date, last: date) -> list[Task]:
+    local = scope.local
+    timed = tasks.c.due_at.between(day_start(first, local.zone), local.day_end(last) - TICK)
+    return _in_order(scope, _IS_OPEN, or_(timed, tasks.c.due_day.between(first, last)))
+
+
+def overdue(scope: Scope) -> list[Task]:
+    return [task for task in due_by(scope, scope.now) if is_overdue(task, scope.local)]

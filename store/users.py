@@ -1,0 +1,47 @@
+"""Who is served."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import ColumnElement, Connection
+
+from store import changes
+from store.records import Preferences
+from store.scope import Scope
+from store.tables import users
+
+
+@dataclass(frozen=True)
+class User:
+    id: int
+    telegram_id: int | None
+
+
+def _find(connection: Connection, where: ColumnElement[bool]) -> User | None:
+    row = connection.execute(users.select().where(where)).first()
+    return User(row.id, row.telegram_id) if row else None
+
+
+def get(connection: Connection, user_id: int) -> User:
+    user = _find(connection, users.c.id == user_id)
+    assert user is not None
+    return user
+
+
+def owner(connection: Connection) -> User | None:
+    return _find(connection, users.c.role == "owner")
+
+
+def with_telegram_id(connection: Connection, telegram_id: int) -> User | None:
+    return _find(connection, users.c.telegram_id == telegram_id)
+
+
+def create_owner(connection: Connection, zone: str, now: datetime) -> Scope:
+    row = users.insert().values(role="owner", last_change=0, created_at=now).returning(users.c.id)
+    scope = Scope(connection, connection.execute(row).scalar_one(), now)
+    changes.save(scope, Preferences(zone=zone))
+    return scope
+
+
+def attach_telegram(connection: Connection, user_id: int, telegram_id: int) -> None:
+    connection.execute(users.update().where(users.c.id == user_id).values(telegram_id=telegram_id))
