@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from routines.runs import Run
-from store import changes, notices, outbox
+from store import changes, notices, outbox, tasks
 from store.messages import Draft, Offer
 from store.records import Record, Reminder, Task
 from store.schedules import TICK
@@ -37,7 +37,9 @@ def send_task_alert(run: Run) -> None:
         assert task is not None
         assert task.alert_at is not None
         due = f" · due {scope.local.when(task.due)}" if task.due else ""
-        _post(scope, task, [f"🔔 {headline(task.title)}{due}"], "alert", task.alert_at, task.due_at)
+        _post(
+            scope, task, [f"🔔 {headline(task.title)}{due}"], "alert", task.alert_at, tasks.deadline(task, scope.local)
+        )
         changes.save(scope, task.but(alert_at=None))
 
 

@@ -35,7 +35,7 @@ def warn(scope: Scope, watch: Routine, found: list[Task]) -> None:
     lines = [agenda.task_entry(task, local).text for task in shown]
     if len(found) > len(shown):
         lines.append(f"…and {len(found) - len(shown)} more.")
-    done = Offer("Done", "tasks.complete", {"id": found[0].id, "occurrence": found[0].due_at})
+    done = Offer("Done", "tasks.complete", {"id": found[0].id, "occurrence": tasks.deadline(found[0], local)})
     offer = done if len(found) == 1 else Offer("Show my tasks", "tasks.list", {})
     last_deadline = max(filter(None, (tasks.deadline(task, local) for task in found)))
     notices.post(

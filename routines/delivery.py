@@ -9,7 +9,7 @@ from store import changes, notices, outbox, users
 from store.engine import Database
 from store.messages import Message
 from store.outbox import Parcel
-from store.records import Channel, Reminder, Task
+from store.records import Channel, Ref, Reminder, Task
 from store.schedules import Clock
 from store.scope import Scope
 
@@ -116,8 +116,10 @@ def _next_wanted(scope: Scope) -> Parcel | None:
 def _is_settled(scope: Scope, message: Message) -> bool:
     """Whether everything that a waiting notice is about has been finished or deleted meanwhile."""
 
-    def is_over(record: object) -> bool:
-        finished = isinstance(record, Task) and record.status == "done"
-        return record is None or finished or (isinstance(record, Reminder) and record.done)
+    def is_over(ref: Ref) -> bool:
+        record = changes.follow(scope, ref)
+        if isinstance(record, Reminder):
+            return ref.occurrence is not None and ref.occurrence == record.done_for
+        return record is None or (isinstance(record, Task) and record.status == "done")
 
-    return bool(message.about) and all(is_over(changes.follow(scope, ref)) for ref in message.about)
+    return bool(message.about) and all(map(is_over, message.about))

@@ -1,6 +1,7 @@
 """A button is a stored action. Channels carry only its token, which fits Telegram's 64 bytes."""
 
 import secrets
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -16,7 +17,6 @@ class Pressed:
     arguments: dict[str, Any]
     choice: str | None
     """Names the set of buttons of which only one may be pressed."""
-    spent: bool
 
 
 def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
@@ -45,11 +45,18 @@ def new_token() -> str:
 
 def find(scope: Scope, token: str) -> Pressed | None:
     row = scope.connection.execute(scope.select(buttons, buttons.c.token == token)).first()
-    return Pressed(row.action, row.arguments, row.choice, row.spent) if row else None
+    return Pressed(row.action, row.arguments, row.choice) if row else None
 
 
-def spend(scope: Scope, choice: str) -> None:
-    scope.connection.execute(scope.update(buttons, buttons.c.choice == choice).values(spent=True))
+def spend(scope: Scope, choice: str) -> bool:
+    """False if the choice had been made already."""
+    unspent = scope.update(buttons, buttons.c.choice == choice, ~buttons.c.spent)
+    return bool(scope.connection.execute(unspent.values(spent=True)).rowcount)
+
+
+def spent(scope: Scope, tokens: Collection[str]) -> set[str]:
+    query = scope.select(buttons, buttons.c.token.in_(tokens), buttons.c.spent)
+    return set(scope.connection.scalars(query.with_only_columns(buttons.c.token)))
 
 
 def prune(scope: Scope, before: datetime) -> None:

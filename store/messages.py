@@ -12,6 +12,7 @@ from store.wording import Local
 LATE_AFTER = timedelta(minutes=1)
 MAX_MESSAGE = 16_384
 """The longest text that a door takes, in characters."""
+TOO_LONG = f"That is longer than the {MAX_MESSAGE:,} characters that I can take at once. Send it in parts."
 
 
 def tidy(text: str) -> str:

@@ -45,7 +45,7 @@ def post(
     return True
 
 
-def newest(scope: Scope, limit: int, *, before: int | None = None, unseen: bool | None = None) -> list[Notice]:
+def newest(scope: Scope, limit: int | None, *, before: int | None = None, unseen: bool | None = None) -> list[Notice]:
     """A notice is unseen while it has neither reached Telegram nor been read on the page."""
     query = scope.select(notices).order_by(notices.c.id.desc()).limit(limit)
     if before is not None:

@@ -77,7 +77,8 @@ class Reminder(Record):
     snoozes: tuple[Snooze, ...] = ()
     skips: tuple[datetime, ...] = ()
     """Coming occurrences that are not to be sent."""
-    done: bool = False
+    done_for: datetime | None = None
+    """The latest occurrence that the user has ticked off."""
 
     @property
     def label(self) -> str:

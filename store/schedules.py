@@ -65,6 +65,9 @@ class Schedule(Value):
         """The occurrences from `start` to `end`, both included."""
         return takewhile(lambda occurrence: occurrence <= end, self.after(start - TICK))
 
+    def same_wall_time(self, occurrence: datetime, elsewhere: "Schedule") -> datetime:
+        return instant(wall_time(occurrence, ZoneInfo(self.zone)), ZoneInfo(elsewhere.zone))
+
     def _around(self, moment: datetime) -> Iterator[datetime]:
         zone, repeat, first = ZoneInfo(self.zone), self.repeat, self.first
         if repeat is None:

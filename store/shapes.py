@@ -58,5 +58,6 @@ def notice(record: Notice, local: Local) -> Shape:
         "at": local.iso(at),
         "read": record.read,
         "delivered": record.sent_at is not None,
-        "buttons": [button.model_dump() for button in record.message.buttons],
+        "buttons": [button.label for button in record.message.buttons],
+        "button_tokens": [button.token for button in record.message.buttons],
     }

@@ -85,7 +85,7 @@ reminders = _owned(
     Column("next_at", Instant),
     _required("snoozes", _Json),
     _required("skips", _Json),
-    _required("done", Boolean),
+    Column("done_for", Instant),
     Index(None, "user_id"),
 )
 

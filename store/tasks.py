@@ -2,7 +2,7 @@
 
 from datetime import date, datetime
 
-from sqlalchemy import ColumnElement, or_
+from sqlalchemy import ColumnElement, func, or_
 
 from store import changes
 from store.records import Task
@@ -36,6 +36,10 @@ def _in_order(scope: Scope, *where: ColumnElement[bool]) -> list[Task]:
 def unfinished(scope: Scope) -> list[Task]:
     """Soonest first, then those with no date; the more urgent first among equals."""
     return _in_order(scope, _IS_OPEN)
+
+
+def count_unfinished(scope: Scope) -> int:
+    return scope.connection.scalar(scope.select(tasks, _IS_OPEN).with_only_columns(func.count(tasks.c.id))) or 0
 
 
 def finished(scope: Scope) -> list[Task]:

@@ -15,6 +15,7 @@ MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
     *("July", "August", "September", "October", "November", "December"),
 )
+_SECONDS_MATTER = timedelta(seconds=100)
 _NEAR_DAYS = {-1: "yesterday", 0: "today", 1: "tomorrow"}
 _UNITS = {
     "MINUTELY": "minute",
@@ -54,10 +55,12 @@ class Local:
         return due.isoformat() if due else None
 
     def clock(self, at: time | datetime) -> str:
+        is_imminent = isinstance(at, datetime) and timedelta() < at - self.now < _SECONDS_MATTER
         at = at.astimezone(self.zone).time() if isinstance(at, datetime) else at
+        minutes = f"{at.minute:02}:{at.second:02}" if is_imminent and at.second else f"{at.minute:02}"
         if self.twelve_hour:
-            return f"{at.hour % 12 or 12}:{at.minute:02} {'am' if at.hour < 12 else 'pm'}"
-        return f"{at.hour:02}:{at.minute:02}"
+            return f"{at.hour % 12 or 12}:{minutes} {'am' if at.hour < 12 else 'pm'}"
+        return f"{at.hour:02}:{minutes}"
 
     def date(self, day: date) -> str:
         year = "" if day.year == self.today.year else f" {day.year}"
@@ -105,7 +108,7 @@ def ordinal(number: int) -> str:
 
 def headline(title: str) -> str:
     """A title as it opens a line. Words such as "iPhone" and addresses keep their spelling."""
-    first = title.split(" ", 1)[0]
+    first = title.split(" ", 1)[0].rstrip(",:").replace("'", "").replace("’", "")
     return title[0].upper() + title[1:] if first.isalpha() and first.islower() else title
 
 

@@ -1,4 +1,4 @@
-"""The first schema"""
+"""The first schema."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -215,7 +215,7 @@ def upgrade() -> None:
         sa.Column("next_at", sa.DateTime(), nullable=True),
         sa.Column("snoozes", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("skips", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("done", sa.Boolean(), nullable=False),
+        sa.Column("done_for", sa.DateTime(), nullable=True),
         sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_reminders_user_id"), ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_reminders")),
         sqlite_autoincrement=True,
