@@ -1,0 +1,1 @@
+"""A message in, a reply out; knows no channel. Private: see docs/architecture.md."""

@@ -1,0 +1,156 @@
+"""How an action is declared, what its handler is given, and what it gives back."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar, get_type_hints
+
+from pydantic import ConfigDict
+
+from gateway.language.reading import read_time
+from gateway.language.times.when import When
+from store import changes
+from store.messages import Draft, Line, Offer
+from store.questions import Wanted
+from store.records import Record, Ref
+from store.scope import Scope
+from store.values import Value
+from store.wording import Local
+
+Effect = Literal["read", "write", "outbound", "none"]
+R = TypeVar("R", bound=Record)
+
+
+class Arguments(Value):
+    model_config = ConfigDict(extra="forbid")
+
+    def stored(self, **changes: Any) -> dict[str, Any]:
+        """As a button or a pending question keeps them."""
+        return {**self.model_dump(mode="json", exclude_defaults=True), **changes}
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+class Refusal(Exception):
+    """The action cannot be done, for the reason given to the user. Anything that it wrote is rolled back."""
+
+
+@dataclass(frozen=True)
+class Asking:
+    action: str
+    arguments: dict[str, Any]
+    wants: Wanted
+
+
+@dataclass(frozen=True)
+class Reply(Draft):
+    asking: Asking | None = None
+    topic: str | None = None
+    """Where the action's own name does not say what it turned out to be about."""
+
+
+def say(*lines: str | Line | None, offers: tuple[Offer, ...] = (), about: tuple[Record, ...] = ()) -> Reply:
+    return Reply(tuple(line for line in lines if line is not None), offers, tuple(record.ref for record in about))
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where the web page is."""
+
+    url: str
+    public: bool
+
+    def sign_in_link(self, code: str) -> str:
+        return f"{self.url}/signin?code={code}"
+
+
+@dataclass(frozen=True)
+class Call:
+    scope: Scope
+    sent_at: datetime
+    """When the user spoke, which after downtime is earlier than now."""
+    recent: tuple[tuple[Ref, ...], ...]
+    """What our last messages were about, newest first; only the one, if the user replied to one."""
+    site: Site
+    actions: Mapping[str, "Action[Any]"]
+
+    @property
+    def local(self) -> Local:
+        return self.scope.local
+
+    @property
+    def as_sent(self) -> Local:
+        return replace(self.scope.local, now=self.sent_at)
+
+    def record(self, kind: type[R], record_id: int) -> R:
+        record = changes.get(self.scope, kind, record_id)
+        if record is None:
+            raise Refusal(f"That {kind.__name__.lower()} has been deleted.")
+        return record
+
+    def time(self, when: When | str) -> When:
+        """A button or a program may give a time in words."""
+        found = read_time(when, self.as_sent) if isinstance(when, str) else when
+        if found is None:
+            raise Refusal(f"I can't read “{when}” as a time.")
+        return found
+
+    def keep(self, record: R, replaces: Ref | None) -> R:
+        """Saves a new record, in the place of the one that an edited message had made."""
+        earlier = changes.follow(self.scope, replaces) if replaces else None
+        if earlier and earlier.KIND == record.KIND:
+            return changes.save(self.scope, record.but(id=earlier.id))
+        if earlier:
+            changes.delete(self.scope, earlier)
+        return changes.save(self.scope, record)
+
+
+@dataclass(frozen=True)
+class Action(Generic[A]):
+    name: str
+    description: str
+    arguments: type[A]
+    effect: Effect
+    handler: Callable[[Call, A], Reply]
+
+    @property
+    def topic(self) -> str:
+        return self.name.partition(".")[0]
+
+    def accepts(self, *names: str) -> bool:
+        return set(names) <= self.arguments.model_fields.keys()
+
+    def __call__(self, call: Call, /, **arguments: Any) -> Reply:
+        return self.handler(call, self.arguments.model_validate(arguments))
+
+    def ask(self, arguments: A, wants: Wanted, question: str, *offers: Offer) -> Reply:
+        """A reply that asks for one missing argument. The answer brings the action back, complete."""
+        return Reply((question,), offers, asking=Asking(self.name, arguments.stored(), wants))
+
+    def offer(self, label: str, *, once: bool = False, **arguments: Any) -> Offer:
+        return Offer(label, self.name, arguments, once)
+
+
+def action(name: str, effect: Effect) -> Callable[[Callable[[Call, A], Reply]], Action[A]]:
+    """The handler's docstring is the description, and its second parameter's type is the model of the arguments.
+
+    Names and arguments are stored in buttons and pending questions, so they can be added to but not changed.
+    """
+
+    def declare(handler: Callable[[Call, A], Reply]) -> Action[A]:
+        model = list(get_type_hints(handler).values())[1]
+        return Action(name, inspect.getdoc(handler) or "", model, effect, handler)
+
+    return declare
+
+
+class Nothing(Arguments):
+    pass
+
+
+class One(Arguments):
+    id: int
+    occurrence: datetime | None = None
+    """For something that repeats, which time of it."""

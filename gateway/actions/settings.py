@@ -1,0 +1,90 @@
+"""The time zone, formats, and the way into the web page."""
+
+from dataclasses import replace
+from zoneinfo import ZoneInfo
+
+from gateway.actions import zones
+from gateway.actions.declaring import Arguments, Call, Nothing, Reply, action, say
+from gateway.actions.describing import describe
+from gateway.language import places
+from store import changes, tokens
+from store.messages import heading
+from store.wording import Local
+
+_MOST_LISTED = 10
+
+
+def zone_line(local: Local) -> str:
+    return f"{local.zone.key}, where it is {local.clock(local.now)} on {local.date(local.today)}"
+
+
+@action("settings.show", "read")
+def show(call: Call, _: Nothing) -> Reply:
+    """Show the settings, and how to change each."""
+    local = call.local
+    clock, other_clock = ("12", "24") if local.twelve_hour else ("24", "12")
+    example, other_order = ("3 April", "month") if local.day_first else ("March 4", "day")
+    return say(
+        heading("Settings"),
+        f"Time zone: {zone_line(local)}. To change it, say “I'm in Mumbai”.",
+        f"Clock: {clock}-hour",
+        f"Dates: 3/4 means {example}",
+        offers=(
+            set_formats.offer(f"Use {other_clock}-hour time", twelve_hour=not local.twelve_hour),
+            set_formats.offer(f"Read dates {other_order} first", day_first=not local.day_first),
+        ),
+    )
+
+
+class SetZone(Arguments):
+    place: str | None = None
+
+
+@action("settings.set_zone", "write")
+def set_zone(call: Call, given: SetZone) -> Reply:
+    """Set the time zone from a city, a country or a zone's name. Reminders and routines follow it."""
+    if given.place is None:
+        return set_zone.ask(given, "place", "Which city are you in?")
+    found = places.find(given.place)
+    if not found:
+        question = f"I don't know a time zone for “{given.place}”. Name a big city near you, or a zone like Asia/Tokyo."
+        return set_zone.ask(given, "place", question)
+    if not found[0].zone:
+        return set_zone.ask(given, "place", f"{found[0].name} has more than one time zone. Which city are you in?")
+    scope = call.scope
+    # Of two towns with one name, the one in the user's present zone is the likelier.
+    zones_meant = list(dict.fromkeys(place.zone for place in found if place.zone))
+    zone = scope.preferences.zone if scope.preferences.zone in zones_meant else zones_meant[0]
+    offset = scope.now.astimezone(ZoneInfo(zone)).utcoffset()
+    others = [other for other in zones_meant if scope.now.astimezone(ZoneInfo(other)).utcoffset() != offset]
+    offers = tuple(set_zone.offer(f"I meant {other}", once=True, place=other) for other in others[:2])
+    if zone == scope.preferences.zone:
+        return say(f"🌍 Your time zone is already {zone_line(call.local)}.", offers=offers)
+    changes.save(scope, scope.preferences.but(zone=zone))
+    moved = [describe(record, call.local) for record in zones.follow_user(scope)]
+    more = f"…and {len(moved) - _MOST_LISTED} more." if len(moved) > _MOST_LISTED else None
+    return say(f"🌍 Your time zone is now {zone_line(call.local)}.", *moved[:_MOST_LISTED], more, offers=offers)
+
+
+class SetFormats(Arguments):
+    twelve_hour: bool | None = None
+    day_first: bool | None = None
+
+
+@action("settings.set_formats", "write")
+def set_formats(call: Call, given: SetFormats) -> Reply:
+    """Choose the 12- or 24-hour clock, and whether 3/4 is read day first."""
+    saved = changes.save(call.scope, call.scope.preferences.but(**given.model_dump(exclude_none=True)))
+    return say(describe(saved, call.local))
+
+
+@action("settings.web_link", "read")
+def web_link(call: Call, _: Nothing) -> Reply:
+    """Give a link that signs in to the web page, once."""
+    where = "It opens only on the computer that I run on; set SECONDBRAIN_PUBLIC_URL to reach it from elsewhere."
+    reply = say(
+        "This link signs you in to the web page. It works once, within an hour.",
+        call.site.sign_in_link(tokens.issue(call.scope, "sign-in")),
+        None if call.site.public else where,
+    )
+    return replace(reply, secret=True)

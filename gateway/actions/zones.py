@@ -1,0 +1,33 @@
+"""Moving what keeps a wall time to the user's present zone."""
+
+from store import changes, reminders, tasks
+from store.records import Record, Routine
+from store.schedules import Schedule
+from store.scope import Scope
+
+
+def follow_user(scope: Scope) -> list[Record]:
+    """Gives the records that moved. A one-off whose wall time is already past in the new zone keeps its instant."""
+    zone, now = scope.preferences.zone, scope.now
+
+    def carried(schedule: Schedule | None) -> Schedule | None:
+        return schedule.but(zone=zone) if schedule and schedule.follows and schedule.zone != zone else None
+
+    moved: list[Record] = []
+    for reminder in reminders.waiting(scope):
+        schedule = carried(reminder.schedule)
+        if schedule is None or reminder.next_at is None or (schedule.rrule is None and reminder.next_at <= now):
+            continue
+        skips = tuple(reminder.schedule.same_wall_time(skip, schedule) for skip in reminder.skips)
+        there = reminder.but(schedule=schedule, skips=skips).armed_after(now)
+        if there.next_at:
+            moved.append(there.but(next_at=reminder.next_at) if reminder.next_at <= now else there)
+    for routine in changes.every(scope, Routine):
+        if schedule := carried(routine.schedule):
+            moved.append(routine.but(schedule=schedule).resumed(now))
+    for task in tasks.unfinished(scope):
+        if task.schedule and (schedule := carried(task.schedule)):
+            due_at = task.due_at and task.schedule.same_wall_time(task.due_at, schedule)
+            alert_at = due_at if task.alert_at == task.due_at else task.alert_at
+            moved.append(task.but(schedule=schedule, due_at=due_at, alert_at=alert_at))
+    return [changes.save(scope, record) for record in moved]

@@ -1,0 +1,40 @@
+"""Slash commands."""
+
+import re
+from dataclasses import dataclass
+
+from gateway.language.intents import Intent
+
+
+@dataclass(frozen=True)
+class Command:
+    description: str
+    intent: Intent
+
+
+MENU = {
+    "today": Command("What's on today", Intent("agenda.show")),
+    "tasks": Command("Your open tasks", Intent("tasks.list")),
+    "reminders": Command("Your coming reminders", Intent("reminders.list")),
+    "routines": Command("Briefs and watches", Intent("routines.list")),
+    "undo": Command("Take back the last change", Intent("history.undo")),
+    "settings": Command("Time zone and formats", Intent("settings.show")),
+    "web": Command("A sign-in link for the web page", Intent("settings.web_link")),
+    "help": Command("What I can do", Intent("general.help", route="general")),
+}
+_UNLISTED = {
+    "start": Intent("general.greet", route="general"),
+    "cancel": Intent("general.never_mind", route="general"),
+}
+_COMMAND = re.compile(r"/([a-z_]+)(?:@\w+)?(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+
+
+def read(raw: str) -> Intent | str:
+    """A command's intent, or else the text to read as a sentence: "/remind me at 5" is "remind me at 5"."""
+    match = _COMMAND.fullmatch(raw)
+    if match is None:
+        return raw
+    name = match[1].lower()
+    if name in MENU:
+        return MENU[name].intent
+    return _UNLISTED.get(name) or f"{name} {match[2] or ''}".strip()

@@ -1,0 +1,158 @@
+"""The template matcher under both the sentences and the time reader.
+
+A template is words, `(one|other)`, `[optional|alternatives]`, `<phrase>` for a shared piece of template, and
+`{symbol}` or `{symbol:name}` for another rule's value. The templates of a symbol are merged into one automaton and
+results are remembered per position, so the cost follows the message rather than the number of rules.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+C = TypeVar("C")
+F = TypeVar("F", bound=Callable[..., Any])
+
+_PIECE = re.compile(r"\{[\w:]+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+")
+
+
+@dataclass(frozen=True)
+class Rule:
+    template: str
+    build: Callable[..., Any]
+    """Takes the context and the slots by name; gives the rule's value, or None to decline."""
+    rank: int
+
+
+@dataclass
+class _State:
+    words: dict[str, list["_State"]] = field(default_factory=dict)
+    slots: dict[str, list[tuple[str, "_State"]]] = field(default_factory=dict)
+    accepts: list[Rule] = field(default_factory=list)
+
+    def absorb(self, other: "_State") -> None:
+        for word, states in other.words.items():
+            self.words.setdefault(word, []).extend(states)
+        for symbol, edges in other.slots.items():
+            self.slots.setdefault(symbol, []).extend(edges)
+        self.accepts.extend(other.accepts)
+
+
+_Node = str | list[list["_Node"]]
+"""A word or slot, or alternatives that are each a sequence."""
+
+
+class Grammar(Generic[C]):
+    def __init__(self, phrases: Mapping[str, str] | None = None) -> None:
+        self.rules: dict[str, list[Rule]] = {}
+        self.terminals: dict[str, Callable[[Parse[C], int], Iterable[tuple[int, Any]]]] = {}
+        self._phrases = phrases or {}
+        self._starts: dict[str, _State] = {}
+
+    def rule(self, symbol: str, *templates: str) -> Callable[[F], F]:
+        """Where two rules of a symbol cover the same words, the earlier one wins."""
+
+        def declare(build: F) -> F:
+            rules = self.rules.setdefault(symbol, [])
+            rules.extend([Rule(template, build, len(rules) + index) for index, template in enumerate(templates)])
+            return build
+
+        return declare
+
+    def terminal(self, symbol: str) -> Callable[[F], F]:
+        """Declares a symbol by a function that gives each (end, value) that it can read from a position."""
+
+        def declare(read: F) -> F:
+            self.terminals[symbol] = read
+            return read
+
+        return declare
+
+    def vocabulary(self, symbol: str, values: Mapping[str, Any]) -> None:
+        """Declares a symbol whose words each stand for a value. A key may hold several words, split by spaces."""
+        table = {word: value for words, value in values.items() for word in words.split()}
+
+        def read(parse: "Parse[C]", at: int) -> list[tuple[int, Any]]:
+            return [(at + 1, table[parse.words[at]])] if at < len(parse.words) and parse.words[at] in table else []
+
+        self.terminals[symbol] = read
+
+    def start(self, symbol: str) -> _State:
+        if symbol not in self._starts:
+            start = _State()
+            for rule in self.rules[symbol]:
+                start.absorb(_compile(self._alternatives(_PIECE.findall(rule.template)[::-1]), _State(accepts=[rule])))
+            self._starts[symbol] = start
+        return self._starts[symbol]
+
+    def _alternatives(self, pieces: list[str]) -> list[list[_Node]]:
+        """Consumes `pieces`, which are reversed, up to the bracket that closes this group."""
+        alternatives: list[list[_Node]] = [[]]
+        while pieces and (piece := pieces.pop()) not in (")", "]"):
+            if piece == "|":
+                alternatives.append([])
+            elif piece in ("(", "["):
+                alternatives[-1].append(self._alternatives(pieces) + ([[]] if piece == "[" else []))
+            elif piece.startswith("<"):
+                alternatives[-1].append(self._alternatives(_PIECE.findall(self._phrases[piece[1:-1]])[::-1]))
+            else:
+                alternatives[-1].append(piece)
+        return alternatives
+
+
+def _compile(node: _Node, after: _State) -> _State:
+    if isinstance(node, str):
+        if not node.startswith("{"):
+            return _State(words={node: [after]})
+        symbol, _, name = node[1:-1].partition(":")
+        return _State(slots={symbol: [(name or symbol, after)]})
+    either = _State()
+    for sequence in node:
+        state = after
+        for part in reversed(sequence):
+            state = _compile(part, state)
+        either.absorb(state)
+    return either
+
+
+class Parse(Generic[C]):
+    """One message under one grammar."""
+
+    def __init__(self, grammar: Grammar[C], words: Sequence[str], context: C) -> None:
+        self.words = words
+        self.context = context
+        self._grammar = grammar
+        self._known: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+
+    def read(self, symbol: str, at: int) -> list[tuple[int, Any]]:
+        """Each (end, value) that `symbol` can have from this position, longest first."""
+        known = self._known.get((symbol, at))
+        if known is None:
+            if terminal := self._grammar.terminals.get(symbol):
+                known = list(terminal(self, at))
+            else:
+                values: dict[int, Any] = {}
+                for rule, end, slots in self.matches(symbol, at):
+                    if end not in values and (value := rule.build(self.context, **slots)) is not None:
+                        values[end] = value
+                known = sorted(values.items(), key=lambda pair: -pair[0])
+            self._known[symbol, at] = known
+        return known
+
+    def matches(self, symbol: str, at: int) -> list[tuple[Rule, int, dict[str, Any]]]:
+        """Every way in which a template fits from this position, in the order of the rules, before any is built."""
+        found: list[tuple[Rule, int, dict[str, Any]]] = []
+
+        def walk(state: _State, position: int, slots: dict[str, Any]) -> None:
+            if position < len(self.words):
+                for after in state.words.get(self.words[position], ()):
+                    walk(after, position + 1, slots)
+            for inner, edges in state.slots.items():
+                for end, value in self.read(inner, position):
+                    for name, after in edges:
+                        walk(after, end, {**slots, name: value})
+            for rule in state.accepts:
+                found.append((rule, position, slots))
+
+        walk(self._grammar.start(symbol), at, {})
+        return sorted(found, key=lambda match: match[0].rank)

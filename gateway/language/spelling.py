@@ -1,0 +1,58 @@
+"""Shorthand and slips of the thumb, for the words that the grammar depends on. Titles keep what was typed."""
+
+from functools import lru_cache
+
+from rapidfuzz.distance import OSA
+
+_VARIANTS = {
+    "tomorrow": "tmrw tmr tmw tmro tmrow tomo tomoz tomoro tomorow tommorow tommorrow tmoro tomm",
+    "tomorrows": "tmrws tmrs",
+    "today": "tdy tday todya toady tody",
+    "tonight": "tonite tnite",
+    "please": "pls plz pleas plse",
+    "thanks": "thx thanx ty tnx cheers",
+    "you": "u ya",
+    "your": "ur",
+    "next": "nxt",
+    "every": "evry evey everey eveyr",
+    "until": "til till untill",
+    "about": "abt",
+    "because": "cos cuz",
+    "task": "tsak taks",
+    "remind": "rmd rmind remmind",
+    "whats": "wats whts",
+    "what": "wat wht",
+    "okay": "ok k kk",
+    "cancel": "cancle cancell",
+    "morning": "morn",
+    "afternoon": "arvo",
+    "the": "teh",
+}
+_STANDARD = {variant: word for word, variants in _VARIANTS.items() for variant in variants.split()}
+_KEY_WORDS = (
+    *("remind", "reminder", "reminders", "tomorrow", "tomorrows", "tonight", "minute", "minutes", "morning"),
+    *("mornings", "afternoon", "afternoons", "evening", "evenings", "midnight", "weekday", "weekdays", "weekend"),
+    *("weekends", "delete", "snooze", "overdue", "schedule", "calendar", "priority", "timezone"),
+    *(day + ending for day in ("monday", "tuesday", "wednesday", "thursday") for ending in ("", "s")),
+    *(day + ending for day in ("friday", "saturday", "sunday") for ending in ("", "s")),
+    *("january", "february", "august", "september", "october", "november", "december"),
+)
+# Real words that are one slip from a key word.
+_NOT_SLIPS = frozenset(
+    (
+        *("rewind", "remand", "reminds", "reminded", "remainder", "remainders", "minuet", "minuets", "minuted"),
+        *("mourning", "moaning", "mooring", "moorings", "morphing", "sundae", "sundaes", "sundry", "frida"),
+        *("deleted", "deletes", "deplete", "snoozed", "snoozes", "overdub", "overuse", "scheduled", "scheduler"),
+        *("schedules", "calendars", "augusta", "augusto", "eventing", "tonights", "midnights", "timezones"),
+    )
+)
+
+
+@lru_cache(maxsize=4096)
+def standard(word: str) -> str:
+    if word in _STANDARD:
+        return _STANDARD[word]
+    if len(word) < 5 or word in _KEY_WORDS or word in _NOT_SLIPS:
+        return word
+    slips = (key for key in _KEY_WORDS if key[0] == word[0] and OSA.distance(key, word, score_cutoff=1) <= 1)
+    return next(slips, word)

@@ -1,0 +1,252 @@
+"""Times of day, and times that count from now."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from gateway.language.times.numbers import Length, pattern
+from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Clock, DayPart, Parts
+from store.wording import Local
+
+NOON = 12 * 60
+DAY = 24 * 60
+
+ZONES = {
+    "utc gmt": "UTC",
+    "et est edt eastern": "America/New_York",
+    "ct cst cdt central": "America/Chicago",
+    "mst mdt mountain": "America/Denver",
+    "pt pst pdt pacific": "America/Los_Angeles",
+    "bst": "Europe/London",
+    "cet cest": "Europe/Berlin",
+    "eet eest": "Europe/Athens",
+    "ist": "Asia/Kolkata",
+    "sgt": "Asia/Singapore",
+    "jst": "Asia/Tokyo",
+    "aest aedt": "Australia/Sydney",
+}
+
+pattern("with_colon", r"([0-9]{1,2}):([0-9]{2})(?::[0-5][0-9])?")
+pattern("with_point", r"([0-9]{1,2})\.([0-5][0-9])")
+pattern("run_together", r"([0-9]{1,2})([0-5][0-9])")
+TIMES.vocabulary("meridiem", {"am": 0, "pm p": NOON})
+TIMES.vocabulary("zone", ZONES)
+TIMES.vocabulary(
+    "day_part",
+    {"morning": "morning", "afternoon": "afternoon", "evening": "evening", "night": "night", "lunchtime": "lunch"},
+)
+
+
+def _at(minutes: int, *, settled: bool, strength: int) -> Parts:
+    return Parts(strength, clocks=(Clock(minutes, settled),))
+
+
+def _face(hour: int, minute: int, strength: int, *, padded: bool = False) -> Parts | None:
+    if minute > 59 or hour * 60 + minute > DAY:
+        return None
+    return _at(hour * 60 + minute, settled=padded or not 1 <= hour <= 12, strength=strength)
+
+
+def only_clock(parts: Parts) -> Clock:
+    assert parts.clocks
+    return parts.clocks[0]
+
+
+@TIMES.rule("face", "{with_colon}", "{with_point}", "{run_together}")
+def _face_in_digits(_: Local, **shapes: re.Match[str]) -> Parts | None:
+    """15:30, 6.45, 1030"""
+    [(shape, match)] = shapes.items()
+    strength = LIKELY if shape == "with_colon" else BARE
+    return _face(int(match[1]), int(match[2]), strength, padded=match[1].startswith("0"))
+
+
+@TIMES.rule("face", "{number:hour}", "{number:hour} [-] {number:minute}", "{number:hour} (oh|o) {number:early}")
+def _face_in_numbers(_: Local, hour: int, minute: int | None = None, early: int = 0) -> Parts | None:
+    """5, nine thirty, ten oh five"""
+    if hour == 0 or (minute is not None and 0 < minute < 13):
+        return None
+    return _face(hour, minute or early, BARE)
+
+
+@TIMES.rule("clock", "{face} [oclock|o clock] {meridiem}")
+def _with_meridiem(_: Local, face: Parts, meridiem: int) -> Parts | None:
+    """3pm, 11.00 a.m."""
+    minutes = only_clock(face).minutes
+    if minutes >= NOON + 60 and not meridiem:
+        return None
+    return _at(minutes % NOON + meridiem, settled=True, strength=SURE)
+
+
+@TIMES.rule("clock", "{with_colon} a")
+def _with_short_am(_: Local, with_colon: re.Match[str]) -> Parts | None:
+    """3:18a"""
+    hour, minute = int(with_colon[1]), int(with_colon[2])
+    return _face(hour % 12, minute, LIKELY, padded=True) if hour <= 12 else None
+
+
+@TIMES.rule("clock", "{face} (oclock|o clock|[-] ish|sharp)")
+def _marked_as_a_time(_: Local, face: Parts) -> Parts:
+    return face.stronger(SURE)
+
+
+@TIMES.rule("clock", "{digits:hour} h [{digits:minute}]")
+def _continental(_: Local, hour: re.Match[str], minute: re.Match[str] | None = None) -> Parts | None:
+    """15h30"""
+    return _face(int(hour[0]), int(minute[0]) if minute else 0, LIKELY if minute else WEAK, padded=True)
+
+
+@TIMES.rule("clock", "[12|twelve|the] (noon|midday|mid day)")
+def _noon(_: Local) -> Parts:
+    return _at(NOON, settled=True, strength=LIKELY)
+
+
+@TIMES.rule("clock", "[12|twelve] midnight")
+def _midnight(_: Local) -> Parts:
+    """The one that ends the day, so "Friday at midnight" is Friday night."""
+    return _at(DAY, settled=True, strength=LIKELY)
+
+
+@TIMES.rule("clock", "{face}")
+def _plain(_: Local, face: Parts) -> Parts:
+    return face
+
+
+@TIMES.rule("offset", "[a] quarter")
+def _quarter(_: Local) -> int:
+    return 15
+
+
+@TIMES.rule("offset", "{number} (min|mins|minute|minutes)")
+def _minutes(_: Local, number: int) -> int | None:
+    return number if 0 < number < 60 else None
+
+
+@TIMES.rule("round_offset", "{offset}", "{number}")
+def _round_minutes(_: Local, offset: int = 0, number: int = 0) -> int | None:
+    return offset or (number if number in (5, 10, 15, 20, 25) else None)
+
+
+def _shifted(clock: Parts, minutes: int, strength: int) -> Parts:
+    base = only_clock(clock)
+    return _at((base.minutes + minutes) % DAY, settled=base.settled, strength=strength + clock.strength)
+
+
+@TIMES.rule("time", "{round_offset} (past|after) {clock}", "{offset:round_offset} from {clock}")
+def _past(_: Local, round_offset: int, clock: Parts) -> Parts:
+    """quarter past 3, 20 minutes after noon"""
+    return _shifted(clock, round_offset, LIKELY)
+
+
+@TIMES.rule("time", "{round_offset} (to|before|until) {clock}")
+def _to(_: Local, round_offset: int, clock: Parts) -> Parts | None:
+    """ten to five. "10 to 11" and "5 to 6pm" are left to be stretches."""
+    hour = only_clock(clock).minutes // 60 % 12 or 12
+    if round_offset < hour or only_clock(clock).minutes % 60:
+        return None
+    return _shifted(clock, -round_offset, WEAK)
+
+
+@TIMES.rule("time", "half [past] {clock}")
+def _half_past(_: Local, clock: Parts) -> Parts:
+    return _shifted(clock, 30, LIKELY)
+
+
+@TIMES.rule("time", "{clock}")
+def _time(_: Local, clock: Parts) -> Parts:
+    return clock
+
+
+@TIMES.rule("times", "{time} [<and> [at] {times}]")
+def _times(_: Local, time: Parts, times: Parts | None = None) -> Parts | None:
+    """8am and 8pm; 10, 12 and 17"""
+    if times is None:
+        return time
+    clocks = (only_clock(time), *(times.clocks or ()))
+    return Parts(max(time.strength, times.strength), clocks=clocks) if len(clocks) <= 12 else None
+
+
+@TIMES.rule("piece", "{clock:start} to {clock:end}")
+def _stretch_or_minutes(local: Local, start: Parts, end: Parts) -> Parts | None:
+    """10 to 11 is a stretch, but ten to five is one time."""
+    hours, until = only_clock(start).minutes / 60, only_clock(end).minutes / 60
+    is_minutes = start.strength == BARE and hours in (10, 15, 20) and until % 1 == 0 and (until % 12 or 12) < hours
+    return None if is_minutes else _stretch(local, start, end)
+
+
+@TIMES.rule("piece", "from {clock:start} <through> {clock:end}", "between {clock:start} and {clock:end}")
+def _stated_stretch(local: Local, start: Parts, end: Parts) -> Parts:
+    return _stretch(local, start, end).stronger(WEAK)
+
+
+@TIMES.rule("piece", "{clock:start} (-|through|until) {clock:end}")
+def _stretch(_: Local, start: Parts, end: Parts) -> Parts:
+    """2-3:30pm"""
+    first, last = only_clock(start), only_clock(end)
+    if last.settled and not first.settled:
+        first = Clock((last.minutes - ((last.minutes - first.minutes) % NOON or NOON)) % DAY, settled=True)
+    return Parts(max(start.strength, end.strength, WEAK), clocks=(first,), end_clock=last)
+
+
+@TIMES.rule("piece", "{times} [{zone} [time]] [approximately|on the dot]")
+def _clock_piece(_: Local, times: Parts, zone: str | None = None) -> Parts:
+    """3pm EST"""
+    return replace(times, zone=zone)
+
+
+@TIMES.rule("piece", "{with_colon} [{meridiem}]", "{digits} {meridiem}")
+def _no_such_time(
+    _: Local, with_colon: re.Match[str] | None = None, digits: re.Match[str] | None = None, meridiem: int | None = None
+) -> Parts | None:
+    """25:70, 14am"""
+    typed = with_colon or digits
+    if typed is None or (digits and not 12 < int(digits[0]) < 100):
+        return None
+    ending = "" if meridiem is None else " pm" if meridiem else " am"
+    return Parts(WEAK, fault=f"{typed[0]}{ending} is not a time of day.")
+
+
+@TIMES.rule("piece", "in the [early|late] {day_part}")
+def _in_the_part(_: Local, day_part: DayPart) -> Parts:
+    return Parts(LIKELY, part=day_part)
+
+
+@TIMES.rule("piece", "[early|late] {day_part}")
+def _part(_: Local, day_part: DayPart) -> Parts:
+    return Parts(BARE, part=day_part)
+
+
+@TIMES.rule("piece", "first thing [in the morning]")
+def _first_thing(_: Local) -> Parts:
+    return Parts(LIKELY, part="morning")
+
+
+@TIMES.rule("piece", "[later] this {day_part}", "[later] tonight")
+def _this_part(local: Local, day_part: DayPart = "night") -> Parts:
+    return Parts(SURE, day=local.today, part=day_part)
+
+
+@TIMES.rule("piece", "[the] (eod|cob|end of [the] day|close of business)")
+def _end_of_day(_: Local) -> Parts:
+    return Parts(LIKELY, part="closing")
+
+
+@TIMES.rule(
+    "piece",
+    "(in|after|within) [the next] [<roughly>] {length} [time|' time] [from now]",
+    "[<roughly>] {length} (from now|later|hence)",
+)
+def _from_now(local: Local, length: Length) -> Parts:
+    """in 20 mins, 3 days from now"""
+    return after(local, length, SURE)
+
+
+@TIMES.rule("piece", "in [<roughly>] {number} [']")
+def _minutes_unsaid(_: Local, number: int) -> Parts | None:
+    """in 15"""
+    return Parts(WEAK, elapsed=timedelta(minutes=number)) if 0 < number <= 120 else None
+
+
+def after(local: Local, length: Length, strength: int) -> Parts:
+    if length.elapsed is not None:
+        return Parts(strength, elapsed=length.elapsed)
+    return Parts(strength, day=(local.wall + length.delta).date())

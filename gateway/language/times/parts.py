@@ -1,0 +1,109 @@
+"""What the words of a time say, before anything is assumed."""
+
+from dataclasses import dataclass, fields, replace
+from datetime import date, timedelta
+from typing import Literal
+
+from dateutil.relativedelta import relativedelta
+
+from gateway.language.grammar import Grammar
+from store.repeats import Frequency
+from store.wording import Local
+
+TIMES: Grammar[Local] = Grammar(
+    {
+        "and": ", | and | , and",
+        "through": "- | to | through | thru | until",
+        "every": "every | each",
+        "roughly": "about | around | approximately | approx | roughly | exactly | like",
+    }
+)
+
+DayPart = Literal["morning", "lunch", "afternoon", "closing", "evening", "night"]
+
+# How much a piece looks like a time. Neighbours and a preposition add up; see `phrases`.
+BARE = 0
+WEAK = 1
+LIKELY = 2
+SURE = 4
+
+
+@dataclass(frozen=True)
+class Clock:
+    minutes: int
+    """Since midnight."""
+    settled: bool
+    """False while it could be either half of the day."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    strength: int = BARE
+    day: date | None = None
+    other_day: date | None = None
+    """A second reading, as "next Friday" and "3/4" have."""
+    last_day: date | None = None
+    """With `day`, a stretch such as "next week"."""
+    or_today: bool | None = None
+    """For today's weekday: it means next week's, unless it comes with a time that is still ahead."""
+    clocks: tuple[Clock, ...] | None = None
+    end_clock: Clock | None = None
+    part: DayPart | None = None
+    elapsed: timedelta | None = None
+    zone: str | None = None
+    fault: str | None = None
+    """Why no such time exists."""
+
+    period: tuple[Frequency, int] | None = None
+    habit: bool | None = None
+    """It repeats, at a period that the days imply: "Mondays"."""
+    weekdays: tuple[tuple[int, int], ...] | None = None
+    monthdays: tuple[int, ...] | None = None
+    months: tuple[int, ...] | None = None
+    except_weekdays: tuple[int, ...] | None = None
+    times_a_day: int | None = None
+    start: date | None = None
+    until: date | None = None
+    until_clock: Clock | None = None
+    count: int | None = None
+    lasting: relativedelta | None = None
+
+    @property
+    def repeats(self) -> bool:
+        return bool(self.period or self.habit)
+
+    @property
+    def only_qualifies(self) -> bool:
+        """Whether it is something like "for 10 days" or "UTC", which means nothing without a time beside it."""
+        anchors = (
+            self.day,
+            self.clocks,
+            self.part,
+            self.elapsed,
+            self.fault,
+            self.weekdays,
+            self.monthdays,
+            self.start,
+        )
+        return not self.repeats and all(anchor is None for anchor in anchors)
+
+    @property
+    def needs_repeat(self) -> bool:
+        bounds = (self.until, self.count, self.lasting, self.except_weekdays, self.until_clock)
+        return not self.repeats and any(bound is not None for bound in bounds)
+
+    def stronger(self, by: int) -> "Parts":
+        return replace(self, strength=self.strength + by)
+
+    def plus(self, other: "Parts") -> "Parts | None":
+        """Both together, or None where they contradict each other."""
+        said = {name: value for name in _NAMES if (value := getattr(other, name)) is not None}
+        if any(getattr(self, name) not in (None, value) for name, value in said.items()):
+            return None
+        both = replace(self, strength=self.strength + other.strength, **said)
+        if both.elapsed is not None and (both.clocks or both.part or both.day):
+            return None
+        return both
+
+
+_NAMES = [field.name for field in fields(Parts) if field.name != "strength"]

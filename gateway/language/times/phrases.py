@@ -1,0 +1,223 @@
+"""Finds the stretches of a message that are meant as times.
+
+Each piece has a strength, and neighbours and a preposition add theirs. A sure phrase counts anywhere. A likely one
+("Friday", "at 5") counts only where it stands clear of the words around it, which is what keeps "Friday Night Lights"
+and "at 5 Mill Lane" in a title. A weak one ("sat", "3/4", "13th") counts only where nothing but a time can stand.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.language.grammar import Parse
+from gateway.language.times import clocks, days, repeats  # noqa: F401  (importing them declares their rules)
+from gateway.language.times.numbers import Length
+from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
+from gateway.language.tokens import Token
+from store.wording import Local
+
+_REACH = 80
+"""In a long message, times are looked for this many tokens from either end."""
+_MOST_PIECES = 8
+_OPENERS = {"me", "us", "to", "task", "todo", "reminder", "back", "is", "be"}
+_DESCRIBERS = {"the", "a", "an", "my", "our", "your", "his", "her", "their", "that", "last"}
+_BACKWARD = {"from", "of", "since", "about"}
+_CONNECTIVES = {
+    *("to", "that", "about", "of", "for", "and", "or", "but", "with", "so", "if", "because", "in", "at", "on", "by"),
+    *("re", "i", "im", "we", "is", "not", "dont", "please", "thanks", "instead", "then", "before", "after", "when"),
+    *("remind", "reminder", "every", "until", "can", "could", "high", "low", "urgent", "asap", "too"),
+}
+
+
+@dataclass(frozen=True)
+class Phrase:
+    start: int
+    end: int
+    parts: Parts
+    preposition: str | None
+
+
+TIMES.vocabulary("for_day", {word: word for word in ("on", "by", "before", "for", "around", "over", "during")})
+TIMES.vocabulary("for_clock", {word: word for word in ("at", "by", "before", "after", "for", "around", "from")})
+
+
+@TIMES.rule("led", "{piece}")
+def _alone(_: Local, piece: Parts) -> tuple[Parts, None]:
+    return piece, None
+
+
+@TIMES.rule("led", "due [on|by|at|for|before] [:] {piece}", "deadline [is] [:] {piece}", "no later than {piece}")
+def _due(_: Local, piece: Parts) -> tuple[Parts, str]:
+    return piece.stronger(LIKELY), "due"
+
+
+@TIMES.rule("led", "{for_day:word} {piece}", "[starting] {for_clock:word} [<roughly>] {piece}", "starting {piece}")
+def _with_preposition(_: Local, piece: Parts, word: str = "at") -> tuple[Parts, str] | None:
+    is_clock = bool(piece.clocks or piece.part or piece.fault)
+    if (word == "on" and piece.clocks) or (word in ("after", "from") and not piece.clocks):
+        return None
+    if word == "at" and not (is_clock or piece.strength >= LIKELY):
+        return None
+    # "For 4" and "by 2" are more often amounts than hours.
+    doubtful = word in ("for", "from") or (word in ("over", "during") and not piece.last_day)
+    return piece.stronger(WEAK if doubtful else LIKELY), word
+
+
+class Times:
+    """The times in one message. Positions count its tokens."""
+
+    def __init__(self, tokens: Sequence[Token], local: Local) -> None:
+        self.local = local
+        self._tokens = tokens
+        self._parse = Parse(TIMES, ["" if token.quoted else token.word for token in tokens], local)
+        self._chains: dict[tuple[int, int], list[Phrase]] = {}
+
+    def within(self, start: int, end: int, *, opens_with_time: bool = False) -> list[Phrase]:
+        """The phrases between two positions. `opens_with_time` says that a time is expected at the first."""
+        found: list[Phrase] = []
+        at = start
+        while at < end:
+            if start + _REACH <= at < end - _REACH:
+                at = end - _REACH
+            expected = opens_with_time and at == start
+            meant = (one for one in self._phrases(at, end) if self._is_meant(one, start, end, expected=expected))
+            phrase = next(meant, None)
+            found += [phrase] if phrase else []
+            at = phrase.end if phrase else at + 1
+        return found
+
+    def exactly(self, start: int, end: int) -> Parts | None:
+        """The time that these tokens make up, all of them, however weak."""
+        start, end = self.without_marks(start, end)
+        whole = (phrase.parts for phrase in self._phrases(start, end) if phrase.end == end)
+        return next((parts for parts in whole if not (parts.only_qualifies or parts.needs_repeat)), None)
+
+    def length(self, start: int, end: int) -> Length | None:
+        length: Length | None = self._spanning("length", start, end)
+        return length
+
+    def unit(self, start: int, end: int) -> Length | None:
+        unit: Length | None = self._spanning("unit", start, end)
+        return unit
+
+    def number(self, start: int, end: int, symbol: str = "number") -> int | None:
+        number: int | None = self._spanning(symbol, start, end)
+        return number
+
+    def without_marks(self, start: int, end: int) -> tuple[int, int]:
+        while start < end and self._tokens[start].kind == "mark" and self._tokens[start].word != "at":
+            start += 1
+        while start < end and self._tokens[end - 1].kind == "mark":
+            end -= 1
+        return start, end
+
+    def _spanning(self, symbol: str, start: int, end: int) -> Any:
+        start, end = self.without_marks(start, end)
+        return next((value for stop, value in self._parse.read(symbol, start) if stop == end), None)
+
+    def _phrases(self, start: int, limit: int) -> list[Phrase]:
+        """Every run of pieces from `start` that agree with each other, longest first."""
+        if (start, limit) not in self._chains:
+            best: dict[int, Phrase] = {}
+            level = [] if self._is_inside_word(start) else [Phrase(start, start, Parts(), None)]
+            for _ in range(_MOST_PIECES):
+                level = [longer for phrase in level for longer in self._extended(phrase, limit)]
+                level = [phrase for phrase in level if best.setdefault(phrase.end, phrase) is phrase]
+            whole = (phrase for phrase in best.values() if not self._is_inside_word(phrase.end))
+            self._chains[start, limit] = sorted(whole, key=lambda phrase: -phrase.end)
+        return self._chains[start, limit]
+
+    def _extended(self, phrase: Phrase, limit: int) -> list[Phrase]:
+        at, is_first = phrase.end, phrase.end == phrase.start
+        if not is_first and self._word(at) in (",", "of", "-"):
+            at += 1
+        if not is_first and self._word(at) == "t" and self._tokens[at].joined:  # 2027-03-11T15:00
+            at += 1
+        longer = []
+        for end, (piece, preposition) in self._parse.read("led", at):
+            both = phrase.parts.plus(piece) if end <= limit else None
+            if both is None or self._is_stray(piece, phrase, end, limit):
+                continue
+            longer.append(Phrase(phrase.start, end, both, preposition if is_first else phrase.preposition))
+        return longer
+
+    def _is_stray(self, piece: Parts, phrase: Phrase, end: int, limit: int) -> bool:
+        """A bare number joins a time only if it is not counting something: "tomorrow 9" but not "tomorrow 9 eggs"."""
+        counts = piece.strength == BARE and piece.clocks is not None and phrase.end > phrase.start
+        return counts and not self._is_clear_after(end, limit) and not self._parse.read("led", end)
+
+    def _is_meant(self, phrase: Phrase, start: int, end: int, *, expected: bool) -> bool:
+        parts = phrase.parts
+        clear_after = self._is_clear_after(phrase.end, end)
+        if parts.only_qualifies:
+            return clear_after
+        before = self._word(phrase.start - 1) if phrase.start > start else ""
+        opens = phrase.start == start or self._tokens[phrase.start - 1].kind == "mark" or before in _OPENERS
+        if phrase.preposition is None and not self._opens_well(phrase, opens):
+            return False
+        if parts.needs_repeat and parts.start is None:
+            return False
+        if phrase.preposition is None and before in _DESCRIBERS and not (clear_after and parts.strength >= SURE):
+            return False
+        if parts.strength >= SURE:
+            return True
+        if parts.strength >= LIKELY:
+            return expected or (clear_after and not (phrase.preposition is None and before in _BACKWARD))
+        if parts.elapsed is not None:  # "in 15"
+            return clear_after
+        whole = self.without_marks(start, end) == self.without_marks(phrase.start, phrase.end)
+        return expected and (whole or self._word(phrase.end) in ("to", "that", "about"))
+
+    def _opens_well(self, phrase: Phrase, opens: bool) -> bool:
+        """The "2" of "buy 2 tomorrow" and the "night" of "games night on Friday" belong to what comes before."""
+        firsts = [piece for end, (piece, _) in self._parse.read("led", phrase.start) if end <= phrase.end]
+        return opens or any(piece.strength > BARE or piece.monthdays for piece in firsts)
+
+    def _is_clear_after(self, at: int, limit: int) -> bool:
+        return at >= limit or self._tokens[at].kind == "mark" or self._word(at) in _CONNECTIVES
+
+    def _is_inside_word(self, at: int) -> bool:
+        """Whether this position is in the middle of something like "B12", "$5" or "10%"."""
+        if not 0 < at < len(self._tokens) or not self._tokens[at].joined:
+            return False
+        left, right = self._tokens[at - 1], self._tokens[at]
+        if left.kind != "mark" and right.kind != "mark":
+            return True
+        if left.word in "$€£₹#+" or right.word in "%°$€£":
+            return True
+        mark = at - 1 if left.kind == "mark" else at
+        return self._tokens[mark].word in "-_/" and self._links_words(mark)
+
+    def _links_words(self, mark: int) -> bool:
+        after = self._tokens[mark + 1] if mark + 1 < len(self._tokens) else None
+        return self._tokens[mark].joined and after is not None and after.joined and after.kind != "mark"
+
+    def _word(self, at: int) -> str:
+        return self._tokens[at].word if 0 <= at < len(self._tokens) else ""
+
+
+def combine(phrases: Sequence[Phrase], start: int, given: Parts | None) -> tuple[Parts | None, list[Phrase]]:
+    """The one time that an errand is for, and the phrases that say it. The rest belong to its title.
+
+    A time at the front beats one at the back, which beats one in the middle: in "on Friday to book a table for
+    Saturday", Saturday is part of the errand. Phrases that add to the chosen one, rather than contradict it, join it.
+    """
+
+    def rank(phrase: Phrase) -> tuple[int, ...]:
+        sure, purpose = phrase.parts.strength >= SURE, phrase.preposition == "for"
+        is_due = phrase.preposition == "due"
+        return not phrase.parts.only_qualifies, phrase.start == start, is_due, not purpose, sure, phrase.end
+
+    parts, used = given, []
+    for phrase in sorted(phrases, key=rank, reverse=True):
+        if parts is None:
+            both = None if phrase.parts.only_qualifies else phrase.parts
+        elif phrase.preposition == "for" or (parts.repeats and phrase.parts.day and not phrase.parts.monthdays):
+            both = None
+        else:
+            both = parts.plus(phrase.parts)
+            both = None if both is None or (phrase.parts.only_qualifies and both.needs_repeat) else both
+        if both:
+            parts = both
+            used.append(phrase)
+    return parts, sorted(used, key=lambda phrase: phrase.start)

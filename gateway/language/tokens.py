@@ -1,0 +1,57 @@
+"""Cuts a message into tokens that remember where they came from, so that titles can be cut from the original."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from gateway.language.spelling import standard
+
+Kind = Literal["word", "number", "address", "mark"]
+
+_TOKEN = re.compile(
+    r"""
+    (?P<address> (?:https?://|file://|www\.)\S*[^\s.,;:!?)"'”’] | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+ )
+    | (?P<meridiem> (?<![^\W\d])[ap]\s?\.\s?m\b(?:\s?\.)? )
+    | (?P<number> [0-9]{1,4}(?P<between>[-/.])[0-9]{1,2}(?P=between)[0-9]{1,4}(?![0-9:])
+                | [0-9]+(?::[0-9]{2}){1,2}(?![0-9]) | [0-9]+(?:[./][0-9]+)? )
+    | (?P<word> [^\W\d_]+(?:['’][^\W\d_]+)* )
+    | (?P<mark> \S )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_QUOTED = re.compile(r'"[^"\n]{1,200}"|“[^”\n]{1,200}”')
+_SAME_MARK = {"–": "-", "—": "-", "’": "'", "@": "at", "&": "and"}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    word: str
+    """Lower case, with no apostrophe, and in its standard spelling."""
+    kind: Kind
+    start: int
+    end: int
+    joined: bool
+    """Whether it touches the token before it."""
+    quoted: bool
+
+
+def tokenize(text: str) -> list[Token]:
+    quotes = [match.span() for match in _QUOTED.finditer(text)]
+    tokens: list[Token] = []
+    for match in _TOKEN.finditer(text):
+        start, end = match.span()
+        word = match[0].casefold()
+        kind: Kind
+        if match["meridiem"]:
+            kind, word = "word", f"{word[0]}m"
+        elif match["word"]:
+            kind, word = "word", standard(word.replace("'", "").replace("’", ""))
+        elif match["mark"]:
+            kind, word = "mark", _SAME_MARK.get(word, word)
+        else:
+            kind = "number" if match["number"] else "address"
+        while quotes and quotes[0][1] <= start:
+            quotes.pop(0)
+        quoted = bool(quotes) and quotes[0][0] <= start
+        tokens.append(Token(word, kind, start, end, bool(tokens) and tokens[-1].end == start, quoted))
+    return tokens
