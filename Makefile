@@ -1,0 +1,36 @@
+# uv is taken from the PATH. Where there is none, one is installed into .uv, which touches nothing else.
+UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .uv/bin/uv)
+RUN := $(UV) run --no-sync
+
+.PHONY: run test lint install lock
+
+run: install
+	@exec .venv/bin/secondbrain
+
+test: install
+	$(RUN) pytest -n auto --maxprocesses 4
+
+lint: install
+	$(RUN) ruff check
+	$(RUN) ruff format --check
+	$(RUN) mypy
+	$(RUN) lint-imports
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml requirements.lock | $(UV)
+	$(UV) venv --quiet --allow-existing .venv
+	$(UV) pip sync --quiet --python .venv requirements.lock
+	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	@touch $@
+
+# Debian's Python has no pip or venv until a package is added, so uv's own installer is the last resort.
+.uv/bin/uv:
+	python3 -m pip install --quiet --disable-pip-version-check --upgrade --target .uv uv \
+	  || (python3 -m venv .uv && .uv/bin/pip install --quiet uv) \
+	  || curl -LsSf https://astral.sh/uv/install.sh | UV_UNMANAGED_INSTALL=.uv/bin sh
+
+# Versions and hashes for every platform, with no index named, so that it holds behind any mirror.
+lock: | $(UV)
+	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
+	  --custom-compile-command "make lock" --group dev pyproject.toml --output-file requirements.lock

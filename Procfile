@@ -1,0 +1,1 @@
+web: secondbrain serve --host 0.0.0.0

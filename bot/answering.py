@@ -1,0 +1,43 @@
+"""Works through a channel's inbox: each user's messages in order, and different users' side by side."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+
+from bot.chores import Bell, Chores, persist
+from gateway.turns import Gateway, Turn
+from store.errors import StoreProblem
+from store.inbox import Entry
+from store.records import Channel
+
+_LOOK_EVERY = 1.0
+
+
+class Answerer:
+    def __init__(
+        self,
+        gateway: Gateway,
+        channel: Channel,
+        chores: Chores,
+        on_turn: Callable[[Entry, Turn], None] = lambda _entry, _turn: None,
+    ) -> None:
+        self.bell = Bell()
+        self._gateway, self._chores, self._on_turn = gateway, chores, on_turn
+        self._channel: Channel = channel
+        self._under_way: set[int] = set()
+
+    async def run(self) -> None:
+        while True:
+            with suppress(StoreProblem):  # The messages stay where they are until the store works again.
+                while entry := await asyncio.to_thread(self._gateway.claim, self._channel):
+                    if entry.id not in self._under_way:
+                        self._under_way.add(entry.id)
+                        self._chores.start(self._answer(entry))
+            await self.bell.wait(_LOOK_EVERY)
+
+    async def _answer(self, entry: Entry) -> None:
+        try:
+            self._on_turn(entry, await persist(self._gateway.take, entry))
+        finally:
+            self._under_way.discard(entry.id)
+        self.bell.ring()

@@ -1,0 +1,97 @@
+"""What `doctor` looks at. It never polls Telegram, which would take updates from a running server."""
+
+import asyncio
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Literal
+
+from bot import wiring
+from bot.server import listen
+from bot.settings import Settings
+from bot.telegram.client import Client, Failure
+from bot.telegram.troubles import BAD_TOKEN, WEBHOOK
+from bot.wiring import Brain
+from gateway.actions.settings import zone_line
+from store import conditions, inbox, jobs, outbox, users
+from store.errors import Problem
+from store.wording import counted
+
+_LEAST_ROOM = 20 * 2**20
+_BEHIND = timedelta(minutes=2)
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "note", "FAIL"]
+    text: str
+
+
+def examine(settings: Settings) -> Iterator[Finding]:
+    try:
+        with wiring.opened(settings) as brain:
+            yield from _store(brain, settings)
+            yield from _server(brain, settings)
+    except Problem as problem:
+        yield Finding("FAIL", str(problem))
+    if settings.bot_token:
+        yield asyncio.run(_telegram(Client(settings.bot_token, settings.telegram_url)))
+    else:
+        yield Finding("note", "Telegram: no bot token. Get one from @BotFather, and set TELEGRAM_BOT_TOKEN.")
+
+
+def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
+    if damage := brain.database.damage():
+        raise Problem(damage)
+    with brain.writing(brain.owner_id) as scope:
+        conditions.mark(scope, "doctor")  # Only a write shows that the disk takes one.
+        zone, failures = zone_line(scope.local), inbox.failures(scope)
+        is_paired = users.get(scope.connection, scope.user_id).telegram_id or settings.owner_id
+    yield Finding("ok", f"Database: {brain.database.path}")
+    room = shutil.disk_usage(settings.home).free
+    if room < _LEAST_ROOM:
+        yield Finding("FAIL", f"The disk that holds {settings.home} has {room // 2**20} MB left. Free some space.")
+    yield Finding("ok", f"Time zone: {zone}")
+    if settings.bot_token and not is_paired:
+        yield Finding("note", "Nobody is paired. Open the link that the server prints, or set TELEGRAM_OWNER_ID.")
+    if failures:
+        row, error = failures[-1]
+        how_many = counted(len(failures), "message")
+        yield Finding("note", f"{how_many} could not be handled. The last is row {row} of the inbox table: {error}")
+
+
+def _server(brain: Brain, settings: Settings) -> Iterator[Finding]:
+    with brain.reading(brain.owner_id) as scope:
+        troubles = [f"{one.text} (Since {scope.local.when(one.since)}.)" for one in conditions.current(scope)]
+        overdue = jobs.count_overdue(scope.connection, scope.now - _BEHIND)
+        unsent = outbox.count_pending(scope.connection, scope.now - _BEHIND)
+    if wiring.is_served(settings):
+        yield Finding("ok", "The server is running.")
+        yield from (Finding("FAIL", trouble) for trouble in troubles)
+        if overdue:
+            yield Finding("FAIL", f"The scheduler is {counted(overdue, 'job')} behind. Read the log, and restart.")
+    else:
+        yield Finding("note", "The server is not running, so nothing is being sent. Start it with: secondbrain")
+        yield from (Finding("note", f"When it last ran: {trouble}") for trouble in troubles)
+        try:
+            listen("127.0.0.1", settings.port).close()
+        except Problem as problem:
+            yield Finding("FAIL", str(problem))
+    if unsent:
+        yield Finding("note", f"Waiting to go to Telegram: {counted(unsent, 'message')}.")
+
+
+async def _telegram(client: Client) -> Finding:
+    try:
+        name = await client.username(seconds=5)
+        try:
+            has_webhook = await client.has_webhook()
+        except Failure:
+            has_webhook = False  # Not every Bot API server tells.
+    except Failure as failure:
+        unreachable = f"Cannot reach Telegram ({failure}). Check the network, and TELEGRAM_API_URL if it is set."
+        return Finding("FAIL", BAD_TOKEN if failure.kind == "token" else unreachable)
+    finally:
+        await client.close()
+    return Finding("FAIL", WEBHOOK) if has_webhook else Finding("ok", f"Telegram: the token is @{name}'s.")

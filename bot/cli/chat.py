@@ -1,0 +1,19 @@
+"""`secondbrain chat`"""
+
+from typing import Annotated
+
+import typer
+
+
+def chat(text: Annotated[list[str] | None, typer.Argument(help="Left out, it starts a conversation.")] = None) -> None:
+    """Send one message as the owner, or hold a conversation. Works while the server runs."""
+    from bot import settings, wiring
+    from bot.terminal import Terminal
+
+    chosen = settings.load()
+    with wiring.opened(chosen) as brain:
+        terminal = Terminal(brain, served=wiring.is_served(chosen))
+        if text:
+            terminal.say(" ".join(text))
+        else:
+            terminal.converse()

@@ -1,0 +1,16 @@
+"""`secondbrain serve`"""
+
+from typing import Annotated
+
+import typer
+
+
+def serve(host: Annotated[str, typer.Option(help="The address that the web page listens on.")] = "127.0.0.1") -> None:
+    """Run Telegram, the routines and the web page."""
+    from bot import settings
+
+    chosen = settings.load()
+
+    from bot import server
+
+    server.serve(chosen, host)

@@ -1,0 +1,144 @@
+"""The real gateway, scheduler and outbox, with a clock that we turn and a Telegram that only listens."""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import cache
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from bot import wiring
+from bot.replay.script import Conversation, Outage, Say, Wait
+from bot.settings import DEFAULT_PORT
+from gateway.actions.declaring import Site
+from gateway.turns import Turn
+from routines import scan
+from routines.delivery import NotSent, Sending
+from store import notices, schema, shapes, users
+from store.engine import Database
+from store.messages import Incoming, Message, tidy
+
+_SITE = Site(f"http://127.0.0.1:{DEFAULT_PORT}", public=False)
+
+
+@cache
+def _empty_store() -> Database:
+    database = Database(None)
+    schema.migrate(database)
+    return database
+
+
+class Stage:
+    """A new, paired user. Whatever was in `database` is replaced."""
+
+    def __init__(self, database: Database, now: datetime, zone: ZoneInfo) -> None:
+        _empty_store().copy_to(database)
+        self.now = now
+        self.turns: list[Turn] = []
+        self.notices: list[shapes.Shape] = []
+        self.shown: list[Message] = []
+        """What is in the user's chat. A message's id is its place here."""
+        self.brain = wiring.assemble(database, lambda: self.now, _SITE, zone.key)
+        self._zone = zone
+        self._reachable = True
+        self._last_said: Incoming | None = None
+        with database.write() as connection:
+            users.attach_telegram(connection, self.brain.owner_id, 1)
+
+    def say(self, text: str) -> Turn:
+        return self._speak(Incoming(text=tidy(text), sent_at=self.now))
+
+    def forward(self, text: str) -> Turn:
+        return self._speak(Incoming(kind="forward", text=tidy(text), sent_at=self.now))
+
+    def reply(self, text: str, to: int = -1) -> Turn:
+        quoted = f"bot:{to % len(self.shown)}" if self.shown else None
+        return self._speak(Incoming(text=tidy(text), sent_at=self.now, reply_to=quoted))
+
+    def edit(self, text: str) -> Turn:
+        if self._last_said is None:
+            return self._nothing()
+        kind = "forward" if self._last_said.kind == "forward" else "edit"
+        return self.take(self._last_said.but(kind=kind, text=tidy(text), edited_at=self.now))
+
+    def press(self, word: str) -> Turn:
+        """Taps the newest button whose label holds the word. With no such button, nothing happens."""
+        for place, message in reversed(list(enumerate(self.shown))):
+            for button in message.buttons:
+                if word.casefold() in button.label.casefold():
+                    press = Incoming(kind="press", text=button.token, sent_at=self.now, message_id=f"bot:{place}")
+                    return self.take(press)
+        return self._nothing()
+
+    def take(self, incoming: Incoming) -> Turn:
+        self.turns.append(self.brain.gateway.converse(self.brain.owner_id, "telegram", incoming))
+        self.run_until(self.now)
+        return self.turns[-1]
+
+    def run_until(self, end: datetime) -> None:
+        scheduler, delivery = self.brain.scheduler, self.brain.delivery
+        while True:
+            job_due, send_due = scheduler.next_due(), delivery.next_due()
+            due = min(filter(None, (job_due, send_due)), default=None)
+            if due is None or due > end:
+                self.now = end
+                return
+            self.now = max(self.now, due)
+            if job_due and job_due <= self.now:
+                list(scheduler.run_due())
+            else:
+                for sending in delivery.claim():
+                    self._send(sending)
+
+    def restart_at(self, moment: datetime) -> None:
+        self.brain.health.heard_from_telegram()
+        self.now = moment
+        self.brain.recover()
+        self.brain.health.heard_from_telegram()
+        self.run_until(moment)
+
+    def set_reachable(self, reachable: bool) -> None:
+        self._reachable = reachable
+        if reachable:
+            self.brain.delivery.hurry()
+            self.run_until(self.now)
+
+    def records(self) -> dict[str, list[shapes.Shape]]:
+        with self.brain.reading(self.brain.owner_id) as scope:
+            return shapes.everything(scope, scan.next_after(self.now))
+
+    def _speak(self, incoming: Incoming) -> Turn:
+        self._last_said = incoming.but(message_id=f"user:{len(self.turns)}")
+        return self.take(self._last_said)
+
+    def _nothing(self) -> Turn:
+        self.turns.append(Turn(None))
+        return self.turns[-1]
+
+    def _send(self, sending: Sending) -> None:
+        if not self._reachable:
+            self.brain.delivery.failed(sending, NotSent("unreachable", "Telegram is down."))
+            return
+        self.brain.delivery.sent(sending, f"bot:{len(self.shown)}")
+        self.shown.append(sending.message)
+        if notice_id := sending.parcel.notice_id:
+            with self.brain.reading(self.brain.owner_id) as scope:
+                (notice,) = notices.newest(scope, 1, before=notice_id + 1)
+                shape = shapes.notice(notice, scope.local)
+                at = replace(scope.local, zone=self._zone).iso(self.now)
+            self.notices.append({"source": notice.source, "at": at, "title": notice.title, "text": shape["text"]})
+
+
+def play(conversation: Conversation, database: Database) -> dict[str, Any]:
+    stage = Stage(database, conversation.now, conversation.zone)
+    for step in conversation.steps:
+        match step:
+            case Say(how, text):
+                getattr(stage, how)(text)
+            case Wait(until, running=True):
+                stage.run_until(until)
+            case Wait(until):
+                stage.restart_at(until)
+            case Outage(begins):
+                stage.set_reachable(not begins)
+    turns = [turn.shape() for turn in stage.turns]
+    return {"id": conversation.id, "turns": turns, "notices": stage.notices, "records": stage.records()}

@@ -1,0 +1,115 @@
+"""Settings, from the environment and a `.env` file. This is the only place that reads either."""
+
+import io
+import os
+import re
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+import tzlocal
+from dotenv.parser import parse_stream
+
+from bot import textfiles
+from gateway.language.places import zone_named
+from store.errors import Problem
+
+DEFAULT_PORT = 8765
+_TELEGRAM = "https://api.telegram.org"
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    zone: str = "UTC"
+    bot_token: str | None = field(default=None, repr=False)
+    owner_id: int | None = None
+    telegram_url: str = _TELEGRAM
+    port: int = DEFAULT_PORT
+    public_url: str | None = None
+    web_token: str | None = field(default=None, repr=False)
+
+
+def load() -> Settings:
+    """The environment wins over the `.env` file of the working folder. An empty value counts as none."""
+    dotenv = Path(".env")
+    in_file = _parse(textfiles.read(dotenv)) if dotenv.is_file() else {}
+    return from_values({**in_file, **{name: value for name, value in os.environ.items() if value.strip()}})
+
+
+def from_values(given: Mapping[str, str]) -> Settings:
+    values = {name: value.strip() for name, value in given.items() if value.strip()}
+    if "DATABASE_URL" in values:
+        raise Problem("DATABASE_URL is set, but this version keeps its data in SQLite only. Unset DATABASE_URL.")
+    home = values.get("SECONDBRAIN_HOME") or platformdirs.user_data_dir("second-brain", appauthor=False)
+    return Settings(
+        home=Path(os.path.expanduser(home)).absolute(),  # noqa: PTH111  (Path.expanduser raises on an unknown user)
+        zone=_zone(values.get("SECONDBRAIN_TZ")),
+        bot_token=_bot_token(values.get("TELEGRAM_BOT_TOKEN")),
+        owner_id=_number(values, "TELEGRAM_OWNER_ID", 2**53, "your numeric Telegram id, or unset it to pair by link"),
+        telegram_url=_address(values, "TELEGRAM_API_URL") or _TELEGRAM,
+        port=_number(values, "PORT", 65535, "a number from 1 to 65535") or DEFAULT_PORT,
+        public_url=_address(values, "SECONDBRAIN_PUBLIC_URL"),
+        web_token=values.get("SECONDBRAIN_WEB_TOKEN"),
+    )
+
+
+def _parse(text: str) -> dict[str, str]:
+    values = {}
+    for binding in parse_stream(io.StringIO(text)):
+        if binding.error or (binding.key and binding.value is None):
+            written = binding.original.string
+            line = binding.original.line + written[: len(written) - len(written.lstrip())].count("\n")
+            raise Problem(f"Line {line} of .env is not a setting. Write it as NAME=value, or start it with #.")
+        if binding.key and binding.value:
+            values[binding.key.upper()] = binding.value.strip().strip("“”‘’")
+    return values
+
+
+def _zone(name: str | None) -> str:
+    if name is None:
+        return _host_zone()
+    zone = zone_named(name)
+    if zone is None:
+        raise Problem(f"SECONDBRAIN_TZ is {name!r}, which is not a time zone. Use a name such as Europe/London.")
+    return zone
+
+
+def _host_zone() -> str:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return zone_named(tzlocal.get_localzone_name() or "") or "UTC"
+    except (LookupError, ValueError, OSError):
+        return "UTC"
+
+
+def _bot_token(token: str | None) -> str | None:
+    if token and not re.fullmatch(r"[0-9]+:[\w-]+", token, re.ASCII):
+        raise Problem(
+            "TELEGRAM_BOT_TOKEN is not a bot token, which looks like 123456789:AAE…. Copy it whole from @BotFather."
+        )
+    return token
+
+
+def _number(values: Mapping[str, str], name: str, most: int, wanted: str) -> int | None:
+    if name not in values:
+        return None
+    if not re.fullmatch(r"[0-9]{1,16}", values[name]) or not 0 < int(values[name]) <= most:
+        raise Problem(f"{name} is {values[name]!r}. Set it to {wanted}.")
+    return int(values[name])
+
+
+def _address(values: Mapping[str, str], name: str) -> str | None:
+    if name not in values:
+        return None
+    try:
+        parts = urlsplit(values[name])
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.query
+    except ValueError:
+        sound = False
+    if not sound or re.search(r"\s", values[name]):
+        raise Problem(f"{name} is not a web address. Write it in full, such as https://example.com:8443.")
+    return values[name].rstrip("/")

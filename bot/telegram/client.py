@@ -1,0 +1,118 @@
+"""The Bot API calls that we make, each with a deadline, and their failures sorted by what to do about them."""
+
+import asyncio
+import warnings
+from collections.abc import Awaitable, Mapping
+from contextlib import suppress
+from datetime import timedelta
+from typing import Any, Literal, TypeVar
+
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
+from telegram.request import HTTPXRequest
+from telegram.warnings import PTBUserWarning
+
+from bot.telegram.rendering import Part
+
+T = TypeVar("T")
+Kind = Literal["token", "conflict", "refused", "limited", "rejected", "unreachable"]
+
+_CALL_SECONDS = 10.0
+_POLL_GRACE_SECONDS = 5.0
+_UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
+
+
+class Failure(Exception):
+    """Its text never holds the token."""
+
+    def __init__(self, kind: Kind, detail: str, retry_after: timedelta | None = None) -> None:
+        super().__init__(detail)
+        self.kind = kind
+        self.retry_after = retry_after
+
+
+class Client:
+    def __init__(self, token: str, url: str) -> None:
+        self.bot_id = token.partition(":")[0]
+        self._token = token
+        # The deadlines are ours, on the whole call: httpx's are per read, and a trickle would never meet them.
+        self._request = HTTPXRequest(read_timeout=None, write_timeout=None, connect_timeout=None, pool_timeout=None)
+        self._bot = Bot(token, base_url=f"{url}/bot", request=self._request, get_updates_request=self._request)
+        warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'", PTBUserWarning)
+        warnings.filterwarnings("ignore", ".*retry_after", PTBUserWarning)
+
+    async def close(self) -> None:
+        await self._request.shutdown()
+
+    async def username(self, seconds: float = _CALL_SECONDS) -> str:
+        return (await self._call(self._bot.get_me(), seconds)).username or ""
+
+    async def has_webhook(self) -> bool:
+        return bool((await self._call(self._bot.get_webhook_info())).url)
+
+    async def set_menu(self, commands: Mapping[str, str]) -> None:
+        await self._call(self._bot.set_my_commands(list(commands.items())))
+
+    async def updates(self, offset: int | None, wait: int) -> list[dict[str, Any]]:
+        """As Telegram sent them. The library parses a batch as a whole, so one odd update would block the rest."""
+        asked = {"offset": offset, "timeout": wait, "allowed_updates": _UPDATE_KINDS}
+        updates = await self._call(self._bot.do_api_request("getUpdates", asked), wait + _POLL_GRACE_SECONDS)
+        if not isinstance(updates, list) or not all(isinstance(one, dict) and "update_id" in one for one in updates):
+            raise Failure("unreachable", "the answer was not Telegram's")
+        return updates
+
+    async def send(self, chat_id: int, part: Part) -> int:
+        """Gives the message's id. If Telegram will not take the markup, the same words go without it."""
+        try:
+            return await self._send(chat_id, part, part.html, "HTML")
+        except Failure as failure:
+            if failure.kind != "rejected" or "parse entities" not in str(failure):
+                raise
+        return await self._send(chat_id, part, part.plain, None)
+
+    async def stop_spinner(self, query_id: str) -> None:
+        with suppress(Failure):
+            await self._call(self._bot.answer_callback_query(query_id))
+
+    async def remove_buttons(self, chat_id: int, message_id: int) -> None:
+        with suppress(Failure):
+            await self._call(self._bot.edit_message_reply_markup(chat_id, message_id))
+
+    async def _send(self, chat_id: int, part: Part, text: str, parse_mode: str | None) -> int:
+        rows = [[InlineKeyboardButton(one.label, callback_data=one.token) for one in row] for row in part.keyboard]
+        sending = self._bot.send_message(
+            chat_id,
+            text,
+            parse_mode=parse_mode,
+            reply_markup=InlineKeyboardMarkup(rows) if rows else None,
+            link_preview_options=LinkPreviewOptions(is_disabled=True),
+        )
+        return (await self._call(sending)).message_id
+
+    async def _call(self, call: Awaitable[T], seconds: float = _CALL_SECONDS) -> T:
+        try:
+            async with asyncio.timeout(seconds):
+                return await call
+        except TimeoutError:
+            raise Failure("unreachable", f"no answer in {seconds:g} seconds") from None
+        except error.RetryAfter as limit:
+            wait = limit.retry_after
+            wait = wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
+            raise Failure("limited", f"asked to wait {wait.total_seconds():g} seconds", wait) from None
+        except error.TelegramError as failure:
+            raise Failure(_kind(failure), failure.message.replace(self._token, "…")[:200]) from None
+        except (KeyError, TypeError, AttributeError, ValueError):
+            raise Failure("unreachable", "the answer was not Telegram's") from None
+
+
+def _kind(failure: error.TelegramError) -> Kind:
+    match failure:
+        case error.InvalidToken() | error.EndPointNotFound():
+            return "token"
+        case error.Conflict():
+            return "conflict"
+        case error.Forbidden():
+            return "refused"
+        case error.BadRequest():
+            return "refused" if "chat not found" in failure.message.lower() else "rejected"
+        case _:
+            return "unreachable"

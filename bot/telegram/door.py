@@ -1,0 +1,98 @@
+"""Puts the Telegram door together."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.answering import Answerer
+from bot.chores import Chores
+from bot.settings import Settings
+from bot.telegram import admission
+from bot.telegram.client import Client, Failure
+from bot.telegram.receiving import Receiver
+from bot.telegram.sending import Sender
+from bot.telegram.troubles import BAD_TOKEN, Troubles
+from bot.telegram.updates import message_number
+from bot.wiring import Brain
+from gateway.language.commands import MENU
+from gateway.turns import Turn
+from store import users
+from store.errors import Problem, StoreProblem
+from store.inbox import Entry
+
+_FIRST_CONTACT_SECONDS = 3
+_INTRODUCE_AGAIN_SECONDS = 5
+
+
+class Door:
+    def __init__(self, brain: Brain, settings: Settings, chores: Chores) -> None:
+        assert settings.bot_token
+        self._brain, self._settings, self._chores = brain, settings, chores
+        self._client = Client(settings.bot_token, settings.telegram_url)
+        self._username: str | None = None
+        self._pairing_code: str | None = None
+        troubles = Troubles(brain)
+        self._sender = Sender(brain.delivery, self._client, troubles, chores)
+        self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered)
+        self._receiver = Receiver(brain, self._client, troubles, chores, self._look_for_work)
+
+    async def open(self) -> str:
+        """Gives what to tell whoever started the server. A wrong token stops the start; an outage does not."""
+        try:
+            self._username = await self._client.username(_FIRST_CONTACT_SECONDS)
+        except Failure as failure:
+            if failure.kind == "token":
+                raise Problem(BAD_TOKEN) from None
+        self._pairing_code = admission.prepare(self._brain, self._settings.owner_id)
+        return self._welcome()
+
+    async def run(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for loop in (self._receiver.run, self._answerer.run, self._sender.run, self._introduce):
+                group.create_task(loop())
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def send_soon(self) -> None:
+        self._sender.bell.ring()
+
+    def _welcome(self) -> str:
+        name, code = self._username, self._pairing_code
+        if code is None:
+            return f"Telegram: serving you at @{name}." if name else "Telegram: not reachable yet; I'll keep trying."
+        if name is None:
+            return f"Telegram: not reachable yet; I'll keep trying. To pair, send your bot this:\n  /start {code}"
+        return f"Telegram: open this link to pair. It works once, within a day.\n  https://t.me/{name}?start={code}"
+
+    async def _introduce(self) -> None:
+        while True:
+            try:
+                if self._username is None:
+                    self._username = await self._client.username()
+                    print(self._welcome())
+                await self._client.set_menu({name: command.description for name, command in MENU.items()})
+            except Failure as failure:
+                if failure.kind == "rejected":
+                    return
+                wait = failure.retry_after.total_seconds() if failure.retry_after else _INTRODUCE_AGAIN_SECONDS
+                await asyncio.sleep(wait)
+            else:
+                return
+
+    def _look_for_work(self) -> None:
+        self._answerer.bell.ring()
+        self.send_soon()
+
+    def _answered(self, entry: Entry, turn: Turn) -> None:
+        self.send_soon()
+        if turn.settles_buttons and entry.incoming.message_id:
+            self._chores.start(self._remove_buttons(entry.user_id, entry.incoming.message_id))
+
+    async def _remove_buttons(self, user_id: int, message_name: str) -> None:
+        def address() -> int | None:
+            with self._brain.database.read() as connection:
+                return users.get(connection, user_id).telegram_id
+
+        with suppress(StoreProblem):
+            if chat_id := await asyncio.to_thread(address):
+                await self._client.remove_buttons(chat_id, message_number(message_name))

@@ -1,0 +1,133 @@
+"""Our own receive loop. The offset moves past an update only once that update is committed to the inbox."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from time import monotonic
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot.chores import Chores
+from bot.telegram import admission
+from bot.telegram.client import Client, Failure
+from bot.telegram.rendering import Part
+from bot.telegram.troubles import WEBHOOK, Troubles
+from bot.telegram.updates import Update
+from bot.wiring import Brain
+from store import users
+from store.errors import StoreProblem
+from store.messages import Line
+
+POLL_SECONDS = 10
+_FIRST_WAIT, _LONGEST_WAIT = 0.25, 5.0
+_SHORTEST_IDLE_POLL = 0.05
+_MARK_EVERY = 60.0
+_CONFLICTS_BEFORE_TELLING = 5
+"""A new deployment overlaps the old one for a moment, which is not worth a message."""
+_CONFLICTS_FORGOTTEN_AFTER = 120.0
+
+_log = logging.getLogger(__name__)
+
+
+class Receiver:
+    def __init__(
+        self, brain: Brain, client: Client, troubles: Troubles, chores: Chores, on_work: Callable[[], None]
+    ) -> None:
+        self._brain, self._client, self._troubles, self._chores = brain, client, troubles, chores
+        self._on_work = on_work
+        self._offset: int | None = None
+        self._conflicts: list[float] = []
+        self._marked: float | None = None
+        self._told_store_problem = False
+
+    async def run(self) -> None:
+        wait, is_sound = _FIRST_WAIT, False
+        while True:
+            try:
+                # At the start and after a failure, a poll that returns at once shows the sooner that all is well.
+                await self._poll(POLL_SECONDS if is_sound else 0)
+            except Failure as failure:
+                await self._report(failure)
+                pause = failure.retry_after.total_seconds() if failure.retry_after else wait
+            except StoreProblem as problem:
+                await self._report_store(problem)
+                pause = wait
+            else:
+                wait, is_sound = wait if self._conflicts else _FIRST_WAIT, True
+                continue
+            await asyncio.sleep(pause)
+            wait, is_sound = min(wait * 2, _LONGEST_WAIT), False
+
+    async def _poll(self, seconds: int) -> None:
+        began = monotonic()
+        updates = await self._client.updates(self._offset, seconds)
+        # An offset that has been confirmed is not kept: after an idle week, Telegram's numbers may start lower.
+        self._offset = None
+        for raw in updates:
+            await self._take(raw)
+            self._offset = raw["update_id"] + 1
+            self._told_store_problem = False
+        self._conflicts = [at for at in self._conflicts if monotonic() - at < _CONFLICTS_FORGOTTEN_AFTER]
+        # Our poll ends a rival's, so one that returns at once proves nothing about a conflict.
+        over = ("token", "polling", "conflict") if seconds else ("token", "polling")
+        if await self._troubles.end(*over):
+            await asyncio.to_thread(self._brain.delivery.hurry)
+            self._on_work()
+        if self._marked is None or not 0 <= self._brain.clock().timestamp() - self._marked < _MARK_EVERY:
+            await asyncio.to_thread(self._brain.health.heard_from_telegram)
+            self._marked = self._brain.clock().timestamp()
+        if not updates:
+            await asyncio.sleep(max(0, _SHORTEST_IDLE_POLL - (monotonic() - began)))
+
+    async def _take(self, raw: dict[str, Any]) -> None:
+        try:
+            update = Update.model_validate(raw)
+        except ValidationError:
+            _log.error("Update %s is in a form that this version cannot read, and was skipped.", raw["update_id"])
+            return
+        if not await asyncio.to_thread(self._store, update):
+            return
+        if update.callback_query:
+            self._chores.start(self._client.stop_spinner(update.callback_query.id))
+        if update.blocks_us:
+            await self._troubles.begin("refused", "you have blocked the bot")
+        elif await self._troubles.end("refused"):
+            await asyncio.to_thread(self._brain.delivery.hurry)
+        self._on_work()
+
+    def _store(self, update: Update) -> bool:
+        """False for a stranger's."""
+        brain, bot_id = self._brain, self._client.bot_id
+        user_id = admission.admit(brain, update)
+        if user_id and (incoming := update.incoming(bot_id, brain.clock())):
+            brain.gateway.receive(user_id, "telegram", incoming, key=f"{bot_id}:{update.update_id}")
+        return user_id is not None
+
+    async def _report(self, failure: Failure) -> None:
+        if failure.kind == "token":
+            await self._troubles.begin("token", tell=True)
+        elif failure.kind == "conflict":
+            self._conflicts.append(monotonic())
+            is_lasting = len(self._conflicts) >= _CONFLICTS_BEFORE_TELLING
+            text = WEBHOOK if "webhook" in str(failure) else None
+            await self._troubles.begin("conflict", tell=is_lasting, text=text)
+            del self._conflicts[:-_CONFLICTS_BEFORE_TELLING]
+        else:
+            await self._troubles.begin("polling", str(failure))
+
+    async def _report_store(self, problem: StoreProblem) -> None:
+        """The one message that goes round the outbox, since the outbox is what cannot be written."""
+        if self._told_store_problem:
+            return
+        self._told_store_problem = True
+        _log.error("%s", problem)
+        text = f"⚠️ I can't save anything just now. {problem} Your messages wait at Telegram, for up to a day."
+        with suppress(Failure, StoreProblem):
+            if address := await asyncio.to_thread(self._owner_address):
+                await self._client.send(address, Part((Line(text=text),)))
+
+    def _owner_address(self) -> int | None:
+        with self._brain.database.read() as connection:
+            return users.get(connection, self._brain.owner_id).telegram_id

@@ -1,0 +1,86 @@
+"""Empties the outbox into Telegram, at Telegram's pace."""
+
+import asyncio
+from collections import defaultdict
+from contextlib import suppress
+from time import monotonic
+
+from bot.chores import Bell, Chores, persist
+from bot.telegram import rendering
+from bot.telegram.client import Client, Failure
+from bot.telegram.troubles import Troubles
+from bot.telegram.updates import message_name
+from routines.delivery import Delivery, NotSent, Sending
+from store.errors import StoreProblem
+
+_LOOK_EVERY = 0.2
+
+
+class _Bucket:
+    """Allows a burst, and then a steady rate."""
+
+    def __init__(self, per_second: float, burst: int) -> None:
+        self._per_second, self._burst = per_second, burst
+        self._level, self._at = float(burst), monotonic()
+
+    def has_room(self) -> bool:
+        now = monotonic()
+        self._level, self._at = min(self._burst, self._level + (now - self._at) * self._per_second), now
+        return self._level >= 1
+
+    def spend(self) -> None:
+        self._level -= 1
+
+
+class Sender:
+    def __init__(self, delivery: Delivery, client: Client, troubles: Troubles, chores: Chores) -> None:
+        self.bell = Bell()
+        self._delivery, self._client, self._troubles, self._chores = delivery, client, troubles, chores
+        self._overall = _Bucket(per_second=25, burst=5)
+        self._per_chat: dict[int, _Bucket] = defaultdict(lambda: _Bucket(per_second=1, burst=10))
+        self._held_until = 0.0
+        self._under_way: set[int] = set()
+
+    async def run(self) -> None:
+        while True:
+            if monotonic() >= self._held_until:
+                with suppress(StoreProblem):  # The scheduler and the receiver report it.
+                    for sending in await asyncio.to_thread(self._delivery.claim, self._may_push):
+                        # A lease can run out while the outcome waits for room on the disk.
+                        if sending.parcel.id not in self._under_way:
+                            self._under_way.add(sending.parcel.id)
+                            self._chores.start(self._deliver(sending))
+            await self.bell.wait(_LOOK_EVERY)
+
+    def _may_push(self, address: int) -> bool:
+        buckets = (self._overall, self._per_chat[address])
+        if not all(bucket.has_room() for bucket in buckets):
+            return False
+        for bucket in buckets:
+            bucket.spend()
+        return True
+
+    async def _deliver(self, sending: Sending) -> None:
+        try:
+            await persist(self._delivery.sent, sending, await self._send(sending))
+            if await self._troubles.end("unreachable", "limited", "refused", "rejected"):
+                await persist(self._delivery.hurry)
+        except Failure as failure:
+            await self._failed(sending, failure)
+        finally:
+            self._under_way.discard(sending.parcel.id)
+        self.bell.ring()
+
+    async def _send(self, sending: Sending) -> str:
+        *earlier, last = rendering.parts(sending.message)
+        for done, part in list(enumerate(earlier, 1))[sending.parcel.parts_sent :]:
+            await self._client.send(sending.address, part)
+            await persist(self._delivery.progressed, sending, done)
+        return message_name(self._client.bot_id, await self._client.send(sending.address, last))
+
+    async def _failed(self, sending: Sending, failure: Failure) -> None:
+        if failure.retry_after:
+            self._held_until = max(self._held_until, monotonic() + failure.retry_after.total_seconds())
+        why = "unreachable" if failure.kind == "token" or failure.kind == "conflict" else failure.kind
+        await self._troubles.begin("token" if failure.kind == "token" else why, str(failure))
+        await persist(self._delivery.failed, sending, NotSent(why, str(failure), failure.retry_after))

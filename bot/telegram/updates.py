@@ -1,0 +1,111 @@
+"""Telegram's updates, as far as we read them."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from pydantic import Field
+
+from store.messages import Incoming, tidy
+from store.values import Value
+
+_JUST_NOW = timedelta(seconds=2)
+
+
+class _User(Value):
+    id: int
+
+
+class _Chat(Value):
+    id: int
+    type: str
+
+
+class _Message(Value):
+    message_id: int
+    chat: _Chat
+    sender: _User | None = Field(None, alias="from")
+    date: int = 0
+    edit_date: int | None = None
+    text: str | None = None
+    caption: str | None = None
+    forward_origin: dict[str, Any] | None = None
+    via_bot: dict[str, Any] | None = None
+    reply_to_message: dict[str, Any] | None = None
+    pinned_message: dict[str, Any] | None = None
+    message_auto_delete_timer_changed: dict[str, Any] | None = None
+
+
+class _Press(Value):
+    id: str
+    sender: _User = Field(alias="from")
+    message: _Message | None = None
+    data: str = ""
+
+
+class _Membership(Value):
+    chat: _Chat
+    sender: _User = Field(alias="from")
+    new_chat_member: dict[str, Any]
+
+
+class Update(Value):
+    update_id: int
+    message: _Message | None = None
+    edited_message: _Message | None = None
+    callback_query: _Press | None = None
+    my_chat_member: _Membership | None = None
+
+    @property
+    def sender_id(self) -> int | None:
+        """None unless it comes from a person's own chat with the bot."""
+        event = self.message or self.edited_message or self.callback_query or self.my_chat_member
+        if event is None or event.sender is None:
+            return None
+        place = event.message if isinstance(event, _Press) else event
+        return event.sender.id if place is None or place.chat.type == "private" else None
+
+    @property
+    def start_code(self) -> str | None:
+        words = (self.message.text or "").split() if self.message and not self.message.forward_origin else []
+        return words[1] if len(words) == 2 and words[0].partition("@")[0] == "/start" else None
+
+    @property
+    def blocks_us(self) -> bool | None:
+        """None for an update that says nothing of that."""
+        return self.my_chat_member.new_chat_member.get("status") == "kicked" if self.my_chat_member else None
+
+    def incoming(self, bot_id: str, now: datetime) -> Incoming | None:
+        """None for what needs no answer, such as a pin or a live location moving."""
+        if press := self.callback_query:
+            carrier = message_name(bot_id, press.message.message_id) if press.message else None
+            return Incoming(kind="press", text=tidy(press.data), sent_at=now, message_id=carrier)
+        message = self.message or self.edited_message
+        if message is None or message.pinned_message or message.message_auto_delete_timer_changed:
+            return None
+        is_theirs = message.forward_origin is None and message.via_bot is None
+        if self.edited_message and (message.text is None or not is_theirs):
+            return None
+        quoted = (message.reply_to_message or {}).get("message_id")
+        said = "attachment" if message.text is None else "edit" if self.edited_message else "text"
+        return Incoming(
+            kind=said if is_theirs else "forward",
+            text=tidy(message.text or message.caption or ""),
+            sent_at=_moment(message.date, now),
+            edited_at=_moment(message.edit_date or 0, now) if self.edited_message else None,
+            message_id=message_name(bot_id, message.message_id),
+            reply_to=message_name(bot_id, quoted) if quoted else None,
+        )
+
+
+def message_name(bot_id: str, number: int) -> str:
+    """Numbers start again with another bot, and the store outlives a change of bot."""
+    return f"{bot_id}:{number}"
+
+
+def message_number(name: str) -> int:
+    return int(name.rpartition(":")[2])
+
+
+def _moment(timestamp: int, now: datetime) -> datetime:
+    """Telegram counts whole seconds, by its own clock. For a message that has just come, ours is the better one."""
+    return datetime.fromtimestamp(timestamp, UTC) if 0 < timestamp < (now - _JUST_NOW).timestamp() else now

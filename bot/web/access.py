@@ -1,0 +1,67 @@
+"""Who a request is from: the bearer token, or the cookie that a one-time link was traded for."""
+
+import secrets
+from urllib.parse import urlsplit
+
+from fastapi import Request, Response
+
+from bot.wiring import Brain
+from store import tokens
+from store.scope import Scope
+
+_COOKIE = "second_brain"
+
+
+class Access:
+    def __init__(self, brain: Brain, web_token: str) -> None:
+        self._brain = brain
+        self._web_token = web_token.encode()
+
+    def user(self, request: Request) -> int | None:
+        if self._bears_token(request):
+            return self._brain.owner_id
+        if session := request.cookies.get(_COOKIE):
+            with self._brain.database.read() as connection:
+                return tokens.holder(connection, "session", session, self._brain.clock())
+        return None
+
+    def is_forged(self, request: Request) -> bool:
+        """Whether a browser says that another site made it send this. Only our own page may change anything."""
+        if request.method in ("GET", "HEAD") or self._bears_token(request):
+            return False
+        if source := request.headers.get("sec-fetch-site"):
+            return source not in ("same-origin", "none")
+        origin = request.headers.get("origin")
+        ours = (request.headers.get("host"), urlsplit(self._brain.site.url).netloc)
+        return origin is not None and origin.partition("://")[2] not in ours
+
+    def is_valid(self, code: str) -> bool:
+        with self._brain.database.read() as connection:
+            return tokens.holder(connection, "sign-in", code, self._brain.clock()) is not None
+
+    def sign_in(self, code: str, request: Request, response: Response) -> bool:
+        """Uses the code up, and sets the cookie on `response`."""
+        with self._brain.database.write() as connection:
+            now = self._brain.clock()
+            user_id = tokens.redeem(connection, "sign-in", code, now)
+            if user_id is None:
+                return False
+            session = tokens.issue(Scope(connection, user_id, now), "session")
+        response.set_cookie(
+            _COOKIE,
+            session,
+            max_age=int(tokens.LIFETIMES["session"].total_seconds()),
+            httponly=True,
+            samesite="lax",
+            secure=request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:"),
+        )
+        return True
+
+    def sign_out(self, request: Request, response: Response) -> None:
+        with self._brain.database.write() as connection:
+            tokens.redeem(connection, "session", request.cookies.get(_COOKIE, ""), self._brain.clock())
+        response.delete_cookie(_COOKIE)
+
+    def _bears_token(self, request: Request) -> bool:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        return scheme.lower() == "bearer" and secrets.compare_digest(token.strip().encode("latin-1"), self._web_token)

@@ -1,0 +1,146 @@
+"""Opens the data folder and puts the parts together."""
+
+import errno
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from bot import textfiles
+from bot.settings import Settings
+from gateway.actions.declaring import Site
+from gateway.turns import Gateway
+from routines import newcomer
+from routines.delivery import Delivery
+from routines.health import Health
+from routines.scheduler import Scheduler
+from store import schema
+from store.engine import Database
+from store.errors import Problem, StoreProblem
+from store.schedules import Clock
+from store.scope import Scope
+
+DATABASE_FILE = "brain.db"
+WEB_TOKEN_FILE = "web-token"
+SERVER_LOCK_FILE = "serve.lock"
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@dataclass(frozen=True)
+class Brain:
+    """Everything that a door needs."""
+
+    database: Database
+    clock: Clock
+    site: Site
+    owner_id: int
+    gateway: Gateway
+    scheduler: Scheduler
+    delivery: Delivery
+    health: Health
+
+    @contextmanager
+    def reading(self, user_id: int) -> Iterator[Scope]:
+        with self.database.read() as connection:
+            yield Scope(connection, user_id, self.clock())
+
+    @contextmanager
+    def writing(self, user_id: int) -> Iterator[Scope]:
+        with self.database.write() as connection:
+            yield Scope(connection, user_id, self.clock())
+
+    def recover(self) -> None:
+        """For the one server, as it starts: takes back the work that the one before it left half done."""
+        self.scheduler.recover()
+        self.delivery.recover()
+        self.gateway.recover("telegram")
+        self.gateway.recover("web")
+
+
+def assemble(database: Database, clock: Clock, site: Site, zone: str) -> Brain:
+    owner_id = newcomer.ensure_owner(database, zone, clock())
+    parts = Gateway(database, clock, site), Scheduler(database, clock), Delivery(database, clock)
+    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id))
+
+
+@contextmanager
+def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_clock) -> Iterator[Brain]:
+    """The user's own store, made or migrated as need be."""
+    database = Database(settings.home / DATABASE_FILE)
+    try:
+        with data_folder(settings.home):
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
+            os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
+            schema.migrate(database)
+        yield assemble(database, clock, _site(settings, host), settings.zone)
+    finally:
+        database.close()
+
+
+@contextmanager
+def data_folder(home: Path) -> Iterator[None]:
+    """Turns a failure to write there into a line that names the cause."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise StoreProblem(f"The disk that holds {home} is full. Free some space; your data is safe.") from error
+        cause = "it is a file" if isinstance(error, FileExistsError) else (error.strerror or str(error)).lower()
+        mend = "Make it a writable folder, or point SECONDBRAIN_HOME at one."
+        raise StoreProblem(f"Cannot write to the data folder {home}: {cause}. {mend}") from error
+
+
+@contextmanager
+def sole_server(settings: Settings) -> Iterator[None]:
+    """Two servers on one store would each take back the other's work as left half done."""
+    lock = FileLock(settings.home / SERVER_LOCK_FILE)
+    with data_folder(settings.home):
+        try:
+            lock.acquire(timeout=1)  # Long enough for `is_served`, in another process, to let go.
+        except Timeout:
+            raise Problem(
+                f"Second Brain is already running on {settings.home}. Stop that one, or set another SECONDBRAIN_HOME."
+            ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def is_served(settings: Settings) -> bool:
+    with data_folder(settings.home):
+        try:
+            with FileLock(settings.home / SERVER_LOCK_FILE, timeout=0):
+                return False
+        except Timeout:
+            return True
+
+
+def web_token(settings: Settings) -> str:
+    """The owner's bearer token: the setting, or one made on first use and kept in the data folder."""
+    if settings.web_token:
+        return settings.web_token
+    path = settings.home / WEB_TOKEN_FILE
+    with data_folder(settings.home):
+        path.touch(mode=0o600)
+        token = textfiles.read(path).strip()
+        if not token:
+            token = secrets.token_urlsafe(32)
+            path.write_text(f"{token}\n", encoding="ascii")
+    return token
+
+
+def _site(settings: Settings, host: str) -> Site:
+    if settings.public_url:
+        return Site(settings.public_url, public=True)
+    name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
+    return Site(f"http://{name}:{settings.port}", public=False)

@@ -1,0 +1,54 @@
+"""A user at the other end of a replay, who thinks in wall times."""
+
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from bot.replay.stage import Stage
+from store.engine import Database
+from store.schedules import instant
+
+WEDNESDAY_NOON = "2027-03-10T12:00"
+
+
+class User(Stage):
+    def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None):
+        self.zone = ZoneInfo(zone)
+        super().__init__(database or Database(None), self.moment(now), self.zone)
+
+    def moment(self, wall):
+        return instant(datetime.fromisoformat(wall), self.zone)
+
+    def ask(self, *texts):
+        """Says each, and gives the last reply."""
+        return [self.say(text) for text in texts][-1].message.text
+
+    def tap(self, word):
+        return self.press(word).message.text
+
+    def until(self, wall):
+        self.run_until(self.moment(wall))
+
+    def down_until(self, wall):
+        self.restart_at(self.moment(wall))
+
+    @property
+    def buttons(self):
+        return [button.label for button in self.shown[-1].buttons]
+
+    def pushed(self, source="reminder"):
+        return [notice["at"][:16] for notice in self.notices if notice["source"] == source]
+
+    def texts(self, source="reminder"):
+        return [notice["text"] for notice in self.notices if notice["source"] == source]
+
+    def kept(self, kind, *fields):
+        """The records of a kind, as their titles or as tuples of some fields. Moments are cut to the minute."""
+
+        def value(record, name):
+            is_moment = name in ("due", "next_run", "start", "end") and record[name]
+            return record[name][:16] if is_moment else record[name]
+
+        found = self.records()[kind]
+        if len(fields) > 1:
+            return [tuple(value(record, name) for name in fields) for record in found]
+        return [value(record, fields[0] if fields else "title") for record in found]
