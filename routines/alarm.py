@@ -36,7 +36,11 @@ class Alarm:
 
     def start(self) -> None:
         self._ticked = monotonic()
-        self._timer.add_job(self._tick, "interval", seconds=_TICK_SECONDS, misfire_grace_time=None, id="tick")
+        # Things come due on whole seconds, so the ticks fall just after those.
+        phase = datetime(2000, 1, 1, microsecond=10_000, tzinfo=UTC)
+        self._timer.add_job(
+            self._tick, "interval", seconds=_TICK_SECONDS, start_date=phase, misfire_grace_time=None, id="tick"
+        )
         self._timer.start()
 
     def revive(self, now: datetime) -> None:

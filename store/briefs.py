@@ -3,10 +3,9 @@
 from store import changes
 from store.records import Brief
 from store.scope import Scope
-from store.tables import briefs
 
 
 def keep(scope: Scope, brief: Brief) -> Brief:
     """Saves the brief over any earlier one with its key."""
-    earlier = changes.load(scope, Brief, scope.select(briefs, briefs.c.key == brief.key))
+    earlier = changes.every(scope, Brief, key=brief.key)
     return changes.save(scope, brief.but(id=earlier[0].id) if earlier else brief)

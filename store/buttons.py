@@ -44,7 +44,7 @@ def new_token() -> str:
 
 
 def find(scope: Scope, token: str) -> Pressed | None:
-    row = scope.connection.execute(scope.select(buttons, buttons.c.token == token)).first()
+    row = scope.rows(buttons, token=token).first()
     return Pressed(row.action, row.arguments, row.choice) if row else None
 
 

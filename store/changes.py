@@ -4,14 +4,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, Table
+from sqlalchemy import Select, Table, bindparam
 
 from store import jobs, tables
 from store.records import RECORD_TYPES, Preferences, Record, Ref
 from store.scope import Scope
 
 R = TypeVar("R", bound=Record)
-_log = tables.changes
+_log, _users = tables.changes, tables.users
+# Updating the user's row is the lock under which sequence numbers are taken.
+_TAKE_NUMBER = (
+    _users.update()
+    .where(_users.c.id == bindparam("user"))
+    .values(last_change=_users.c.last_change + 1)
+    .returning(_users.c.last_change)
+)
 
 
 @dataclass(frozen=True)
@@ -34,14 +41,12 @@ def load(scope: Scope, kind: type[R], query: Select[Any]) -> list[R]:
     return [kind.model_validate(row) for row in scope.connection.execute(query).mappings()]
 
 
-def every(scope: Scope, kind: type[R]) -> list[R]:
-    table = table_of(kind)
-    return load(scope, kind, scope.select(table).order_by(table.c.id))
+def every(scope: Scope, kind: type[R], **having: Any) -> list[R]:
+    return [kind.model_validate(row) for row in scope.rows(table_of(kind), **having).mappings()]
 
 
 def get(scope: Scope, kind: type[R], record_id: int) -> R | None:
-    table = table_of(kind)
-    return next(iter(load(scope, kind, scope.select(table, table.c.id == record_id))), None)
+    return next(iter(every(scope, kind, id=record_id)), None)
 
 
 def follow(scope: Scope, ref: Ref) -> Record | None:
@@ -58,7 +63,7 @@ def save(scope: Scope, record: R) -> R:
     values = record.model_dump(exclude=set() if record.id else {"id"})
     record_id = record.id
     if before:
-        scope.connection.execute(scope.update(table, table.c.id == record.id), values)
+        scope.change(table, {"id": values.pop("id")}, **values)
     else:
         record_id = scope.insert(table, **values)
     saved = get(scope, kind, record_id)
@@ -74,12 +79,10 @@ def delete(scope: Scope, record: Record) -> None:
 
 
 def _note(scope: Scope, change: Change) -> None:
-    users, record = tables.users, change.record
-    # Updating the user's row is the lock under which sequence numbers are taken.
-    take_number = users.update().where(users.c.id == scope.user_id).values(last_change=users.c.last_change + 1)
+    record = change.record
     scope.insert(
         _log,
-        sequence=scope.connection.execute(take_number.returning(users.c.last_change)).scalar_one(),
+        sequence=scope.connection.execute(_TAKE_NUMBER, {"user": scope.user_id}).scalar_one(),
         turn=scope.turn,
         origin=scope.origin,
         kind=record.KIND,

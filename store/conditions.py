@@ -18,7 +18,7 @@ class Condition:
 
 def begin(scope: Scope, name: str, text: str) -> Condition:
     """One that returns soon after it ended is the same episode, so a fault that flickers is told once."""
-    row = scope.connection.execute(scope.select(conditions, conditions.c.name == name)).first()
+    row = scope.rows(conditions, name=name).first()
     since = row.since if row and scope.now - (row.ended_at or scope.now) < _RELAPSE else scope.now
     scope.put(conditions, {"name": name}, text=text, since=since, ended_at=None)
     return Condition(name, text, since)
@@ -35,7 +35,7 @@ def current(scope: Scope) -> list[Condition]:
 
 
 def last_mark(scope: Scope, name: str) -> datetime | None:
-    row = scope.connection.execute(scope.select(marks, marks.c.name == name)).first()
+    row = scope.rows(marks, name=name).first()
     return row.at if row else None
 
 

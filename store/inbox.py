@@ -61,9 +61,8 @@ def claim(connection: Connection, channel: Channel, now: datetime) -> Entry | No
 
 def finish(scope: Scope, entry: Entry, error: str | None = None) -> bool:
     """False if another process has finished it since our lease ran out."""
-    unfinished = scope.update(inbox, inbox.c.id == entry.id, inbox.c.status == "pending")
     outcome = {"status": "failed" if error else "done", "error": error, "leased_until": None}
-    return bool(scope.connection.execute(unfinished, outcome).rowcount)
+    return bool(scope.change(inbox, {"id": entry.id, "status": "pending"}, **outcome))
 
 
 def release_all(connection: Connection, channel: Channel) -> None:

@@ -7,11 +7,17 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, bindparam, func, or_, select
 
 from store.scope import Scope
 from store.tables import jobs
+
+# Building a statement costs more than running it, so those of the scheduler's loop are built once.
+_SET = jobs.update().where(jobs.c.id == bindparam("job"))
+_LEASE_OF = select(jobs.c.lease, jobs.c.ready_at).where(jobs.c.id == bindparam("job"))
 
 
 @dataclass(frozen=True)
@@ -33,26 +39,35 @@ def arm(scope: Scope, kind: str, record_id: int, due_at: datetime | None) -> Non
 
 
 def next_ready(connection: Connection, kinds: Collection[str]) -> datetime | None:
+    return min(filter(None, connection.execute(_firsts(tuple(kinds))).one()), default=None)
+
+
+@cache
+def _firsts(kinds: tuple[str, ...]) -> Select[Any]:
     # One minimum per kind is a single step in the index; a minimum over all kinds would read every row.
-    firsts = [select(func.min(jobs.c.ready_at)).where(jobs.c.kind == kind).scalar_subquery() for kind in kinds]
-    return min(filter(None, connection.execute(select(*firsts)).one()), default=None)
+    return select(*(select(func.min(jobs.c.ready_at)).where(jobs.c.kind == kind).scalar_subquery() for kind in kinds))
+
+
+@cache
+def _oldest_ready(kinds: tuple[str, ...]) -> Select[Any]:
+    wanted = or_(*(jobs.c.kind == kind for kind in kinds))
+    return (
+        jobs.select().where(wanted, jobs.c.ready_at <= bindparam("now")).order_by(jobs.c.ready_at, jobs.c.id).limit(1)
+    )
 
 
 def claim(connection: Connection, kinds: Collection[str], now: datetime, until: datetime) -> Job | None:
-    ready = jobs.select().where(jobs.c.kind.in_(kinds), jobs.c.ready_at <= now).order_by(jobs.c.ready_at, jobs.c.id)
-    row = connection.execute(ready.limit(1)).first()
+    row = connection.execute(_oldest_ready(tuple(kinds)), {"now": now}).first()
     if row is None:
         return None
     job = Job(row.id, row.user_id, row.kind, row.record_id, secrets.token_hex(8), row.attempts + 1)
-    connection.execute(
-        jobs.update().where(jobs.c.id == job.id), {"lease": job.lease, "ready_at": until, "attempts": job.attempts}
-    )
+    connection.execute(_SET, {"job": job.id, "lease": job.lease, "ready_at": until, "attempts": job.attempts})
     return job
 
 
 def is_held(connection: Connection, job: Job, now: datetime) -> bool:
-    held = select(jobs.c.id).where(jobs.c.id == job.id, jobs.c.lease == job.lease, jobs.c.ready_at > now)
-    return connection.scalar(held) is not None
+    row = connection.execute(_LEASE_OF, {"job": job.id}).first()
+    return row is not None and row.lease == job.lease and row.ready_at > now
 
 
 def put_off(connection: Connection, job: Job, until: datetime) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Connection, func
+from sqlalchemy import Connection
 
 from store import buttons, outbox, users
 from store.messages import Draft, Message
@@ -36,7 +36,7 @@ def post(
     expires_at: datetime | None = None,
 ) -> bool:
     """Does nothing and gives False if the key has been used, which makes a rerun harmless."""
-    if scope.connection.execute(scope.select(notices, notices.c.key == key)).first():
+    if scope.rows(notices, key=key).first():
         return False
     message = buttons.attach(scope, draft)
     notice_id = scope.insert(notices, key=key, source=source, title=title, message=message, at=scope.now)
@@ -77,8 +77,7 @@ def mark_read(scope: Scope, ids: Collection[int] | None) -> int:
 
 def was_mentioned(scope: Scope, key: str) -> bool:
     """One notice can tell of several things; each has a key of its own, so that it is told once."""
-    query = scope.select(mentions, mentions.c.key == key).with_only_columns(func.count(mentions.c.id))
-    return bool(scope.connection.scalar(query))
+    return scope.rows(mentions, key=key).first() is not None
 
 
 def mention(scope: Scope, key: str) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
 
 from store.messages import Incoming, Line, Message
 from store.records import Channel
@@ -12,6 +12,11 @@ from store.scope import Scope
 from store.tables import inbox, outbox
 
 _PENDING = outbox.c.status == "pending"
+_READY_TIMES = (
+    select(outbox.c.user_id, func.min(outbox.c.ready_at), func.max(outbox.c.leased_until))
+    .where(outbox.c.channel == bindparam("channel"), _PENDING)
+    .group_by(outbox.c.user_id)
+)
 
 
 @dataclass(frozen=True)
@@ -61,8 +66,7 @@ def add(
 
 def ready_times(connection: Connection, channel: Channel) -> dict[int, datetime]:
     """For each user with something to send, when that may next be tried. A user has one send under way at most."""
-    query = select(outbox.c.user_id, func.min(outbox.c.ready_at), func.max(outbox.c.leased_until))
-    rows = connection.execute(query.where(outbox.c.channel == channel, _PENDING).group_by(outbox.c.user_id))
+    rows = connection.execute(_READY_TIMES, {"channel": channel})
     return {user_id: max(ready_at, leased_until or ready_at) for user_id, ready_at, leased_until in rows}
 
 

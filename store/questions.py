@@ -26,8 +26,8 @@ def ask(scope: Scope, question: Question) -> None:
 
 
 def pending(scope: Scope, at: datetime) -> Question | None:
-    row = scope.connection.execute(scope.select(questions, questions.c.at > at - _OPEN_FOR)).first()
-    return Question.model_validate(row.question) if row else None
+    row = scope.rows(questions).first()
+    return Question.model_validate(row.question) if row and row.at > at - _OPEN_FOR else None
 
 
 def drop(scope: Scope) -> None:

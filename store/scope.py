@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, Delete, Select, Table, Update, insert
+from sqlalchemy import ColumnElement, Connection, CursorResult, Delete, Insert, Select, Table, Update, bindparam
 
 from store import tables
 from store.records import Preferences
@@ -43,18 +43,28 @@ class Scope:
         return table.delete().where(table.c.user_id == self.user_id, *where)
 
     def insert(self, table: Table, /, **values: Any) -> int:
-        result = self.connection.execute(insert(table).returning(table.c.id), {"user_id": self.user_id, **values})
+        result = self.connection.execute(_inserting(table), {"user_id": self.user_id, **values})
         return int(result.scalar_one())
 
     def put(self, table: Table, key: dict[str, Any], /, **values: Any) -> None:
         """Updates the row with this key, or makes it."""
-        same = (table.c[name] == value for name, value in key.items())
-        if not self.connection.execute(self.update(table, *same), values).rowcount:
+        if not self.change(table, key, **values):
             self.insert(table, **key, **values)
+
+    def change(self, table: Table, key: dict[str, Any], /, **values: Any) -> int:
+        """Updates the rows whose columns have the key's values, and counts them."""
+        return self.connection.execute(_updating(table, tuple(key)), {**self._bound(key), **values}).rowcount
+
+    def rows(self, table: Table, /, **key: Any) -> CursorResult[Any]:
+        """Those whose columns have the key's values, oldest first."""
+        return self.connection.execute(_selecting(table, tuple(key)), self._bound(key))
+
+    def _bound(self, key: dict[str, Any]) -> dict[str, Any]:
+        return {f"key_{name}": value for name, value in {"user_id": self.user_id, **key}.items()}
 
     @cached_property
     def preferences(self) -> Preferences:
-        return Preferences.model_validate(self.connection.execute(self.select(tables.preferences)).mappings().one())
+        return Preferences.model_validate(self.rows(tables.preferences).mappings().one())
 
     def preferences_changed(self) -> None:
         vars(self).pop("preferences", None)
@@ -65,3 +75,25 @@ class Scope:
         customary = not chosen.zone.startswith(_MONTH_FIRST_ZONES)
         day_first = customary if chosen.day_first is None else chosen.day_first
         return Local(self.now, ZoneInfo(chosen.zone), chosen.twelve_hour, day_first)
+
+
+# Building a statement costs more than running it, so the commonest kinds are built once.
+
+
+def _keyed(table: Table, names: tuple[str, ...]) -> list[ColumnElement[bool]]:
+    return [table.c[name] == bindparam(f"key_{name}") for name in ("user_id", *names)]
+
+
+@cache
+def _selecting(table: Table, names: tuple[str, ...]) -> Select[Any]:
+    return table.select().where(*_keyed(table, names)).order_by(table.c.id)
+
+
+@cache
+def _updating(table: Table, names: tuple[str, ...]) -> Update:
+    return table.update().where(*_keyed(table, names))
+
+
+@cache
+def _inserting(table: Table) -> Insert:
+    return table.insert().returning(table.c.id)

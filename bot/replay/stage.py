@@ -1,7 +1,7 @@
 """The real gateway, scheduler and outbox, with a clock that we turn and a Telegram that only listens."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +18,8 @@ from store.engine import Database
 from store.messages import Incoming, Message, tidy
 
 _SITE = Site(f"http://127.0.0.1:{DEFAULT_PORT}", public=False)
+_IDLE_RETRY = timedelta(hours=1)
+"""The end of an outage hurries what is waiting, so trying as often as the server does would only cost time."""
 
 
 @cache
@@ -116,7 +118,7 @@ class Stage:
 
     def _send(self, sending: Sending) -> None:
         if not self._reachable:
-            self.brain.delivery.failed(sending, NotSent("unreachable", "Telegram is down."))
+            self.brain.delivery.failed(sending, NotSent("unreachable", "Telegram is down.", _IDLE_RETRY))
             return
         self.brain.delivery.sent(sending, f"bot:{len(self.shown)}")
         self.shown.append(sending.message)

@@ -1,6 +1,7 @@
 """The Bot API calls that we make, each with a deadline, and their failures sorted by what to do about them."""
 
 import asyncio
+import re
 import warnings
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
@@ -99,7 +100,8 @@ class Client:
             wait = wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
             raise Failure("limited", f"asked to wait {wait.total_seconds():g} seconds", wait) from None
         except error.TelegramError as failure:
-            raise Failure(_kind(failure), failure.message.replace(self._token, "…")[:200]) from None
+            detail = re.sub(r"^httpx\.\w+: ?", "", failure.message.replace(self._token, "…"))
+            raise Failure(_kind(failure), detail[:200] or "the connection was lost") from None
         except (KeyError, TypeError, AttributeError, ValueError):
             raise Failure("unreachable", "the answer was not Telegram's") from None
 

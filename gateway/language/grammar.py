@@ -48,6 +48,8 @@ class Grammar(Generic[C]):
         self.terminals: dict[str, Callable[[Parse[C], int], Iterable[tuple[int, Any]]]] = {}
         self._phrases = phrases or {}
         self._starts: dict[str, _State] = {}
+        self._vocabularies: dict[str, set[str]] = {}
+        self._openers: dict[str, tuple[set[str], set[str]]] = {}
 
     def rule(self, symbol: str, *templates: str) -> Callable[[F], F]:
         """Where two rules of a symbol cover the same words, the earlier one wins."""
@@ -76,6 +78,17 @@ class Grammar(Generic[C]):
             return [(at + 1, table[parse.words[at]])] if at < len(parse.words) and parse.words[at] in table else []
 
         self.terminals[symbol] = read
+        self._vocabularies[symbol] = set(table)
+
+    def openers(self, symbol: str) -> tuple[set[str], set[str]]:
+        """The words, and the terminals other than vocabularies, with which a symbol can begin."""
+        if symbol not in self._openers:
+            if symbol in self.terminals:
+                return (self._vocabularies[symbol], set()) if symbol in self._vocabularies else (set(), {symbol})
+            inner = [self.openers(one) for one in self.start(symbol).slots]
+            words = set(self.start(symbol).words).union(*(words for words, _ in inner))
+            self._openers[symbol] = words, set().union(*(terminals for _, terminals in inner))
+        return self._openers[symbol]
 
     def start(self, symbol: str) -> _State:
         if symbol not in self._starts:
@@ -130,6 +143,8 @@ class Parse(Generic[C]):
         if known is None:
             if terminal := self._grammar.terminals.get(symbol):
                 known = list(terminal(self, at))
+            elif not self._can_begin(symbol, at):
+                known = []
             else:
                 values: dict[int, Any] = {}
                 for rule, end, slots in self.matches(symbol, at):
@@ -138,6 +153,11 @@ class Parse(Generic[C]):
                 known = sorted(values.items(), key=lambda pair: -pair[0])
             self._known[symbol, at] = known
         return known
+
+    def _can_begin(self, symbol: str, at: int) -> bool:
+        """Most words begin nothing, and this spares them the walk."""
+        words, terminals = self._grammar.openers(symbol)
+        return at < len(self.words) and (self.words[at] in words or any(self.read(one, at) for one in terminals))
 
     def matches(self, symbol: str, at: int) -> list[tuple[Rule, int, dict[str, Any]]]:
         """Every way in which a template fits from this position, in the order of the rules, before any is built."""

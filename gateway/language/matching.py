@@ -67,7 +67,12 @@ def _grammar() -> Grammar[None]:
 def match(text: Text) -> Match | None:
     positions = text.word_positions(Span(0, len(text.tokens)))
     words = [text.tokens[at].word for at in positions]
-    for first, last, is_request in _without_courtesies(text, positions, words):
+    # A set phrase such as "no thanks" is not a courtesy and a remainder.
+    fits = Parse(_grammar(), words, None).matches("sentence", 0) if len(words) < 4 else []
+    is_set_phrase = any(end == len(words) and not stretches for _, end, stretches in fits)
+    for first, last, is_request in (
+        [(0, len(words), False)] if is_set_phrase else _without_courtesies(text, positions, words)
+    ):
         is_question = text.raw.rstrip().endswith("?") and not is_request
         # A slot takes the punctuation and emoji on either side of its words, up to the next word of the template.
         starts = [positions[first] if first else 0, *(at + 1 for at in positions[first:last])]

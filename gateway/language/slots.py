@@ -145,6 +145,8 @@ def _target(text: Text, span: Span, found: Found) -> bool:
     if word(0) in _KINDS:
         target, positions = target.but(kind=_KINDS[word(0)]), positions[1:]
         positions = positions[word(0) in _JOINERS :]
+        if len(positions) == 1 and word(0) == "one":  # "task one"
+            target, positions = target.but(position=1), []
     elif word(-1) in _KINDS:
         target, positions = target.but(kind=_KINDS[word(-1)]), positions[:-1]
     while word(-1) in _PRONOUNS and (len(positions) == 1 or word(-1) == "one"):

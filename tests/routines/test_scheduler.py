@@ -1,0 +1,88 @@
+"""One job cannot stop the loop."""
+
+import threading
+from datetime import timedelta
+
+import pytest
+
+from routines import alerts
+from routines.alarm import Alarm
+from routines.delivery import NotSent
+from routines.scheduler import PUNCTUAL, TIME_CAP, UNHURRIED, Scheduler
+from store import notices
+from store.engine import Database
+from tests.support.installation import eventually
+from tests.support.user import User
+
+
+@pytest.fixture
+def user(tmp_path):
+    user = User(database=Database(tmp_path / "brain.db"))
+    user.ask("remind me at 12:05 to do the first", "remind me at 12:05 to do the second")
+    user.now += timedelta(minutes=5)
+    return user
+
+
+def posted(user):
+    with user.brain.reading(user.brain.owner_id) as scope:
+        return [notice.title for notice in reversed(notices.newest(scope, None))]
+
+
+def scheduler_where_the_first(user, misbehave):
+    tried = []
+
+    def handler(run):
+        tried.append(run.job)
+        if len(tried) == 1:
+            misbehave()
+        alerts.send_reminder(run)
+
+    return Scheduler(user.brain.database, lambda: user.now, {**PUNCTUAL, **UNHURRIED, "reminders": handler})
+
+
+def test_a_job_that_raises_is_tried_again_and_stops_no_other(user):
+    scheduler = scheduler_where_the_first(user, lambda: 1 / 0)
+    list(scheduler.run_due())
+    assert posted(user) == ["do the second"]
+    user.now = scheduler.next_due()
+    list(scheduler.run_due())
+    assert posted(user) == ["do the second", "do the first"]
+
+
+def test_a_job_past_its_time_cap_writes_nothing_and_is_run_again(user):
+    def dawdle():
+        user.now += TIME_CAP
+
+    jobs = scheduler_where_the_first(user, dawdle).run_due()
+    next(jobs)
+    assert posted(user) == []
+    list(jobs)
+    assert sorted(posted(user)) == ["do the first", "do the second"]
+
+
+def test_the_alarm_goes_on_round_a_job_that_hangs(user):
+    release = threading.Event()
+    scheduler = scheduler_where_the_first(user, release.wait)
+    alarm = Alarm(scheduler, lambda: user.now, lambda: None, time_cap=timedelta(seconds=0.1))
+    alarm.start()
+    try:
+        assert eventually(lambda: posted(user)) == ["do the second"]
+    finally:
+        release.set()
+        alarm.stop()
+
+
+def test_a_send_whose_outcome_was_never_recorded_is_made_again_after_a_restart(user):
+    list(user.brain.scheduler.run_due())
+    assert len(user.brain.delivery.claim()) == 1
+    assert user.brain.delivery.claim() == []
+    user.restart_at(user.now)
+    assert [notice["title"] for notice in user.notices] == ["do the first", "do the second"]
+
+
+def test_a_message_that_telegram_rejects_holds_up_no_other(user):
+    list(user.brain.scheduler.run_due())
+    (sending,) = user.brain.delivery.claim()
+    user.brain.delivery.failed(sending, NotSent("rejected", "Bad Request"))
+    user.until("2027-03-10T12:06")
+    assert [notice["title"] for notice in user.notices] == ["do the second", "do the first"]
