@@ -11,7 +11,7 @@ from bot import wiring
 from bot.server import listen
 from bot.settings import Settings
 from bot.telegram.client import Client, Failure
-from bot.telegram.troubles import BAD_TOKEN, WEBHOOK
+from bot.telegram.troubles import WEBHOOK, refusal
 from bot.wiring import Brain
 from gateway.actions.settings import zone_line
 from store import conditions, inbox, jobs, outbox, users
@@ -91,7 +91,7 @@ async def _telegram(client: Client) -> Finding:
             has_webhook = False  # Not every Bot API server tells.
     except Failure as failure:
         unreachable = f"Cannot reach Telegram ({failure}). Check the network, and TELEGRAM_API_URL if it is set."
-        return Finding("FAIL", BAD_TOKEN if failure.kind == "token" else unreachable)
+        return Finding("FAIL", refusal(failure) if failure.kind == "token" else unreachable)
     finally:
         await client.close()
     return Finding("FAIL", WEBHOOK) if has_webhook else Finding("ok", f"Telegram: the token is @{name}'s.")

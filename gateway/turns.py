@@ -5,24 +5,28 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from gateway import situation
+from gateway.acting import act
 from gateway.actions.catalog import ACTIONS
-from gateway.actions.declaring import Call, Refusal, Reply, Site, say
-from gateway.actions.history import undo
-from gateway.language.intents import Route
-from gateway.understanding import Understood, explanation, understand
-from store import buttons, changes, inbox, outbox, questions
+from gateway.actions.declaring import Call, Reply, Site, say
+from gateway.language.intents import Intent, Route
+from gateway.language.reading import explanation
+from gateway.situation import Situation
+from gateway.understanding import Understood, pressing, understand
+from store import buttons, inbox, outbox, questions
+from store.buttons import Pressed
 from store.engine import Database
 from store.errors import StoreProblem
 from store.inbox import Entry
-from store.messages import Incoming, Message
-from store.questions import Question
-from store.records import Channel
+from store.messages import Button, Incoming, Message
+from store.questions import Question, Request
+from store.records import Channel, Ref
 from store.schedules import Clock
 from store.scope import Scope
 
 _MOST_ATTEMPTS = 5
 """A message that has been claimed this often without an outcome is taken to be what brings the process down."""
 _APOLOGY = "Sorry, something went wrong with that message, and nothing was saved or changed. Please try it another way."
+_TOPICS = {"events": "calendar", "agenda": "calendar", "people": "contacts", "mail": "email"}
 
 _log = logging.getLogger(__name__)
 
@@ -36,8 +40,8 @@ class Turn:
     effect: Literal["read", "write", "none"] = "none"
     when: str | None = None
     rrule: str | None = None
-    settles_buttons: bool = False
-    """Whether the buttons beside the one that was pressed have served their purpose."""
+    buttons_left: tuple[Button, ...] | None = None
+    """After a press, those of its message that are still of use. None leaves them all."""
 
     def shape(self) -> dict[str, object]:
         """As replays and the API give it."""
@@ -81,7 +85,9 @@ class Gateway:
         try:
             return self.take(entry)
         except StoreProblem as problem:
-            raise StoreProblem(f"{problem} Your message is kept and will be acted on, so don't repeat it.") from problem
+            # Only the server comes back by itself for what is left; a terminal takes it up when it is next used.
+            when = "at your next message here" if channel == "terminal" else "when that is mended"
+            raise StoreProblem(f"{problem} Nothing is saved yet; your message will be acted on {when}.") from problem
 
     def take(self, entry: Entry) -> Turn:
         """A StoreProblem leaves the message in the inbox. Any other failure is apologised for, and blocks nothing."""
@@ -103,24 +109,29 @@ class Gateway:
             scope = Scope(connection, entry.user_id, self._clock(), "user", entry.id)
             if not inbox.finish(scope, entry) or understood is None:
                 return Turn(None)
-            if understood.choice and not buttons.spend(scope, understood.choice):
-                understood = Understood(explanation("That has been answered already."), choice=understood.choice)
-            if understood.ends_question and around.question:
-                questions.drop(scope)
-                buttons.spend(scope, around.question.choice)
-            spoke_at = entry.incoming.edited_at or entry.incoming.sent_at
-            reply = _act(Call(scope, spoke_at, around.recent, self._site, ACTIONS), understood)
-            message = _answer(scope, entry, reply)
-        declared, when = ACTIONS[understood.intent.action], understood.when
+            pressed = buttons.find(scope, understood.press) if understood.press is not None else None
+            understood = _take_up(scope, entry, understood, pressed, around)
+            call = self._call(scope, entry, around, understood)
+            outcome = act(call, understood.intents, understood.redoes)
+            message = _answer(scope, entry, outcome.reply, outcome.waiting, tuple(call.replacing))
+            buttons_left = _buttons_left(scope, entry, pressed)
+        intent, when = outcome.intent, understood.when
+        declared = ACTIONS[intent.action]
+        topic, effect = intent.taken_as or (outcome.reply.topic or declared.topic, declared.effect)
         return Turn(
             message,
-            route=understood.intent.route,
-            topic=reply.topic or declared.topic,
-            effect="write" if declared.effect == "outbound" else declared.effect,
+            route=intent.route,
+            topic=_TOPICS.get(topic, topic),
+            effect="write" if effect == "outbound" else effect,
             when=around.local.iso(when.as_said(around.local)) if when else None,
             rrule=when.rrule if when else None,
-            settles_buttons=entry.incoming.kind == "press" and (declared.effect == "write" or bool(understood.choice)),
+            buttons_left=buttons_left,
         )
+
+    def _call(self, scope: Scope, entry: Entry, around: Situation, understood: Understood) -> Call:
+        spoke_at = entry.incoming.edited_at or entry.incoming.sent_at
+        replacing = list(around.question.replaces) if around.question and understood.answers else []
+        return Call(scope, spoke_at, self._site, ACTIONS, around.recent, around.is_fresh, around.shared, replacing)
 
     def _apologise(self, entry: Entry, error: str) -> Turn:
         with self._database.write() as connection:
@@ -128,25 +139,44 @@ class Gateway:
             return Turn(_answer(scope, entry, say(_APOLOGY)) if inbox.finish(scope, entry, error) else None)
 
 
-def _act(call: Call, understood: Understood) -> Reply:
-    scope, intent = call.scope, understood.intent
-    try:
-        with scope.connection.begin_nested():
-            reply = ACTIONS[intent.action](call, **intent.arguments)
-    except Refusal as refusal:
-        scope.preferences_changed()
-        return say(str(refusal))
-    if scope.turn and changes.last_undoable_turn(scope) == scope.turn:
-        return replace(reply, offers=(*reply.offers, undo.offer("Undo", turn=scope.turn)))
-    return reply
+def _take_up(
+    scope: Scope, entry: Entry, understood: Understood, pressed: Pressed | None, around: Situation
+) -> Understood:
+    """Spends the button that was pressed and closes the question that was answered."""
+    question = around.question
+    if understood.press is not None:
+        understood = pressing(understood, pressed, around)
+    if pressed and pressed.choice and not buttons.spend(scope, pressed.choice):
+        return Understood((explanation("That has been answered already."),))
+    asked_in = question.turn if question and understood.answers else pressed and pressed.choice and pressed.turn
+    if asked_in:
+        inbox.note_origin(scope, entry, asked_in)
+    if question and understood.ends_question:
+        questions.drop(scope)
+        buttons.spend(scope, question.choice)
+    if question and understood.answers:
+        waiting = (Intent(request.action, request.arguments) for request in question.waiting)
+        return replace(understood, intents=(*understood.intents, *waiting))
+    return understood
 
 
-def _answer(scope: Scope, entry: Entry, reply: Reply) -> Message:
+def _answer(
+    scope: Scope, entry: Entry, reply: Reply, waiting: tuple[Request, ...] = (), replaces: tuple[Ref, ...] = ()
+) -> Message:
     choice = buttons.new_token()
     if asking := reply.asking:
-        questions.ask(
-            scope, Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
-        )
+        question = Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
+        questions.ask(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
     message = buttons.attach(scope, reply, choice)
     outbox.add(scope, entry.channel, message)
     return message
+
+
+def _buttons_left(scope: Scope, entry: Entry, pressed: Pressed | None) -> tuple[Button, ...] | None:
+    if pressed is None or entry.incoming.kind != "press":
+        return None
+    if pressed.choice == entry.incoming.text and pressed.turn and (carrier := outbox.reply_in(scope, pressed.turn)):
+        spent = buttons.spent(scope, [button.token for button in carrier.buttons])
+        return tuple(button for button in carrier.buttons if button.token not in spent)
+    is_read = pressed.action in ACTIONS and ACTIONS[pressed.action].effect == "read"
+    return None if is_read and not pressed.choice else ()

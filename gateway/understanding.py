@@ -1,100 +1,104 @@
-"""From a message and its situation to an intent: a button, the answer to our question, a sentence, or none."""
+"""From a message and its situation to intents: a button, the answer to our question, or what the words ask for."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
+from gateway import answers
 from gateway.actions.catalog import ACTIONS
-from gateway.language import places
+from gateway.language import words
 from gateway.language.intents import Intent, Route
-from gateway.language.reading import Reading, read, read_time
+from gateway.language.reading import explanation, read, read_time
 from gateway.language.times.when import When
-from gateway.situation import Situation
+from gateway.situation import Edit, Situation
+from store.buttons import Pressed
 from store.messages import MAX_MESSAGE, TOO_LONG, Incoming
-from store.questions import Question
 
 
 @dataclass(frozen=True)
 class Understood:
-    intent: Intent
+    intents: tuple[Intent, ...]
     when: When | None = None
+    answers: bool = False
+    """Whether it is the answer to the pending question."""
     ends_question: bool = False
-    choice: str | None = None
-    """The set of buttons of which this press is the one allowed."""
+    press: str | None = None
+    """The token of the button that it presses, by a tap or in words."""
+    redoes: Edit | None = None
+    """What is to be taken back, since this message stands in its place."""
 
 
-def explanation(text: str) -> Intent:
-    return Intent("general.explain", {"text": text}, "general")
-
-
-def _unsure(**arguments: object) -> Intent:
-    return Intent("general.unsure", arguments, "general")
+def _unsure(**arguments: Any) -> Understood:
+    return Understood((Intent("general.unsure", arguments, "general"),))
 
 
 def understand(incoming: Incoming, situation: Situation) -> Understood | None:
-    """None for an edit that left the text as it was, which Telegram sends at times and which needs no answer."""
-    text, question = incoming.text, situation.question
+    """None for an edit that asks for nothing new, which needs no answer."""
+    text = incoming.text
     if incoming.kind == "press":
-        return _pressed(situation)
-    if incoming.kind == "edit" and text == situation.edited_from:
-        return None
+        return Understood((), press=text)
     if len(text) > MAX_MESSAGE:
-        return Understood(explanation(TOO_LONG))
-    if incoming.kind in ("forward", "attachment"):
-        return Understood(_unsure(why=incoming.kind, title=text or None))
+        return Understood((explanation(TOO_LONG),))
+    if incoming.contact:
+        return Understood(
+            (
+                Intent(
+                    "people.save", {**incoming.contact.model_dump(include={"name", "phones", "emails"}), "is_new": True}
+                ),
+            )
+        )
+    if incoming.kind == "forward":
+        return _forwarded(incoming, situation)
+    if incoming.kind == "edit" and situation.edit:
+        return _edited(text, situation.edit, situation)
     if not text:
-        return Understood(_unsure(why="empty"))
-    reading = read(text, situation.local)
-    if question and incoming.kind == "text" and (answer := _answer(question, text, reading, situation)):
-        return answer
-    has_words = any(map(str.isalnum, text)) and not text.startswith("/")
-    intent = reading.intent or _unsure(title=reading.title if has_words else None, when=reading.when)
-    if situation.made:
-        intent = _amending(intent, text, situation)
+        return _unsure(why="file" if incoming.file else "attachment" if incoming.kind == "attachment" else "empty")
+    if incoming.kind == "text" and (token := answers.button(text, situation)):
+        return Understood((), press=token)
+    reading, question = read(text, situation.local), situation.question
+    if question and (answer := answers.to_question(question, text, reading, situation)):
+        return Understood((answer,), answer.arguments.get("when") if reading.when else None, True, True)
     # A question about a time can wait while other things are done. One for a title would swallow the next stray words.
-    ends_question = intent.action == "general.never_mind" or (question is not None and question.wants != "when")
-    return Understood(intent, reading.when, ends_question)
+    ends_question = reading.intents[0].action == "general.never_mind" or (
+        question is not None and question.wants != "when"
+    )
+    return Understood(reading.intents, reading.when, ends_question=ends_question)
 
 
-def _pressed(situation: Situation) -> Understood:
-    pressed, question = situation.pressed, situation.question
+def pressing(understood: Understood, pressed: Pressed | None, situation: Situation) -> Understood:
     if pressed is None or pressed.action not in ACTIONS:
-        return Understood(explanation("That button has expired. Tell me in words what you'd like."))
+        return Understood((explanation("That button has expired. Tell me in words what you'd like."),))
     route: Route = "general" if pressed.action.startswith("general.") else "personal_assistant"
-    answers = question is not None and question.choice == pressed.choice
-    return Understood(Intent(pressed.action, pressed.arguments, route), None, answers, pressed.choice)
+    is_answer = situation.question is not None and situation.question.choice == pressed.choice
+    intents = (Intent(pressed.action, pressed.arguments, route),)
+    return replace(understood, intents=intents, answers=is_answer, ends_question=is_answer)
 
 
-def _answer(question: Question, text: str, reading: Reading, situation: Situation) -> Understood | None:
-    """None if the message is a new request rather than an answer."""
-    local, given = situation.local, dict(question.arguments)
-    earlier = When.model_validate(given["when"]) if isinstance(given.get("when"), dict) else None
-    is_request = reading.intent is not None and not reading.intent.loose
-    when = None
-    if question.wants == "when":
-        when = read_time(text, local)
-        if when is None:
-            return None
-    elif is_request or text.startswith("/"):
+def _forwarded(incoming: Incoming, situation: Situation) -> Understood:
+    """Its words are never read. It is what a request about "this" was waiting for, or else a note."""
+    question, comment = situation.question, situation.edit
+    if question and question.wants == "title" and ACTIONS[question.action].accepts("shared"):
+        intent = Intent(question.action, {**question.arguments, "title": "this"})
+        return Understood((intent,), answers=True, ends_question=True)
+    if comment:
+        intent = read(comment.was, situation.local).intents[0]
+        if ACTIONS[intent.action].accepts("shared") and intent.arguments.get("title", "").lower() in words.PRONOUNS:
+            return Understood((intent,), ends_question=True, redoes=comment)
+    if not incoming.text and not incoming.file:
+        return _unsure(why="attachment")
+    return Understood((Intent("notes.create", {"shared": incoming.shared}),))
+
+
+def _edited(text: str, edit: Edit, situation: Situation) -> Understood | None:
+    """An edited message stands in the place of what it said before, rather than ask for a second thing."""
+    reading = read(text, situation.local)
+    if text == edit.was or reading.intents == read(edit.was, situation.local).intents:
         return None
-    elif question.wants == "place":
-        if not places.find(text):
-            return None
-        given["place"] = text
-    else:
-        given["title"], when = reading.title or (None if reading.when else text), reading.when
-        if when and earlier and earlier.clock_said and (earlier.day_said or not when.day_said) and reading.title:
-            given["title"], when = text, None  # The time is settled, so one in the title belongs to the title.
-    if when:
-        given["when"] = when.over(earlier, local) if earlier else when
-    return Understood(Intent(question.action, given), when, ends_question=True)
-
-
-def _amending(intent: Intent, text: str, situation: Situation) -> Intent:
-    """An edited message changes the record that it made, rather than make a second."""
-    assert situation.made is not None
-    if ACTIONS[intent.action].accepts("replaces"):
-        return replace(intent, arguments={**intent.arguments, "replaces": situation.made})
-    if when := read_time(text, situation.local):  # The message was the answer to "when?".
-        return Intent(f"{situation.made.kind}.update", {"id": situation.made.id, "when": when})
-    if intent.action == "general.unsure":
-        return explanation("I couldn't make sense of your edit, so what I saved before is unchanged.")
-    return intent
+    made = [change.after for change in edit.changes if change.after and not change.before]
+    first = reading.intents[0]
+    if len(made) == 1 and first.loose and f"{made[0].KIND}.update" in ACTIONS:
+        update = ACTIONS[f"{made[0].KIND}.update"]
+        if update.accepts("when") and (when := read_time(text, situation.local)):  # It was the answer to "when?".
+            return Understood((Intent(update.name, {"id": made[0].id, "when": when}),), when)
+    if edit.changes and first.action == "general.unsure":
+        return Understood((explanation("I couldn't make sense of your edit, so what I saved before is unchanged."),))
+    return Understood(reading.intents, reading.when, ends_question=True, redoes=edit)

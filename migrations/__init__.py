@@ -16,6 +16,11 @@ def revisions() -> list[str]:
     return sorted(path.name[:4] for path in (_FOLDER / "versions").glob("[0-9][0-9][0-9][0-9]_*.py"))
 
 
+def is_declared(name: str | None, kind: str, _parents: object) -> bool:
+    """The search index is a virtual table with shadow tables, which autogenerate would try to drop."""
+    return not (kind == "table" and (name or "").startswith("search_index"))
+
+
 def configuration(connection: Connection, tables: MetaData) -> "Config":
     from alembic.config import Config
 

@@ -1,11 +1,11 @@
 """What a day holds, in the words that the morning brief and "what's on?" share."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 
-from store import reminders, tasks
+from store import changes, events, reminders, tasks
 from store.messages import Line
-from store.records import Ref, Task
+from store.records import Occurrence, Person, Ref, Task
 from store.schedules import day_start
 from store.scope import Scope
 from store.wording import Local, headline
@@ -34,9 +34,35 @@ def describe_task(task: Task, local: Local, *, with_due: bool = True) -> str:
         due and f"{'was due' if tasks.is_overdue(task, local) else 'due'} {local.when(due)}",
         task.schedule and task.schedule.repeat and local.repeat(task.schedule.repeat),
         _PRIORITY_NOTES.get(task.priority),
+        task.list and f"{task.list} list",
         "in progress" if task.status == "in_progress" else None,
     )
     return " · ".join([headline(task.title), *(note for note in notes if note)])
+
+
+def describe_occurrence(one: Occurrence, local: Local, *, sign: str = "📅") -> str:
+    """Such as "📅 Design review · Thu 6 May, 14:00–15:30 · Room 4"."""
+    first, last = one.days(local)
+    if one.event.all_day:
+        span = f"{local.when(first)}, all day" if first == last else f"{local.when(first)} to {local.date(last)}"
+    elif one.end - one.start < timedelta(hours=12) or first == last:
+        span = f"{local.when(one.start)}–{local.clock(one.end)}"
+    else:
+        span = f"{local.when(one.start)} to {local.when(one.end)}"
+    return f"{sign} {headline(one.title)} · {span}{_place(one)}"
+
+
+def _place(one: Occurrence) -> str:
+    return f" · {one.location}" if one.location and one.location.casefold() not in one.title.casefold() else ""
+
+
+def _hours_on(day: date, one: Occurrence, local: Local) -> str:
+    first, last = one.days(local)
+    if one.event.all_day or first < day < last:
+        return "All day:"
+    if day == first:
+        return f"{local.clock(one.start)}–{local.clock(one.end)}" if day == last else f"From {local.clock(one.start)}:"
+    return f"Until {local.clock(one.end)}:"
 
 
 def task_entry(task: Task, local: Local) -> Entry:
@@ -48,15 +74,26 @@ def overdue(scope: Scope) -> list[Entry]:
 
 
 def days(scope: Scope, first: date, last: date) -> dict[date, list[Entry]]:
-    """For each day that has any: what is still to come, in order of time, then the tasks due at no set time."""
+    """For each day that has any: its events and what is still to come, in order of time, then the tasks due at no set time."""
     local = scope.local
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
     waiting = reminders.waiting(scope, before=local.day_end(last))
+    planned = events.between(scope, day_start(first, local.zone), local.day_end(last))
+    people = [person for person in changes.every(scope, Person) if person.birthday]
     found = {}
     for day in (first + timedelta(days=offset) for offset in range((last - first).days + 1)):
-        placed: list[tuple[datetime, Entry]] = []
+        dawn = day_start(day, local.zone)
+        placed = [
+            (dawn, Entry(f"🎂 {person.name}'s birthday", person.ref))
+            for person in people
+            if person.birthday_from(day) == day
+        ]
+        for one in planned:
+            if one.days(local)[0] <= day <= one.days(local)[1]:
+                text = f"📅 {_hours_on(day, one, local)} {headline(one.title)}{_place(one)}"
+                placed.append((max(dawn, one.bounds(local)[0]), Entry(text, one.ref)))
         for reminder in waiting:
-            if moments := reminders.firings(reminder, day_start(day, local.zone), local.day_end(day)):
+            if moments := reminders.firings(reminder, dawn, local.day_end(day)):
                 more = f" (and {len(moments) - 1} more)" if len(moments) > 1 else ""
                 text = f"⏰ {local.clock(moments[0])} {headline(reminder.title)}{more}"
                 placed.append((moments[0], Entry(text, reminder.ref)))

@@ -1,11 +1,13 @@
-"""Reminders, and tasks whose time has come."""
+"""Reminders, and tasks and events whose time has come."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import takewhile
 
+from routines import agenda
 from routines.runs import Run
-from store import changes, notices, outbox, tasks
+from store import changes, events, notices, outbox, tasks
 from store.messages import Draft, Offer
-from store.records import Record, Reminder, Task
+from store.records import Event, Record, Reminder, Snooze, Task
 from store.schedules import TICK
 from store.scope import Scope
 from store.wording import counted, headline
@@ -20,15 +22,47 @@ def send_reminder(run: Run) -> None:
         assert reminder is not None
         passed = _passed(reminder, scope.now)
         woken = [snooze for snooze in reminder.snoozes if snooze.until <= scope.now]
-        lines = [f"⏰ {headline(reminder.title)}"]
+        lines = [f"⏰ {headline(reminder.title)}", *_background(scope, reminder)]
         if len(passed) > 1:
             lines.append(f"Missed {counted(len(passed) - 1, 'earlier one')}, from {scope.local.when(passed[0])}.")
         if _replace_unsent(scope, reminder):
             lines.append("I couldn't reach you with the earlier ones.")
         due, occurrence = (passed[-1], passed[-1]) if passed else (woken[-1].until, woken[-1].occurrence)
         _post(scope, reminder, lines, "reminder", due, occurrence)
-        reminder = reminder.but(snoozes=tuple(snooze for snooze in reminder.snoozes if snooze not in woken))
-        changes.save(scope, reminder.armed_after(scope.now) if passed else reminder)
+        snoozes = [snooze for snooze in reminder.snoozes if snooze not in woken]
+        if reminder.nag_minutes:
+            gap = timedelta(minutes=reminder.nag_minutes)
+            snoozes = [Snooze(occurrence=occurrence, until=(due if due + gap / 2 > scope.now else scope.now) + gap)]
+        reminder = reminder.but(snoozes=tuple(snoozes))
+        reminder = reminder.armed_after(scope.now) if passed else reminder
+        event = changes.get(scope, Event, reminder.event_id) if reminder.event_id else None
+        changes.save(scope, (event and events.timed_for(scope, reminder, event)) or reminder)
+
+
+def _background(scope: Scope, reminder: Reminder) -> list[str]:
+    """The event that it is for, or the message that it brings back."""
+    event = changes.get(scope, Event, reminder.event_id) if reminder.event_id else None
+    if event and (reminder.lead_minutes or 0) > 0 and (ahead := events.coming(scope, event)):
+        return [agenda.describe_occurrence(ahead, scope.local)]
+    shared = reminder.shared
+    if shared and shared.text and (shared.text != reminder.title or shared.sender):
+        return [f"{shared.sender}: “{shared.text}”" if shared.sender else f"“{shared.text}”"]
+    return []
+
+
+def send_event_alert(run: Run) -> None:
+    """One that is late is still sent while the event lasts."""
+    with run.write() as scope:
+        event = changes.get(scope, Event, run.job.record_id)
+        assert event is not None
+        assert event.alert_at is not None
+        lead, since = timedelta(minutes=event.alert_minutes or 0), event.alert_at
+        for one in takewhile(lambda one: one.start - lead <= scope.now, event.ending_after(scope.now)):
+            if (due := one.start - lead) >= since:
+                line = agenda.describe_occurrence(one, scope.local, sign="🔔")
+                draft, key = Draft((line,), about=(one.ref,), due=due), f"alert:event:{event.id}:{due.isoformat()}"
+                notices.post(scope, draft, key=key, source="alert", title=one.title, expires_at=one.end)
+        changes.save(scope, event.resumed(scope.now))
 
 
 def send_task_alert(run: Run) -> None:
@@ -40,7 +74,9 @@ def send_task_alert(run: Run) -> None:
         _post(
             scope, task, [f"🔔 {headline(task.title)}{due}"], "alert", task.alert_at, tasks.deadline(task, scope.local)
         )
-        changes.save(scope, task.but(alert_at=None))
+        # One that repeats alerts at each of its times, whether or not the last was ticked off.
+        following = task.schedule.next_after(scope.now) if task.schedule and task.due_at else None
+        changes.save(scope, task.but(alert_at=following))
 
 
 def _passed(reminder: Reminder, now: datetime) -> list[datetime]:
@@ -70,5 +106,6 @@ def _post(
         Offer("Done", f"{record.KIND}.complete", which),
         *(Offer(label, f"{record.KIND}.snooze", {**which, "when": when}) for label, when in _SNOOZES.items()),
     )
-    draft = Draft(tuple(lines), offers, about=(record.ref.but(occurrence=occurrence),), due=due)
+    shared = record.shared if isinstance(record, Reminder) else None
+    draft = Draft(tuple(lines), offers, about=(record.ref.but(occurrence=occurrence),), due=due, shared=shared)
     notices.post(scope, draft, key=f"{source}:{record.id}:{due.isoformat()}", source=source, title=record.label)

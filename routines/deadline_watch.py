@@ -16,9 +16,9 @@ def _key(watch: Routine, task: Task) -> str:
     return f"deadline-watch:{watch.id}:{task.id}:{task.due}"
 
 
-def find(scope: Scope, watch: Routine, as_of: datetime) -> list[Task]:
-    """The tasks not yet warned of that are in the window as it will stand at `as_of`."""
-    in_window = tasks.due_by(scope, as_of + timedelta(hours=watch.due_within_hours or 0))
+def find(scope: Scope, watch: Routine, as_of: datetime, at_least: datetime) -> list[Task]:
+    """The tasks not yet warned of that are in the window as it will stand at `as_of`, or due by `at_least`."""
+    in_window = tasks.due_by(scope, max(at_least, as_of + timedelta(hours=watch.due_within_hours or 0)))
     wanted = (task for task in in_window if watch.include_overdue or not tasks.is_overdue(task, scope.local))
     return [task for task in wanted if not notices.was_mentioned(scope, _key(watch, task))]
 

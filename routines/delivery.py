@@ -9,7 +9,7 @@ from store import changes, notices, outbox, users
 from store.engine import Database
 from store.messages import Message
 from store.outbox import Parcel
-from store.records import Channel, Ref, Reminder, Task
+from store.records import Channel, Event, Ref, Reminder, Task
 from store.schedules import Clock
 from store.scope import Scope
 
@@ -114,12 +114,15 @@ def _next_wanted(scope: Scope) -> Parcel | None:
 
 
 def _is_settled(scope: Scope, message: Message) -> bool:
-    """Whether everything that a waiting notice is about has been finished or deleted meanwhile."""
+    """Whether everything that a waiting notice is about has been finished, moved or deleted meanwhile."""
 
     def is_over(ref: Ref) -> bool:
         record = changes.follow(scope, ref)
-        if isinstance(record, Reminder):
-            return ref.occurrence is not None and ref.occurrence == record.done_for
+        if isinstance(record, Reminder) and ref.occurrence:
+            is_moved = record.schedule.rrule is None and record.next_at is not None and record.event_id is None
+            return is_moved or ref.occurrence == record.done_for
+        if isinstance(record, Event) and ref.occurrence:
+            return record.occurrence(ref.occurrence) is None
         return record is None or (isinstance(record, Task) and record.status == "done")
 
     return bool(message.about) and all(map(is_over, message.about))

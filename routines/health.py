@@ -23,12 +23,15 @@ class Health:
             scope = Scope(connection, self._owner_id, self._clock())
             condition = conditions.begin(scope, name, text)
             if tell:
-                _tell(scope, f"{name}:{condition.since.isoformat()}", "Trouble with Telegram", text)
+                _tell(scope, _key(condition), "Trouble with Telegram", text)
 
     def recovered(self, *names: str) -> None:
         with self._database.write() as connection:
-            for name in names:
-                conditions.end(Scope(connection, self._owner_id, self._clock()), name)
+            scope = Scope(connection, self._owner_id, self._clock())
+            for condition in conditions.current(scope):
+                if condition.name in names:
+                    conditions.end(scope, condition.name)
+                    notices.withdraw(scope, _key(condition))
 
     def heard_from_telegram(self) -> None:
         """Notes a good poll. After a gap of more than a day, warns that messages may be gone."""
@@ -43,6 +46,10 @@ class Health:
                 )
                 _tell(scope, f"gap:{last.isoformat()}", "I was away for more than a day", text)
             conditions.mark(scope, LAST_POLL)
+
+
+def _key(condition: conditions.Condition) -> str:
+    return f"{condition.name}:{condition.since.isoformat()}"
 
 
 def _tell(scope: Scope, key: str, title: str, text: str) -> None:

@@ -6,6 +6,7 @@ from routines import deadline_watch
 from routines.runs import Run
 from store import changes, jobs
 from store.records import Routine
+from store.schedules import instant
 
 JOB = "scan"
 _EVERY = timedelta(minutes=15)
@@ -27,9 +28,14 @@ def run(run: Run) -> None:
         local = scope.local
         routines = [] if _is_quiet(local.wall) else changes.every(scope, Routine)
         # The evening's last scan looks as far as midnight's would, so that a deadline of 23:59 is told the day before.
-        as_of = local.day_end(local.today) - timedelta(seconds=1) if _is_quiet(local.wall + _EVERY) else scope.now
+        is_last = _is_quiet(local.wall + _EVERY)
+        as_of = local.day_end(local.today) - timedelta(seconds=1) if is_last else scope.now
+        # And however short the window, it tells of what will fall due before the morning's first.
+        at_least = (
+            instant(datetime.combine(local.today + timedelta(days=1), _QUIET_UNTIL), local.zone) if is_last else as_of
+        )
         watches = [routine for routine in routines if routine.enabled and routine.capability == "deadline-watch"]
-        findings = [(watch, deadline_watch.find(scope, watch, as_of)) for watch in watches]
+        findings = [(watch, deadline_watch.find(scope, watch, as_of, at_least)) for watch in watches]
     with run.write() as scope:
         for watch, found in findings:
             deadline_watch.warn(scope, watch, found)

@@ -9,13 +9,17 @@ from routines.runs import LeaseLost, Run
 from store import jobs
 from store.engine import Database
 from store.errors import StoreProblem
-from store.records import Reminder, Routine, Task
+from store.records import Event, Reminder, Routine, Task
 from store.schedules import Clock
 
 Handler = Callable[[Run], None]
 
 TIME_CAP = timedelta(seconds=30)
-PUNCTUAL: Mapping[str, Handler] = {Reminder.KIND: alerts.send_reminder, Task.KIND: alerts.send_task_alert}
+PUNCTUAL: Mapping[str, Handler] = {
+    Reminder.KIND: alerts.send_reminder,
+    Task.KIND: alerts.send_task_alert,
+    Event.KIND: alerts.send_event_alert,
+}
 UNHURRIED: Mapping[str, Handler] = {
     Routine.KIND: morning_brief.run,
     scan.JOB: scan.run,

@@ -17,6 +17,8 @@ class Pressed:
     arguments: dict[str, Any]
     choice: str | None
     """Names the set of buttons of which only one may be pressed."""
+    turn: int | None
+    """The one whose reply carries the button."""
 
 
 def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
@@ -24,19 +26,22 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
     choice = choice or new_token()
     stored = []
     for offer in draft.offers:
-        button = Button(label=offer.label, token=new_token())
+        button = Button(label=offer.label, token=new_token(), typed=offer.typed)
         scope.insert(
             buttons,
             token=button.token,
             action=offer.action,
             arguments=offer.arguments,
-            choice=choice if offer.once else None,
+            choice=button.token if offer.alone else choice if offer.once else None,
             spent=False,
+            turn=scope.turn,
             at=scope.now,
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    return Message(lines=lines, buttons=tuple(stored), about=draft.about, due=draft.due, secret=draft.secret)
+    return Message(
+        lines=lines, buttons=tuple(stored), about=draft.about, due=draft.due, secret=draft.secret, shared=draft.shared
+    )
 
 
 def new_token() -> str:
@@ -45,7 +50,7 @@ def new_token() -> str:
 
 def find(scope: Scope, token: str) -> Pressed | None:
     row = scope.rows(buttons, token=token).first()
-    return Pressed(row.action, row.arguments, row.choice) if row else None
+    return Pressed(row.action, row.arguments, row.choice, row.turn) if row else None
 
 
 def spend(scope: Scope, choice: str) -> bool:

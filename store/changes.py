@@ -4,14 +4,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, Table, bindparam
+from sqlalchemy import Select, Table, bindparam, func, select
 
-from store import jobs, tables
+from store import index, jobs, tables
 from store.records import RECORD_TYPES, Preferences, Record, Ref
 from store.scope import Scope
 
 R = TypeVar("R", bound=Record)
 _log, _users = tables.changes, tables.users
+_LAST_NUMBER = select(_users.c.last_change).where(_users.c.id == bindparam("user"))
 # Updating the user's row is the lock under which sequence numbers are taken.
 _TAKE_NUMBER = (
     _users.update()
@@ -95,19 +96,25 @@ def _note(scope: Scope, change: Change) -> None:
     wakes_at = change.after.wakes_at if change.after else None
     if wakes_at or (change.before and change.before.wakes_at):
         jobs.arm(scope, record.KIND, record.id, wakes_at)
+    index.update(scope, change.before, change.after)
     if isinstance(record, Preferences):
         scope.preferences_changed()
 
 
-def of_turn(scope: Scope, turn: int) -> list[Change]:
-    """What a turn did that has not been undone: one change per record, in the order first touched."""
-    query = scope.select(_log, _log.c.turn == turn, _log.c.undoable).order_by(_log.c.sequence)
+def of_turns(scope: Scope, *turns: int) -> list[Change]:
+    """What some turns did that has not been undone: one change per record, in the order first touched."""
+    query = scope.select(_log, _log.c.turn.in_(turns), _log.c.undoable).order_by(_log.c.sequence)
     net: dict[tuple[str, int], Change] = {}
     for row in scope.connection.execute(query):
         key = (row.kind, row.record_id)
         before, after = (side and RECORD_TYPES[row.kind].model_validate(side) for side in (row.before, row.after))
         net[key] = Change(net[key].before if key in net else before, after)
     return [change for change in net.values() if change.before != change.after]
+
+
+def sequence(scope: Scope) -> int:
+    """The number of the user's latest change."""
+    return int(scope.connection.execute(_LAST_NUMBER, {"user": scope.user_id}).scalar_one())
 
 
 def last_undoable_turn(scope: Scope) -> int | None:
@@ -125,9 +132,10 @@ def changed_since(scope: Scope, change: Change) -> bool:
 
 
 def revert(scope: Scope, change: Change) -> None:
+    current = follow(scope, change.record.ref)
     if change.before:
-        save(scope, change.before.resumed(scope.now))
-    elif current := follow(scope, change.record.ref):
+        save(scope, change.before.restored(scope.now, current))
+    elif current:
         delete(scope, current)
 
 
@@ -138,3 +146,8 @@ def put_beyond_undo(scope: Scope, turn: int) -> None:
 def prune(scope: Scope, before: datetime) -> None:
     """Forgets the scheduler's own bookkeeping. What the user did is kept."""
     scope.connection.execute(scope.delete(_log, _log.c.origin == "routine", _log.c.at < before))
+
+
+def count(scope: Scope, kind: type[Record]) -> int:
+    table = table_of(kind)
+    return scope.connection.scalar(scope.select(table).with_only_columns(func.count(table.c.id))) or 0

@@ -1,5 +1,6 @@
 """Messages received. A row is committed before its sender is told that we have it, and its id names the turn."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -74,6 +75,24 @@ def earlier_versions(scope: Scope, entry: Entry) -> list[Entry]:
     """The message that `entry` edits, and the edits between, newest first."""
     same = (inbox.c.channel == entry.channel, inbox.c.message_id == entry.incoming.message_id, inbox.c.id < entry.id)
     rows = scope.connection.execute(scope.select(inbox, *same).order_by(inbox.c.id.desc()))
+    return [Entry(row.id, row.user_id, entry.channel, Incoming.model_validate(row.incoming)) for row in rows]
+
+
+def note_origin(scope: Scope, entry: Entry, asked_in: int) -> None:
+    """Ties an answer to the message that began the exchange, so that an edit of that one finds what came of it."""
+    asker = scope.rows(inbox, id=asked_in).first()
+    scope.change(inbox, {"id": entry.id}, origin=(asker and asker.origin) or asked_in)
+
+
+def with_answers(scope: Scope, turns: Collection[int]) -> list[int]:
+    query = scope.select(inbox, inbox.c.origin.in_(turns)).with_only_columns(inbox.c.id)
+    return sorted({*turns, *scope.connection.scalars(query)})
+
+
+def before(scope: Scope, entry: Entry, limit: int) -> list[Entry]:
+    """The user's last messages on the same channel, newest first."""
+    query = scope.select(inbox, inbox.c.channel == entry.channel, inbox.c.id < entry.id).order_by(inbox.c.id.desc())
+    rows = scope.connection.execute(query.limit(limit))
     return [Entry(row.id, row.user_id, entry.channel, Incoming.model_validate(row.incoming)) for row in rows]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from store.records import Ref
+from store.records import File, Person, Ref, Shared
 from store.values import Value
 from store.wording import Local
 
@@ -23,15 +23,25 @@ def tidy(text: str) -> str:
 
 
 class Incoming(Value):
-    kind: Literal["text", "edit", "press", "forward", "attachment"] = "text"
+    kind: Literal["text", "edit", "press", "forward", "attachment", "contact"] = "text"
     text: str = ""
-    """For a press, the button's token."""
+    """For a press, the button's token; for an attachment, its caption."""
     sent_at: datetime
     """For an edit, when the original was sent."""
     edited_at: datetime | None = None
     message_id: str | None = None
     """The channel's name for the message; for a press, for the one that carries the button."""
     reply_to: str | None = None
+    quoted: Shared | None = None
+    """What the message replied to holds, where the channel tells."""
+    file: File | None = None
+    sender: str | None = None
+    """For a forward, who wrote it."""
+    contact: Person | None = None
+
+    @property
+    def shared(self) -> Shared:
+        return Shared(text=self.text, file=self.file, sender=self.sender, message_id=self.message_id)
 
 
 class Line(Value):
@@ -54,6 +64,10 @@ class Offer:
     arguments: dict[str, Any]
     once: bool = False
     """Pressing it spends every such button on the same message, as suits the answers to one question."""
+    alone: bool = False
+    """Pressing it spends only itself, as suits ticking off one line of a list."""
+    typed: tuple[str, ...] = ()
+    """Answers that press it, such as "yes" or "2", while its message is our last."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +79,7 @@ class Draft:
     about: tuple[Ref, ...] = ()
     due: datetime | None = None
     secret: bool = False
+    shared: Shared | None = None
 
     @property
     def text(self) -> str:
@@ -74,6 +89,7 @@ class Draft:
 class Button(Value):
     label: str
     token: str
+    typed: tuple[str, ...] = ()
 
 
 class Message(Value):
@@ -85,6 +101,8 @@ class Message(Value):
     """The moment at which a notice should have arrived."""
     secret: bool = False
     """Holds a sign-in link, so the stored copy is wiped once it is sent."""
+    shared: Shared | None = None
+    """An earlier message that this one brings back. A channel that can points at it, and sends its file again."""
 
     @property
     def text(self) -> str:

@@ -75,6 +75,11 @@ def mark_read(scope: Scope, ids: Collection[int] | None) -> int:
     return scope.connection.execute(unread.values(read_at=scope.now)).rowcount
 
 
+def withdraw(scope: Scope, key: str) -> None:
+    """A notice that no longer holds is not pushed, nor shown as new."""
+    mark_read(scope, [row.id for row in scope.rows(notices, key=key) if row.sent_at is None])
+
+
 def was_mentioned(scope: Scope, key: str) -> bool:
     """One notice can tell of several things; each has a key of its own, so that it is told once."""
     return scope.rows(mentions, key=key).first() is not None

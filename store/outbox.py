@@ -135,10 +135,11 @@ def _messages(scope: Scope, *where: ColumnElement[bool], limit: int) -> list[Mes
     return [Message.model_validate(row.message) for row in rows]
 
 
-def recent(scope: Scope, since: datetime, until: datetime) -> list[Message]:
-    """What we last said, newest first. A notice made after `until` cannot be what the user was answering then."""
-    seen = outbox.c.notice_id.is_(None) | (outbox.c.at <= until)
-    return _messages(scope, outbox.c.at >= since, outbox.c.status != "dropped", seen, limit=20)
+def recent(scope: Scope, since: datetime, until: datetime, turn: int) -> list[tuple[datetime, Message]]:
+    """What we had last said when the message of `turn` was sent, at `until`, newest first."""
+    seen = (outbox.c.turn < turn) | (outbox.c.turn.is_(None) & (outbox.c.at <= until))
+    query = scope.select(outbox, outbox.c.at >= since, outbox.c.status != "dropped", seen).order_by(outbox.c.id.desc())
+    return [(row.at, Message.model_validate(row.message)) for row in scope.connection.execute(query.limit(20))]
 
 
 def sent_as(scope: Scope, channel: Channel, message_id: str) -> Message | None:

@@ -3,22 +3,31 @@
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
+from store.records import Ref
 from store.scope import Scope
 from store.tables import questions
 from store.values import Value
 
 _OPEN_FOR = timedelta(hours=24)
 
-Wanted = Literal["when", "title", "place"]
+Wanted = Literal["when", "title", "place", "text"]
 
 
-class Question(Value):
+class Request(Value):
     action: str
     arguments: dict[str, Any]
+
+
+class Question(Request):
     wants: Wanted
     """The argument that the answer fills."""
     choice: str
     """The buttons that answer it too."""
+    turn: int | None = None
+    replaces: tuple[Ref, ...] = ()
+    """The records of the message whose edit raised the question."""
+    waiting: tuple[Request, ...] = ()
+    """Other requests of the same message that have a question to ask after this one."""
 
 
 def ask(scope: Scope, question: Question) -> None:

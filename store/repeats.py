@@ -90,16 +90,16 @@ class Repeat:
             return replace(self, monthdays=(start.day,), months=self.months or (start.month,))
         return self
 
-    def expand(self, start: datetime, near: datetime | None = None) -> Iterator[datetime]:
+    def expand(self, start: datetime, near: datetime | None = None, *, strict: bool = False) -> Iterator[datetime]:
         """Wall times from `start`. With `near`, those well before it may be left out, which keeps old rules fast.
 
-        Unlike the RFC, a day that a month lacks falls on that month's last day: a bill due on the 30th is due in
-        February too.
+        Unless `strict`, a day that a month lacks falls on that month's last day, which the RFC would skip: a bill due
+        on the 30th is due in February too.
         """
         if near and near > start and not self.count and self.frequency in _PERIODS:
             period = _PERIODS[self.frequency] * self.interval
             start += period * ((near - start) // period)
-        latest = max(self.monthdays, default=0)
+        latest = 0 if strict else max(self.monthdays, default=0)
         moments: Iterator[datetime] = iter(
             rrule.rrule(
                 getattr(rrule, self.frequency),

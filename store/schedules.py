@@ -37,6 +37,8 @@ class Schedule(Value):
     """Whether the wall time goes with the user to a new zone. "In 2 hours" and "at 3pm UTC" do not."""
     fold: int = 0
     """1 when `start` is the second showing of a wall time that a clock change repeats."""
+    strict: bool = False
+    """Whether a month that lacks the rule's day is skipped, as it is for an event."""
 
     @classmethod
     def fixed(cls, moment: datetime, zone: ZoneInfo, rrule: str | None = None) -> "Schedule":
@@ -79,5 +81,7 @@ class Schedule(Value):
                     return
                 yield occurrence
         else:
-            for wall in repeat.expand(self.start, near=wall_time(moment, zone) - _LONGEST_CLOCK_CHANGE):
+            for wall in repeat.expand(
+                self.start, near=wall_time(moment, zone) - _LONGEST_CLOCK_CHANGE, strict=self.strict
+            ):
                 yield instant(wall, zone)

@@ -74,7 +74,7 @@ class Scope:
         chosen = self.preferences
         customary = not chosen.zone.startswith(_MONTH_FIRST_ZONES)
         day_first = customary if chosen.day_first is None else chosen.day_first
-        return Local(self.now, ZoneInfo(chosen.zone), chosen.twelve_hour, day_first)
+        return Local(self.now, ZoneInfo(chosen.zone), chosen.twelve_hour, day_first, chosen.hours)
 
 
 # Building a statement costs more than running it, so the commonest kinds are built once.

@@ -6,7 +6,7 @@ from typing import Any
 
 from store import changes, reminders
 from store.notices import Notice
-from store.records import Brief, Reminder, Routine, Task
+from store.records import Brief, Event, Link, Note, Occurrence, Person, Reminder, Routine, Task
 from store.scope import Scope
 from store.wording import Local
 
@@ -14,15 +14,16 @@ Shape = dict[str, Any]
 
 
 def everything(scope: Scope, next_scan: datetime) -> dict[str, list[Shape]]:
-    """A list per kind. A kind that this release does not keep is an empty list."""
     local = scope.local
     return {
         "reminders": [_reminder(record, local) for record in reminders.waiting(scope)],
         "tasks": [_task(record, local) for record in changes.every(scope, Task)],
-        "events": [],
-        "notes": [],
-        "people": [],
-        "links": [],
+        "events": [_event(record, local) for record in changes.every(scope, Event)],
+        "notes": [
+            record.model_dump(mode="json", exclude={"shared", "written_at"}) for record in changes.every(scope, Note)
+        ],
+        "people": [_person(record) for record in changes.every(scope, Person)],
+        "links": [record.model_dump(mode="json") for record in changes.every(scope, Link)],
         "briefs": [record.model_dump(exclude={"key"}) for record in changes.every(scope, Brief)],
         "routines": [_routine(record, local, next_scan) for record in changes.every(scope, Routine)],
     }
@@ -38,6 +39,30 @@ def _task(record: Task, local: Local) -> Shape:
         "due": local.iso(record.due),
         "rrule": record.schedule.rrule if record.schedule else None,
     }
+
+
+def _event(record: Event, local: Local) -> Shape:
+    def span(occurrence: Occurrence) -> Shape:
+        start, end = occurrence.days(local) if record.all_day else (occurrence.start, occurrence.end)
+        return {"start": local.iso(start), "end": local.iso(end)}
+
+    exceptions = []
+    for one in record.exceptions:
+        moved = record.occurrence(one.original)
+        instead = {**span(moved), "title": moved.title, "location": moved.location} if moved else {}
+        exceptions.append({"of": span(record.plain(one.original))["start"], "cancelled": moved is None, **instead})
+    fields = {"id", "title", "location", "description", "attendees", "people", "source", "alert_minutes"}
+    return {
+        **record.model_dump(mode="json", include=fields),
+        **span(record.plain(record.schedule.first)),
+        "rrule": record.schedule.rrule,
+        "exceptions": exceptions,
+    }
+
+
+def _person(record: Person) -> Shape:
+    phone, email = (ways[0].value if ways else None for ways in (record.phones, record.emails))
+    return {**record.model_dump(mode="json"), "phone": phone, "email": email}
 
 
 def _routine(record: Routine, local: Local, next_scan: datetime) -> Shape:

@@ -75,6 +75,9 @@ preferences = _owned(
     _required("zone", Text),
     _required("twelve_hour", Boolean),
     Column("day_first", Boolean),
+    Column("hours", _Json, nullable=False, server_default="{}"),
+    Column("event_minutes", Integer, nullable=False, server_default="60"),
+    Column("alert_minutes", Integer, server_default="10"),
     UniqueConstraint("user_id"),
 )
 
@@ -86,7 +89,12 @@ reminders = _owned(
     _required("snoozes", _Json),
     _required("skips", _Json),
     Column("done_for", Instant),
+    Column("nag_minutes", Integer),
+    Column("event_id", Integer),
+    Column("lead_minutes", Integer),
+    Column("shared", _Json),
     Index(None, "user_id"),
+    Index(None, "event_id"),
 )
 
 tasks = _owned(
@@ -102,6 +110,61 @@ tasks = _owned(
     Column("alert_at", Instant),
     Index(None, "user_id", "status", "due_day"),
     Index(None, "user_id", "status", "due_at"),
+)
+
+events = _owned(
+    "events",
+    _required("title", Text),
+    _required("schedule", _Json),
+    _required("all_day", Boolean),
+    _required("minutes", Integer),
+    Column("location", Text),
+    Column("description", Text),
+    _required("attendees", _Json),
+    _required("people", _Json),
+    _required("source", Text),
+    _required("exceptions", _Json),
+    Column("alert_minutes", Integer),
+    Column("alert_at", Instant),
+    _required("first_at", Instant),
+    Column("last_at", Instant),
+    Index(None, "user_id", "last_at", "first_at"),
+)
+
+notes = _owned(
+    "notes",
+    _required("title", Text),
+    _required("content", Text),
+    _required("tags", _Json),
+    _required("pinned", Boolean),
+    _required("archived", Boolean),
+    Column("shared", _Json),
+    _required("written_at", Instant),
+    Index(None, "user_id", "archived", "pinned"),
+)
+
+people = _owned(
+    "people",
+    _required("name", Text),
+    _required("phones", _Json),
+    _required("emails", _Json),
+    Column("title", Text),
+    Column("company", Text),
+    Column("location", Text),
+    Column("relationship", Text),
+    Column("birthday", Text),
+    Column("last_contact", Date),
+    Column("notes", Text),
+    Index(None, "user_id"),
+)
+
+links = _owned(
+    "links",
+    _required("url", Text),
+    _required("title", Text),
+    Column("summary", Text),
+    _required("tags", _Json),
+    Index(None, "user_id"),
 )
 
 routines = _owned(
@@ -168,8 +231,10 @@ inbox = _owned(
     Column("leased_until", Instant),
     Column("error", Text),
     _required("at", Instant),
+    Column("origin", Integer, index=True),
     UniqueConstraint("channel", "key"),
     Index(None, "channel", "status"),
+    Index(None, "user_id", "id"),
     Index(None, "user_id", "message_id"),
 )
 
@@ -218,6 +283,7 @@ buttons = _owned(
     _required("arguments", _Json),
     Column("choice", Text, index=True),
     _required("spent", Boolean),
+    Column("turn", Integer),
     _required("at", Instant),
     UniqueConstraint("token"),
 )

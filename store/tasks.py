@@ -59,3 +59,10 @@ def due_on(scope: Scope, first: date, last: date) -> list[Task]:
 
 def overdue(scope: Scope) -> list[Task]:
     return [task for task in due_by(scope, scope.now) if is_overdue(task, scope.local)]
+
+
+def list_names(scope: Scope) -> dict[str, int]:
+    """Each list that has ever had a task, with the number still open."""
+    open_count = func.count(tasks.c.id).filter(_IS_OPEN)
+    query = scope.select(tasks, tasks.c.list.is_not(None)).with_only_columns(tasks.c.list, open_count)
+    return {name: count for name, count in scope.connection.execute(query.group_by(tasks.c.list))}  # noqa: C416

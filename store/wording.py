@@ -1,13 +1,14 @@
 """A user's place in time, and how days, times and repeats are put into words for them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
 from itertools import product
 from zoneinfo import ZoneInfo
 
 from store.repeats import Repeat
 from store.schedules import day_start, wall_time
+from store.values import Value
 
 # Spelled out here because strftime's names change with the host's locale.
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -27,12 +28,25 @@ _UNITS = {
 }
 
 
+class Hours(Value):
+    """The times of day that are assumed when the user names none."""
+
+    default: time = time(9)
+    morning: time = time(9)
+    lunch: time = time(12)
+    afternoon: time = time(15)
+    closing: time = time(17)
+    evening: time = time(18)
+    night: time = time(20)
+
+
 @dataclass(frozen=True)
 class Local:
     now: datetime
     zone: ZoneInfo
     twelve_hour: bool = False
     day_first: bool = True
+    hours: Hours = field(default_factory=Hours)
 
     @property
     def wall(self) -> datetime:
@@ -98,6 +112,13 @@ def listed(words: Iterable[str], last: str = "and") -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def length(minutes: int) -> str:
+    """Such as "1 hour 30 minutes"."""
+    days, rest = divmod(minutes, 24 * 60)
+    amounts = {"day": days, "hour": rest // 60, "minute": rest % 60}
+    return " ".join(counted(amount, unit) for unit, amount in amounts.items() if amount) or "0 minutes"
 
 
 def ordinal(number: int) -> str:

@@ -16,6 +16,7 @@ from routines.delivery import NotSent, Sending
 from store import notices, schema, shapes, users
 from store.engine import Database
 from store.messages import Incoming, Message, tidy
+from store.records import Shared
 
 _SITE = Site(f"http://127.0.0.1:{DEFAULT_PORT}", public=False)
 _IDLE_RETRY = timedelta(hours=1)
@@ -42,7 +43,7 @@ class Stage:
         self.brain = wiring.assemble(database, lambda: self.now, _SITE, zone.key)
         self._zone = zone
         self._reachable = True
-        self._last_said: Incoming | None = None
+        self._said: list[Incoming] = []
         with database.write() as connection:
             users.attach_telegram(connection, self.brain.owner_id, 1)
 
@@ -53,14 +54,14 @@ class Stage:
         return self._speak(Incoming(kind="forward", text=tidy(text), sent_at=self.now))
 
     def reply(self, text: str, to: int = -1) -> Turn:
-        quoted = f"bot:{to % len(self.shown)}" if self.shown else None
-        return self._speak(Incoming(text=tidy(text), sent_at=self.now, reply_to=quoted))
+        name = f"bot:{to % len(self.shown)}" if self.shown else None
+        quoted = Shared(text=self.shown[to].text, message_id=name) if self.shown else None
+        return self._speak(Incoming(text=tidy(text), sent_at=self.now, reply_to=name, quoted=quoted))
 
-    def edit(self, text: str) -> Turn:
-        if self._last_said is None:
+    def edit(self, text: str, which: int = -1) -> Turn:
+        if not self._said or self._said[which].kind == "forward":
             return self._nothing()
-        kind = "forward" if self._last_said.kind == "forward" else "edit"
-        return self.take(self._last_said.but(kind=kind, text=tidy(text), edited_at=self.now))
+        return self.take(self._said[which].but(kind="edit", text=tidy(text), edited_at=self.now))
 
     def press(self, word: str) -> Turn:
         """Taps the newest button whose label holds the word. With no such button, nothing happens."""
@@ -109,8 +110,8 @@ class Stage:
             return shapes.everything(scope, scan.next_after(self.now))
 
     def _speak(self, incoming: Incoming) -> Turn:
-        self._last_said = incoming.but(message_id=f"user:{len(self.turns)}")
-        return self.take(self._last_said)
+        self._said.append(incoming.but(message_id=f"user:{len(self.turns)}"))
+        return self.take(self._said[-1])
 
     def _nothing(self) -> Turn:
         self.turns.append(Turn(None))

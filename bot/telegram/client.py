@@ -1,6 +1,7 @@
 """The Bot API calls that we make, each with a deadline, and their failures sorted by what to do about them."""
 
 import asyncio
+import logging
 import re
 import warnings
 from collections.abc import Awaitable, Mapping
@@ -8,11 +9,13 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Any, Literal, TypeVar
 
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, error
+from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters, error
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
-from bot.telegram.rendering import Part
+from bot.telegram.rendering import Keyboard, Part
+from store.errors import Problem
+from store.records import File
 
 T = TypeVar("T")
 Kind = Literal["token", "conflict", "refused", "limited", "rejected", "unreachable"]
@@ -36,7 +39,14 @@ class Client:
         self.bot_id = token.partition(":")[0]
         self._token = token
         # The deadlines are ours, on the whole call: httpx's are per read, and a trickle would never meet them.
-        self._request = HTTPXRequest(read_timeout=None, write_timeout=None, connect_timeout=None, pool_timeout=None)
+        try:
+            self._request = HTTPXRequest(read_timeout=None, write_timeout=None, connect_timeout=None, pool_timeout=None)
+        except (OSError, ValueError, RuntimeError) as failure:
+            cause = "the certificates cannot be read" if isinstance(failure, OSError) else "the proxy cannot be used"
+            mend = "Check SSL_CERT_FILE, HTTPS_PROXY and ALL_PROXY."
+            raise Problem(f"Cannot set up a connection to Telegram: {cause}. {mend}") from None
+        # The library logs an error page whole, and a proxy's page quotes the address, which holds the token.
+        logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)
         self._bot = Bot(token, base_url=f"{url}/bot", request=self._request, get_updates_request=self._request)
         warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'", PTBUserWarning)
         warnings.filterwarnings("ignore", ".*retry_after", PTBUserWarning)
@@ -70,21 +80,30 @@ class Client:
                 raise
         return await self._send(chat_id, part, part.plain, None)
 
+    async def send_file(self, chat_id: int, file: File) -> None:
+        """One that Telegram no longer has is left out, since the words that go with it matter more."""
+        try:
+            await self._call(getattr(self._bot, f"send_{file.kind}")(chat_id, file.id))
+        except Failure as failure:
+            if failure.kind != "rejected":
+                raise
+
     async def stop_spinner(self, query_id: str) -> None:
         with suppress(Failure):
             await self._call(self._bot.answer_callback_query(query_id))
 
-    async def remove_buttons(self, chat_id: int, message_id: int) -> None:
+    async def set_buttons(self, chat_id: int, message_id: int, keyboard: Keyboard) -> None:
         with suppress(Failure):
-            await self._call(self._bot.edit_message_reply_markup(chat_id, message_id))
+            await self._call(self._bot.edit_message_reply_markup(chat_id, message_id, reply_markup=_markup(keyboard)))
 
     async def _send(self, chat_id: int, part: Part, text: str, parse_mode: str | None) -> int:
-        rows = [[InlineKeyboardButton(one.label, callback_data=one.token) for one in row] for row in part.keyboard]
+        pointing = ReplyParameters(part.reply_to, allow_sending_without_reply=True) if part.reply_to else None
         sending = self._bot.send_message(
             chat_id,
             text,
             parse_mode=parse_mode,
-            reply_markup=InlineKeyboardMarkup(rows) if rows else None,
+            reply_markup=_markup(part.keyboard),
+            reply_parameters=pointing,
             link_preview_options=LinkPreviewOptions(is_disabled=True),
         )
         return (await self._call(sending)).message_id
@@ -100,10 +119,17 @@ class Client:
             wait = wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
             raise Failure("limited", f"asked to wait {wait.total_seconds():g} seconds", wait) from None
         except error.TelegramError as failure:
-            detail = re.sub(r"^httpx\.\w+: ?", "", failure.message.replace(self._token, "…"))
+            detail = re.sub(
+                r"^httpx\.\w+: ?|\. Parsing the server response.*", "", failure.message.replace(self._token, "…")
+            )
             raise Failure(_kind(failure), detail[:200] or "the connection was lost") from None
         except (KeyError, TypeError, AttributeError, ValueError):
             raise Failure("unreachable", "the answer was not Telegram's") from None
+
+
+def _markup(keyboard: Keyboard) -> InlineKeyboardMarkup | None:
+    rows = [[InlineKeyboardButton(one.label, callback_data=one.token) for one in row] for row in keyboard]
+    return InlineKeyboardMarkup(rows) if rows else None
 
 
 def _kind(failure: error.TelegramError) -> Kind:

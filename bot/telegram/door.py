@@ -6,11 +6,11 @@ from contextlib import suppress
 from bot.answering import Answerer
 from bot.chores import Chores
 from bot.settings import Settings
-from bot.telegram import admission
+from bot.telegram import admission, rendering
 from bot.telegram.client import Client, Failure
 from bot.telegram.receiving import Receiver
 from bot.telegram.sending import Sender
-from bot.telegram.troubles import BAD_TOKEN, Troubles
+from bot.telegram.troubles import Troubles, refusal
 from bot.telegram.updates import message_number
 from bot.wiring import Brain
 from gateway.language.commands import MENU
@@ -18,6 +18,7 @@ from gateway.turns import Turn
 from store import users
 from store.errors import Problem, StoreProblem
 from store.inbox import Entry
+from store.messages import Button
 
 _FIRST_CONTACT_SECONDS = 3
 _INTRODUCE_AGAIN_SECONDS = 5
@@ -30,7 +31,7 @@ class Door:
         self._client = Client(settings.bot_token, settings.telegram_url)
         self._username: str | None = None
         self._pairing_code: str | None = None
-        troubles = Troubles(brain)
+        self._troubles = troubles = Troubles(brain)
         self._sender = Sender(brain.delivery, self._client, troubles, chores)
         self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered)
         self._receiver = Receiver(brain, self._client, troubles, chores, self._look_for_work)
@@ -41,7 +42,9 @@ class Door:
             self._username = await self._client.username(_FIRST_CONTACT_SECONDS)
         except Failure as failure:
             if failure.kind == "token":
-                raise Problem(BAD_TOKEN) from None
+                raise Problem(refusal(failure)) from None
+        else:
+            await self._troubles.end("token")
         self._pairing_code = admission.prepare(self._brain, self._settings.owner_id)
         return self._welcome()
 
@@ -85,14 +88,14 @@ class Door:
 
     def _answered(self, entry: Entry, turn: Turn) -> None:
         self.send_soon()
-        if turn.settles_buttons and entry.incoming.message_id:
-            self._chores.start(self._remove_buttons(entry.user_id, entry.incoming.message_id))
+        if turn.buttons_left is not None and entry.incoming.message_id:
+            self._chores.start(self._set_buttons(entry.user_id, entry.incoming.message_id, turn.buttons_left))
 
-    async def _remove_buttons(self, user_id: int, message_name: str) -> None:
+    async def _set_buttons(self, user_id: int, message_name: str, buttons: tuple[Button, ...]) -> None:
         def address() -> int | None:
             with self._brain.database.read() as connection:
                 return users.get(connection, user_id).telegram_id
 
         with suppress(StoreProblem):
             if chat_id := await asyncio.to_thread(address):
-                await self._client.remove_buttons(chat_id, message_number(message_name))
+                await self._client.set_buttons(chat_id, message_number(message_name), rendering.keyboard(buttons))

@@ -16,11 +16,14 @@ _ROW_WIDTH = 30
 """Roughly the characters that a phone shows across a row. The buttons of a row share it equally."""
 _CHARACTER = regex.compile(r"\X")
 
+Keyboard = tuple[tuple[Button, ...], ...]
+
 
 @dataclass(frozen=True)
 class Part:
     lines: tuple[Line, ...]
-    keyboard: tuple[tuple[Button, ...], ...] = ()
+    keyboard: Keyboard = ()
+    reply_to: int | None = None
 
     @property
     def plain(self) -> str:
@@ -42,7 +45,7 @@ def parts(message: Message) -> list[Part]:
         groups[-1].append(line)
         used += _size(line.text) + 1
     made = [part for group in groups if (part := Part(tuple(group))).plain.strip()] or [Part((Line(text="…"),))]
-    return [*made[:-1], replace(made[-1], keyboard=_rows(message.buttons[:_MOST_BUTTONS]))]
+    return [*made[:-1], replace(made[-1], keyboard=keyboard(message.buttons))]
 
 
 def _size(text: str) -> int:
@@ -65,9 +68,9 @@ def _pieces(text: str) -> Iterator[str]:
     yield text
 
 
-def _rows(buttons: tuple[Button, ...]) -> tuple[tuple[Button, ...], ...]:
+def keyboard(buttons: tuple[Button, ...]) -> Keyboard:
     rows: list[tuple[Button, ...]] = []
-    for button in buttons:
+    for button in buttons[:_MOST_BUTTONS]:
         characters = _CHARACTER.findall(" ".join(button.label.split()))
         ending = "…" if len(characters) > _LONGEST_LABEL else ""
         button = button.but(label="".join(characters[:_LONGEST_LABEL]) + ending)

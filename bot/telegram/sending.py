@@ -3,15 +3,18 @@
 import asyncio
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from time import monotonic
 
 from bot.chores import Bell, Chores, persist
 from bot.telegram import rendering
 from bot.telegram.client import Client, Failure
+from bot.telegram.rendering import Part
 from bot.telegram.troubles import Troubles
-from bot.telegram.updates import message_name
+from bot.telegram.updates import message_name, message_number
 from routines.delivery import Delivery, NotSent, Sending
 from store.errors import StoreProblem
+from store.records import File
 
 _LOOK_EVERY = 0.2
 
@@ -72,11 +75,18 @@ class Sender:
         self.bell.ring()
 
     async def _send(self, sending: Sending) -> str:
+        shared, bot_id = sending.message.shared, self._client.bot_id
         *earlier, last = rendering.parts(sending.message)
-        for done, part in list(enumerate(earlier, 1))[sending.parcel.parts_sent :]:
-            await self._client.send(sending.address, part)
+        if shared and shared.message_id and shared.message_id.startswith(f"{bot_id}:"):
+            last = replace(last, reply_to=message_number(shared.message_id))
+        pieces: list[File | Part] = [shared.file, *earlier] if shared and shared.file else [*earlier]
+        for done, piece in list(enumerate(pieces, 1))[sending.parcel.parts_sent :]:
+            if isinstance(piece, File):
+                await self._client.send_file(sending.address, piece)
+            else:
+                await self._client.send(sending.address, piece)
             await persist(self._delivery.progressed, sending, done)
-        return message_name(self._client.bot_id, await self._client.send(sending.address, last))
+        return message_name(bot_id, await self._client.send(sending.address, last))
 
     async def _failed(self, sending: Sending, failure: Failure) -> None:
         if failure.retry_after:

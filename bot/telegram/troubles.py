@@ -4,17 +4,18 @@ import asyncio
 import logging
 from contextlib import suppress
 
+from bot.telegram.client import Failure
 from bot.wiring import Brain
 from store import conditions
 from store.errors import StoreProblem
 
-BAD_TOKEN = "Telegram refuses the bot token. Get the current one from @BotFather, and set TELEGRAM_BOT_TOKEN to it."
+_BAD_TOKEN = "Telegram refuses the bot token. Get the current one from @BotFather, and set TELEGRAM_BOT_TOKEN to it."
 WEBHOOK = (
     "This bot has a webhook set, so Telegram won't give me your messages. Reminders still go out. "
     "Remove the webhook with the Bot API's deleteWebhook, or use a bot of its own for Second Brain."
 )
 TEXTS = {
-    "token": BAD_TOKEN,
+    "token": _BAD_TOKEN,
     "conflict": (
         "Another program is reading this bot's messages (Telegram's 409 Conflict), so I may miss yours. Reminders "
         "still go out. Stop the other program, or revoke the token at @BotFather and give me the new one."
@@ -27,6 +28,12 @@ TEXTS = {
 }
 
 _log = logging.getLogger(__name__)
+
+
+def refusal(failure: Failure) -> str:
+    """For a failure of the kind "token". Telegram answers 404 to a malformed token, as any server does to a bad path."""
+    is_lost = "not found" in str(failure).lower()
+    return "The Bot API answers 404 Not Found. Check TELEGRAM_API_URL and the token." if is_lost else _BAD_TOKEN
 
 
 class Troubles:

@@ -1,11 +1,13 @@
 """Telegram's updates, as far as we read them."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from pydantic import Field
 
 from store.messages import Incoming, tidy
+from store.records import File, Labelled, Person, Shared
 from store.values import Value
 
 _JUST_NOW = timedelta(seconds=2)
@@ -20,6 +22,26 @@ class _Chat(Value):
     type: str
 
 
+class _File(Value):
+    file_id: str
+    file_name: str | None = None
+
+
+class _Contact(Value):
+    phone_number: str
+    first_name: str = ""
+    last_name: str = ""
+    vcard: str = ""
+
+    def person(self) -> Person:
+        emails = re.findall(r"^(?:\w+\.)?EMAIL[^:\n]*:(\S+@\S+)", self.vcard, re.MULTILINE | re.IGNORECASE)
+        return Person(
+            name=tidy(f"{self.first_name} {self.last_name}") or tidy(self.phone_number),
+            phones=(Labelled(value=tidy(self.phone_number)),),
+            emails=tuple(Labelled(value=tidy(email)) for email in emails),
+        )
+
+
 class _Message(Value):
     message_id: int
     chat: _Chat
@@ -30,9 +52,37 @@ class _Message(Value):
     caption: str | None = None
     forward_origin: dict[str, Any] | None = None
     via_bot: dict[str, Any] | None = None
-    reply_to_message: dict[str, Any] | None = None
+    reply_to_message: "_Message | None" = None
+    photo: list[_File] | None = None
+    document: _File | None = None
+    video: _File | None = None
+    audio: _File | None = None
+    voice: _File | None = None
+    contact: _Contact | None = None
     pinned_message: dict[str, Any] | None = None
     message_auto_delete_timer_changed: dict[str, Any] | None = None
+
+    def shared(self, bot_id: str) -> Shared:
+        return Shared(
+            text=tidy(self.text or self.caption or ""),
+            file=self._file(),
+            sender=self._author(),
+            message_id=message_name(bot_id, self.message_id),
+        )
+
+    def _file(self) -> File | None:
+        if self.photo:
+            return File(kind="photo", id=self.photo[-1].file_id)
+        for kind in ("document", "video", "audio", "voice"):
+            if file := getattr(self, kind):
+                return File(kind=kind, id=file.file_id, name=file.file_name and tidy(file.file_name))
+        return None
+
+    def _author(self) -> str | None:
+        origin = self.forward_origin or {}
+        who = origin.get("sender_user") or origin.get("sender_chat") or origin.get("chat") or {}
+        names = (origin.get("sender_user_name"), who.get("title"), who.get("first_name"), who.get("last_name"))
+        return tidy(" ".join(filter(None, names))) or None
 
 
 class _Press(Value):
@@ -83,17 +133,22 @@ class Update(Value):
         if message is None or message.pinned_message or message.message_auto_delete_timer_changed:
             return None
         is_theirs = message.forward_origin is None and message.via_bot is None
-        if self.edited_message and (message.text is None or not is_theirs):
+        shared = message.shared(bot_id)
+        if self.edited_message and not (shared.text and is_theirs):
             return None
-        quoted = (message.reply_to_message or {}).get("message_id")
-        said = "attachment" if message.text is None else "edit" if self.edited_message else "text"
+        quoted = message.reply_to_message.shared(bot_id) if message.reply_to_message else None
+        said = "edit" if self.edited_message else "attachment" if message.text is None else "text"
         return Incoming(
-            kind=said if is_theirs else "forward",
-            text=tidy(message.text or message.caption or ""),
+            kind="contact" if message.contact else said if is_theirs else "forward",
+            text=shared.text,
             sent_at=_moment(message.date, now),
             edited_at=_moment(message.edit_date or 0, now) if self.edited_message else None,
-            message_id=message_name(bot_id, message.message_id),
-            reply_to=message_name(bot_id, quoted) if quoted else None,
+            message_id=shared.message_id,
+            reply_to=quoted.message_id if quoted else None,
+            quoted=quoted,
+            file=shared.file,
+            sender=shared.sender,
+            contact=message.contact.person() if message.contact else None,
         )
 
 

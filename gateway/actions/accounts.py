@@ -2,10 +2,13 @@
 
 from gateway.actions.declaring import Call, Nothing, Reply, action, say
 
-_NO_MAIL = "I have no way to reach your mail, so I haven't read or sent anything. I can remind you to do it, though."
+_NO_MAIL = (
+    "No mail account is connected, so I haven't read or sent anything. Accounts are connected with "
+    "“secondbrain connect”, which this version doesn't have yet. I can remind you to do it, though."
+)
 _NO_WORKSPACE = (
-    "I have no way to reach Google or Microsoft, so I haven't read or changed anything there. "
-    "“What's on today?” shows what I keep myself."
+    "No Google or Microsoft account is connected, so I haven't read or changed anything there. Accounts are connected "
+    "with “secondbrain connect”, which this version doesn't have yet. Say “my calendar” for the one that I keep."
 )
 
 

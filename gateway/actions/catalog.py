@@ -3,12 +3,35 @@
 from collections.abc import Mapping
 from typing import Any
 
-from gateway.actions import accounts, agenda, general, history, items, reminders, routines, settings, tasks
+from gateway.actions import (
+    accounts,
+    agenda,
+    bulk,
+    events,
+    general,
+    history,
+    items,
+    links,
+    lists,
+    notes,
+    occurrences,
+    people,
+    reminders,
+    routines,
+    search,
+    settings,
+    tasks,
+)
 from gateway.actions.declaring import Action
+
+_SUBJECTS = (
+    *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, routines, settings),
+    *(items, bulk, search, history, accounts, general),
+)
 
 ACTIONS: Mapping[str, Action[Any]] = {
     declared.name: declared
-    for subject in (accounts, agenda, general, history, items, reminders, routines, settings, tasks)
+    for subject in _SUBJECTS
     for declared in vars(subject).values()
     if isinstance(declared, Action)
 }

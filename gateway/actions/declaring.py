@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
@@ -13,7 +13,7 @@ from gateway.language.times.when import When
 from store import changes
 from store.messages import Draft, Line, Offer
 from store.questions import Wanted
-from store.records import Record, Ref
+from store.records import Record, Ref, Shared
 from store.scope import Scope
 from store.values import Value
 from store.wording import Local
@@ -49,6 +49,15 @@ class Reply(Draft):
     asking: Asking | None = None
     topic: str | None = None
     """Where the action's own name does not say what it turned out to be about."""
+    is_deed: bool = False
+    """Whether anything was written. The turn fills it in."""
+
+
+class Missing(Exception):
+    """The user has no such record. Unless their words can be read another way, this is the reply."""
+
+    def __init__(self, reply: Reply) -> None:
+        self.reply = reply
 
 
 def say(*lines: str | Line | None, offers: tuple[Offer, ...] = (), about: tuple[Record, ...] = ()) -> Reply:
@@ -71,10 +80,16 @@ class Call:
     scope: Scope
     sent_at: datetime
     """When the user spoke, which after downtime is earlier than now."""
-    recent: tuple[tuple[Ref, ...], ...]
-    """What our last messages were about, newest first; only the one, if the user replied to one."""
     site: Site
     actions: Mapping[str, "Action[Any]"]
+    recent: tuple[tuple[Ref, ...], ...] = ()
+    """What our last messages were about, newest first; only the one, if the user replied to one."""
+    is_fresh: bool = False
+    """Whether the first of those is recent enough for "it" to mean it without asking."""
+    shared: Shared | None = None
+    """The message that "this" would mean."""
+    replacing: list[Ref] = field(default_factory=list)
+    """The records that an edited message had made, and that nothing has been written over yet."""
 
     @property
     def local(self) -> Local:
@@ -90,21 +105,28 @@ class Call:
             raise Refusal(f"That {kind.__name__.lower()} has been deleted.")
         return record
 
-    def time(self, when: When | str) -> When:
+    def time(self, when: When | str, *, spans: bool = False) -> When:
         """A button or a program may give a time in words."""
-        found = read_time(when, self.as_sent) if isinstance(when, str) else when
+        found = read_time(when, self.as_sent, spans=spans) if isinstance(when, str) else when
         if found is None:
             raise Refusal(f"I can't read “{when}” as a time.")
         return found
 
-    def keep(self, record: R, replaces: Ref | None) -> R:
-        """Saves a new record, in the place of the one that an edited message had made."""
-        earlier = changes.follow(self.scope, replaces) if replaces else None
-        if earlier and earlier.KIND == record.KIND:
-            return changes.save(self.scope, record.but(id=earlier.id))
-        if earlier:
-            changes.delete(self.scope, earlier)
-        return changes.save(self.scope, record)
+    def spoken_of(self) -> Record | None:
+        """The one record that our last message was about."""
+        is_one = self.is_fresh and self.recent and len({ref.but(occurrence=None) for ref in self.recent[0]}) == 1
+        return changes.follow(self.scope, self.recent[0][0]) if is_one else None
+
+    def earlier(self, kind: type[R]) -> R | None:
+        """For an edited message, the record that the next new one of this kind will be written over."""
+        found = (changes.get(self.scope, kind, ref.id) for ref in self.replacing if ref.kind == kind.KIND)
+        return next(filter(None, found), None)
+
+    def keep(self, record: R) -> R:
+        """Saves a new record, in the place of one that an edited message had made."""
+        if earlier := self.earlier(type(record)):
+            self.replacing.remove(earlier.ref)
+        return changes.save(self.scope, record.but(id=earlier.id if earlier else 0))
 
 
 @dataclass(frozen=True)
@@ -129,8 +151,8 @@ class Action(Generic[A]):
         """A reply that asks for one missing argument. The answer brings the action back, complete."""
         return Reply((question,), offers, asking=Asking(self.name, arguments.stored(), wants))
 
-    def offer(self, label: str, *, once: bool = False, **arguments: Any) -> Offer:
-        return Offer(label, self.name, arguments, once)
+    def offer(self, label: str, /, *, once: bool = False, typed: str = "", **arguments: Any) -> Offer:
+        return Offer(label, self.name, arguments, once, typed=tuple(typed.split()))
 
 
 def action(name: str, effect: Effect) -> Callable[[Callable[[Call, A], Reply]], Action[A]]:
@@ -146,6 +168,9 @@ def action(name: str, effect: Effect) -> Callable[[Callable[[Call, A], Reply]], 
     return declare
 
 
+NEVER_MIND = Offer("Never mind", "general.never_mind", {}, once=True)
+
+
 class Nothing(Arguments):
     pass
 
@@ -154,3 +179,5 @@ class One(Arguments):
     id: int
     occurrence: datetime | None = None
     """For something that repeats, which time of it."""
+    which: Literal["one", "all"] | None = None
+    """For something that repeats, whether the user has said that they mean that time alone or the series."""

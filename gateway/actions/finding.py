@@ -1,41 +1,143 @@
 """Which records the user's words name."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 
 from rapidfuzz.distance import OSA
 
+from gateway.actions import timing
 from gateway.actions.declaring import Call
+from gateway.language import words
+from gateway.language.intents import Target
 from gateway.language.places import key
-from store import changes, reminders, tasks
-from store.records import Record, Reminder, Routine, Task
+from gateway.language.times.when import When
+from store import changes, events, index, reminders, tasks
+from store.records import RECORD_TYPES, Event, Link, Note, Person, Record, Ref, Reminder, Routine, Task
+from store.schedules import day_start, wall_time
 
-KINDS = (Task.KIND, Reminder.KIND, Routine.KIND)
+KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND)
 
-_SMALL_WORDS = {
-    *("the", "a", "an", "my", "our", "your", "to", "for", "of", "about", "with", "and", "on", "in", "at", "i", "me"),
-    *("that", "this", "is", "are", "up", "out", "off", "from", "it"),
-}
+_MOST_SEARCHED = 50
+_JUST_OVER = timedelta(hours=3)
+_SAME_LIST = {"grocery": "shopping", "groceries": "shopping", "shop": "shopping"}
 
 
-def current(call: Call, kind: str) -> list[Record]:
-    """The records of a kind that are still in play. A reminder that has just fired is."""
+@dataclass(frozen=True)
+class Hit:
+    record: Record
+    occurrence: datetime | None = None
+
+    @property
+    def ref(self) -> Ref:
+        return self.record.ref.but(occurrence=self.occurrence)
+
+
+@dataclass(frozen=True)
+class Matches:
+    sure: list[Hit] = field(default_factory=list)
+    """Those whose title is the words, or failing that, has them all."""
+    near: list[Hit] = field(default_factory=list)
+    """Those that have some of the words, the best first."""
+
+
+def resolve(call: Call, target: Target, kinds: Collection[str]) -> Matches:
+    """Reads the words first for what they say of kind and time, and then as a plain title."""
+    narrowed = [kind for kind in kinds if target.kind in (None, kind)]
+    among = [Hit(record) for kind in narrowed for record in in_play(call, kind, target)]
+    then = _at(call, among, target.when) if target.when else among
+    found = named(target.words, then) if target.words else Matches(then)
+    if not found.sure and target.words and set(key(target.words).split()) <= words.OCCASIONS:
+        found = Matches([hit for hit in then if isinstance(hit.record, Event)])
+    if target.soonest and found.sure:
+        return Matches(_soonest(call, found.sure))
+    if found.sure or target.said is None or (target.kind is None and target.when is None):
+        return _plans_first(found)
+    anywhere = [Hit(record) for kind in kinds for record in in_play(call, kind, target.but(words=target.said))]
+    whenever = named(target.words, among) if target.words else Matches()
+    return Matches(named(target.said, anywhere).sure, [*whenever.sure, *whenever.near])
+
+
+def in_play(call: Call, kind: str, target: Target) -> list[Record]:
+    """The records of a kind that could be meant. A reminder that has just fired could."""
+    scope = call.scope
     if kind == Task.KIND:
-        return list(tasks.unfinished(call.scope))
-    if kind == Routine.KIND:
-        return list(changes.every(call.scope, Routine))
-    found: dict[int, Record] = {reminder.id: reminder for reminder in reminders.waiting(call.scope)}
-    for ref in {ref for about in call.recent for ref in about if ref.kind == kind and ref.id not in found}:
-        if (fired := changes.get(call.scope, Reminder, ref.id)) and not fired.done_for:
-            found[ref.id] = fired
-    return list(found.values())
+        found = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state](scope)
+        name = list_named(call, target.list) if target.list else None
+        return [task for task in found if not target.list or task.list == (name or target.list)]
+    if target.list or target.state:
+        return []
+    if kind == Event.KIND:
+        since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
+        return [event for event in events.not_over(scope, since) if next(event.ending_after(since - _JUST_OVER), None)]
+    if kind == Reminder.KIND:
+        waiting: dict[int, Record] = {reminder.id: reminder for reminder in reminders.waiting(scope)}
+        for ref in {ref for about in call.recent for ref in about if ref.kind == kind and ref.id not in waiting}:
+            if (fired := changes.get(scope, Reminder, ref.id)) and not fired.done_for:
+                waiting[ref.id] = fired
+        return list(waiting.values())
+    if kind in (Note.KIND, Link.KIND) and target.words:
+        refs = index.matching(scope, stems(target.words, stemmed=False), [kind], _MOST_SEARCHED, every=False)
+        return [record for ref in refs if (record := changes.follow(scope, ref))]
+    return changes.every(scope, RECORD_TYPES[kind])
 
 
-def _stems(text: str) -> list[str]:
-    words = key(text).split()
-    telling = [word for word in words if word not in _SMALL_WORDS] or words
-    return [re.sub(r"(?<=\w{3})(ing|ed|es|s|e)$", "", word) for word in telling]
+def list_named(call: Call, said: str) -> str | None:
+    """The user's own name for a list. Groceries are the shopping, unless they keep both."""
+    names = tasks.list_names(call.scope)
+    alike = (name for name in names if stems(_SAME_LIST.get(name, name)) == stems(_SAME_LIST.get(said, said)))
+    return said if said in names else next(alike, None)
+
+
+def _at(call: Call, among: list[Hit], when: When) -> list[Hit]:
+    """Those that fall on the days, and at the time if one was said. "My 3pm" is the nearest such."""
+    local = call.local
+    first, last = timing.days_of(call, when)
+    start, end = day_start(first, local.zone), local.day_end(last if when.day_said else first + timedelta(days=7))
+    clocks = {one.start.time() for one in (when, when.other) if one and one.clock_said}
+    planned = events.between(call.scope, start, end)
+    found: list[tuple[datetime, Hit]] = []
+    for record in (hit.record for hit in among):
+        if isinstance(record, Event):
+            found += [(one.bounds(local)[0], Hit(record, one.original)) for one in planned if one.event.id == record.id]
+        elif isinstance(record, Reminder):
+            found += [(moment, Hit(record, moment)) for moment in reminders.firings(record, start, end)]
+        elif isinstance(record, Task) and start <= (deadline := tasks.deadline(record, local) or end) < end:
+            found.append((deadline, Hit(record)))
+    found = [(moment, hit) for moment, hit in found if not clocks or wall_time(moment, local.zone).time() in clocks]
+    if part := timing.part_of_day(when):
+        found = [(moment, hit) for moment, hit in found if part[0] <= wall_time(moment, local.zone).time() < part[1]]
+    nearest = min((local.date_of(moment) for moment, _ in found), default=None)
+    return [
+        hit
+        for moment, hit in sorted(found, key=lambda pair: pair[0])
+        if when.day_said or local.date_of(moment) == nearest
+    ]
+
+
+def _soonest(call: Call, hits: list[Hit]) -> list[Hit]:
+    ahead: list[tuple[datetime, Hit]] = []
+    for record in (hit.record for hit in hits):
+        if isinstance(record, Event) and (one := events.coming(call.scope, record)):
+            ahead.append((one.start, Hit(record, one.original)))
+        elif isinstance(record, Reminder) and record.next_at:
+            ahead.append((record.next_at, Hit(record, record.next_at)))
+    return [min(ahead, key=lambda pair: pair[0])[1]] if ahead else hits
+
+
+def _plans_first(found: Matches) -> Matches:
+    """ "The dentist" is the appointment, sooner than a note that mentions it, the contact, or its own reminder."""
+    plans = [hit for hit in found.sure if not isinstance(hit.record, Note | Link | Person)] or found.sure
+    ids = {hit.record.id for hit in plans if isinstance(hit.record, Event)}
+    return Matches([hit for hit in plans if getattr(hit.record, "event_id", None) not in ids], found.near)
+
+
+def stems(text: str, *, stemmed: bool = True) -> list[str]:
+    said = key(text).split()
+    telling = [word for word in said if word not in words.SMALL_WORDS] or said
+    plain = (words.PAST_FORMS.get(word, word) for word in telling)
+    return [re.sub(r"(?<=\w{3})(ing|ed|ies|es|s|e|y)$", "", word) for word in plain] if stemmed else telling
 
 
 def _alike(said: str, stored: str) -> bool:
@@ -46,25 +148,44 @@ def _alike(said: str, stored: str) -> bool:
     return doubled or (len(shorter) >= 5 and OSA.distance(said, stored, score_cutoff=1) <= 1)
 
 
-@dataclass(frozen=True)
-class Matches:
-    sure: list[Record]
-    """Those whose title is the words, or failing that, has them all."""
-    near: list[Record]
-    """Those that have some of the words, the best first."""
+_OPTIONAL = set(stems(" ".join((*words.OCCASIONS, "session", "thing", "stuff"))))
+_GETTING = set(stems("buy get grab pick"))
 
 
-def named(words: str, among: Iterable[Record]) -> Matches:
-    said = _stems(words)
+def _searched(record: Record) -> list[str]:
+    if isinstance(record, Person):
+        return stems(f"{record.name} {record.relationship or ''}")
+    if isinstance(record, Note | Link):
+        return stems(f"{record.label} {record.body}")
+    # Whatever is on a list is there to be got.
+    return [
+        *stems(record.label),
+        *(_GETTING if isinstance(record, Task) and (record.list or _GETTING & set(stems(record.label))) else ()),
+    ]
+
+
+def named(typed: str, among: Iterable[Hit]) -> Matches:
+    said = stems(typed)
+    needed = [word for word in said if word not in _OPTIONAL] or said
     same, whole, partial = [], [], []
-    for record in among:
-        stored = _stems(record.label)
-        shared = sum(any(_alike(word, other) for other in stored) for word in said)
-        if record.label.casefold() == words.casefold() or (said and said == stored):
-            same.append(record)
-        elif shared and shared == len(said):
-            whole.append(record)
-        elif shared:
-            partial.append((shared, record))
-    near = [record for _, record in sorted(partial, key=lambda pair: -pair[0])]
-    return Matches(same or whole, [*whole, *near] if same else near)
+    for hit in among:
+        stored, is_exact = _searched(hit.record), isinstance(hit.record, Person)  # Karen is not Karin.
+        has = [word for word in said if any(word == other if is_exact else _alike(word, other) for other in stored)]
+        if hit.record.label.casefold() == typed.casefold() or (said and said == stems(hit.record.label)):
+            same.append(hit)
+        elif (
+            has
+            and set(needed) <= set(has)
+            and (len(has) == len(said) or not isinstance(hit.record, Note | Link | Person))
+        ):
+            whole.append((len(has), hit))
+        elif set(has) - _GETTING:
+            partial.append((len(has), hit))
+    best = [hit for count, hit in whole if count == max(count for count, _ in whole)]
+    near = [hit for _, hit in sorted(partial, key=lambda pair: -pair[0])]
+    return Matches(same or best, [*best, *near] if same else near)
+
+
+def is_vague(target: Target) -> bool:
+    """Whether it is no more than "the meeting", which may as well be "it"."""
+    return target.when is None and set(stems(target.words or "")) <= _OPTIONAL | {"call"}

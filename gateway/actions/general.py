@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from gateway.actions.declaring import Arguments, Call, Nothing, Reply, action, say
+from gateway.actions.declaring import Arguments, Asking, Call, Nothing, Reply, action, say
 from gateway.actions.settings import zone_line
 from gateway.language.commands import MENU
 from gateway.language.times.when import When
 from store.messages import Offer, heading
+from store.records.base import opening
 
 _TO_TRY = (
     "• remind me to call the dentist tomorrow at 3pm",
@@ -17,7 +18,7 @@ _OPENINGS = {
     "unclear": "I didn't catch what you'd like me to do, so I haven't saved anything.",
     "empty": "That message was empty.",
     "attachment": "I can only read text, so I haven't saved that.",
-    "forward": "That's someone else's message, so I won't act on what it says. I haven't saved anything.",
+    "file": "I can't look inside that, and I haven't saved it.",
 }
 
 
@@ -25,7 +26,7 @@ _OPENINGS = {
 def greet(call: Call, _: Nothing) -> Reply:
     """Welcome a new user."""
     return say(
-        "👋 Hello! I'm your Second Brain. I keep your reminders and tasks, and send you a brief each morning.",
+        "👋 Hello! I'm your Second Brain. I keep your reminders, tasks, calendar and notes, and send you a brief each morning.",
         "",
         f"Your time zone is {zone_line(call.local)}. If that's wrong, tell me where you are: “I'm in Mumbai”.",
         "",
@@ -49,6 +50,18 @@ def help_(_call: Call, _: Nothing) -> Reply:
         "• add task send the tax forms by Friday",
         "• move the tax forms to Monday",
         "• mark the tax forms as done",
+        "• add milk, eggs and bread to my shopping list",
+        "",
+        heading("Calendar"),
+        "• lunch with Priya on Thursday 1-2pm at Cafe Verde",
+        "• remind me 30 minutes before lunch",
+        "• when am I free tomorrow?",
+        "",
+        heading("Notes, people and links"),
+        "• note: the spare key is under the blue pot #house",
+        "• add contact Ana Ruiz 07700 900123",
+        "• search spare key",
+        "• or send me a link, or forward a message",
         "",
         heading("Your day"),
         "• what's on tomorrow?",
@@ -73,9 +86,10 @@ def acknowledge(_call: Call, _: Nothing) -> Reply:
 
 
 @action("general.never_mind", "none")
-def never_mind(_call: Call, _: Nothing) -> Reply:
+def never_mind(call: Call, _: Nothing) -> Reply:
     """Drop the pending question, if there is one."""
-    return say("OK, nothing has changed.")
+    hint = " To take back my last change, say “undo”." if call.spoken_of() else ""
+    return say(f"OK, nothing has changed.{hint}")
 
 
 class Explain(Arguments):
@@ -88,20 +102,52 @@ def explain(_call: Call, given: Explain) -> Reply:
     return say(given.text)
 
 
+@action("general.time", "none")
+def tell_time(call: Call, _: Nothing) -> Reply:
+    """Say the time and date."""
+    return say(f"Your time zone is {zone_line(call.local)}.")
+
+
 class Unsure(Arguments):
-    why: Literal["unclear", "empty", "attachment", "forward"] = "unclear"
+    why: Literal["unclear", "empty", "attachment", "file"] = "unclear"
+    text: str | None = None
     title: str | None = None
     when: When | None = None
+    likely: str | None = None
+    """The kind of record that the classifier takes it to ask for."""
 
 
 @action("general.unsure", "none")
-def unsure(_call: Call, given: Unsure) -> Reply:
-    """Offer the likely readings of a message that was not understood."""
-    if given.title is None:
+def unsure(call: Call, given: Unsure) -> Reply:
+    """Offer the likely readings of a message that was not understood, the likeliest first."""
+    shared = call.shared if call.shared and call.shared.file and not call.shared.text else None
+    if given.text is None and shared is None:
         return say(f"{_OPENINGS[given.why]} You could try:", *_TO_TRY)
     errand = given.model_dump(mode="json", include={"title", "when"})
-    offers = (
-        Offer("Remind me", "reminders.create", errand, once=True),
-        Offer("Add as a task", "tasks.create", errand, once=True),
-    )
-    return say(f"{_OPENINGS[given.why]} I can keep it for you, or /help shows what I understand.", offers=offers)
+    offers = {
+        "reminders": Offer(
+            "Remind me", "reminders.create", {**errand, "shared": shared}, True, typed=("remind", "reminder", "me")
+        ),
+        "tasks": Offer(
+            "Add as a task",
+            "tasks.create",
+            {**errand, "title": given.title or (shared and shared.name)},
+            True,
+            typed=("task", "todo", "add"),
+        ),
+        "events": Offer("Add to calendar", "events.create", errand, True, typed=("event", "calendar", "add", "to")),
+        "notes": Offer(
+            "Save as a note", "notes.create", {"text": given.text, "shared": shared}, True, typed=("note", "save")
+        ),
+    }
+    if given.likely == "people":
+        offers["people"] = Offer("Add a contact", "people.save", {"is_new": True}, True, typed=("contact", "add"))
+    if given.when is None and given.likely != "events":
+        del offers["events"]
+    ordered = tuple(offers[kind] for kind in sorted(offers, key=lambda kind: kind != given.likely))
+    if given.likely in ("reminders", "events", "tasks") and given.title and given.when is None:
+        line = f"I haven't saved anything yet. Tell me when “{opening(given.title)}” is for, or choose:"
+        return Reply((line,), ordered, asking=Asking(ordered[0].action, {"title": given.title}, "when"))
+    if given.likely:
+        return say("I'm not sure how you'd like that kept, so I haven't saved anything yet. Choose:", offers=ordered)
+    return say(f"{_OPENINGS[given.why]} I can keep it for you, or /help shows what I understand.", offers=ordered)

@@ -1,27 +1,24 @@
 """Requests about "it" or "the dentist", which may be a record of any kind. They find it and pass the request on."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from gateway.actions import finding
-from gateway.actions.declaring import Action, Arguments, Call, Reply, action, say
-from gateway.actions.describing import describe
-from gateway.actions.paging import Paged, page
+from gateway.actions import bulk, finding
+from gateway.actions.declaring import Action, Arguments, Call, Missing, Reply, action, say
+from gateway.actions.describing import NOUNS, choices, describe
+from gateway.actions.finding import Hit
 from gateway.language.intents import Target
-from routines.agenda import Entry
-from store import changes, tasks
-from store.messages import Offer
-from store.records import Record, Ref, Routine
-from store.wording import counted, headline
+from gateway.language.slots.errands import listed
+from store import changes
+from store.records import Event, Routine, Task
 
 Verb = Literal["complete", "reopen", "update", "snooze", "skip", "pause", "resume", "delete"]
 
-_MOST_CHOICES = 6
 # A reminder has no paused state: "stop this" ends it, and undo brings it back.
 _STANDS_IN = {"reminders.pause": "reminders.delete"}
-_NEVER_MIND = Offer("Never mind", "general.never_mind", {}, once=True)
+_UNCLEAR = "I'm not sure which one you mean, so nothing has changed. Say it again with its name."
 
 
 class Apply(Arguments):
@@ -32,128 +29,139 @@ class Apply(Arguments):
     verb: Verb
     target: Target = Target()
     kind: str | None = None
+    list: str | None = None
+    sure_only: bool = False
+    """The words were a statement, which changes a record only if it plainly names one."""
+    correcting: bool = False
+    """The words were a bare time, which changes only what we have just spoken of."""
+    confirm: bool = False
+    """The request was guessed at, so it takes a tap."""
+
+
+@dataclass(frozen=True)
+class _Request:
+    call: Call
+    given: Apply
+    able: dict[str, Action[Any]]
+    """For each kind that can do it, the action that does."""
+    extra: dict[str, Any]
+
+    def arguments(self, hit: Hit, *, every: bool = False) -> dict[str, Any]:
+        which = "all" if every else "one" if hit.occurrence else None
+        return {"id": hit.record.id, "occurrence": hit.occurrence, "which": which, **self.extra}
+
+    def run(self, hit: Hit, **more: Any) -> Reply:
+        if self.given.confirm:
+            return self.choose(f"Shall I {'change' if self.given.verb == 'update' else self.given.verb} this?", [hit])
+        arguments = {**self.arguments(hit, every=self.given.target.every), **more}
+        return replace(self.able[hit.record.KIND](self.call, **arguments), topic=hit.record.KIND)
+
+    def choose(self, question: str, hits: list[Hit]) -> Reply:
+        options = [(hit, self.able[hit.record.KIND].name, self.arguments(hit)) for hit in hits]
+        return replace(choices(self.call, question, options), topic=hits[0].record.KIND)
 
 
 @action("items.apply", "write")
 def apply(call: Call, given: Apply) -> Reply:
     """Do something to the record that some words, "it" or a place in the last list refer to."""
-    extra, target = given.model_extra or {}, given.target.but(kind=given.target.kind or given.kind)
+    extra, target = dict(given.model_extra or {}), given.target
+    target = target.but(kind=target.kind or given.kind, state="done" if given.verb == "reopen" else target.state)
+    if given.verb == "skip" and target.when:
+        extra["when"], target = target.when, target.but(when=None)
     able: dict[str, Action[Any]] = {}
-    for kind in (target.kind,) if target.kind else finding.KINDS:
+    for kind in finding.KINDS:
         name = f"{kind}.{given.verb}"
         declared = call.actions.get(_STANDS_IN.get(name, name))
         if declared and declared.accepts(*extra):
             able[kind] = declared
-    if not able:
-        return replace(say(f"I can't do that to {target.kind}."), topic=target.kind)
-    if target.every:
-        reply = _confirm_all(call, given.verb, target.kind)
-    elif target.words:
-        reply = _by_name(call, given.verb, target.words, able, extra)
-    else:
-        reply = _by_context(call, given.verb, target, able, extra)
-    return replace(reply, topic=reply.topic or next(iter(able)))
-
-
-def _run(call: Call, ref: Ref, able: dict[str, Action[Any]], extra: dict[str, Any]) -> Reply:
-    return replace(able[ref.kind](call, id=ref.id, occurrence=ref.occurrence, **extra), topic=ref.kind)
-
-
-def _choose(
-    call: Call, question: str, records: list[Record], able: dict[str, Action[Any]], extra: dict[str, Any]
-) -> Reply:
-    shown = records[:_MOST_CHOICES]
-    offers = [
-        able[record.KIND].offer(f"{number}. {headline(record.label)}", once=True, id=record.id, **extra)
-        for number, record in enumerate(shown, 1)
-    ]
-    lines = [f"{number}. {describe(record, call.local)}" for number, record in enumerate(shown, 1)]
-    more = f"…and {len(records) - len(shown)} more: name it more fully." if records[_MOST_CHOICES:] else None
-    return say(question, *lines, more, offers=(*offers, _NEVER_MIND), about=tuple(shown))
-
-
-def _by_name(call: Call, verb: Verb, words: str, able: dict[str, Action[Any]], extra: dict[str, Any]) -> Reply:
-    among = (
-        tasks.finished(call.scope)
-        if verb == "reopen"
-        else [one for kind in able for one in finding.current(call, kind)]
+    request = _Request(call, given.but(target=target), able, extra)
+    is_named = (
+        target.words or target.when or target.soonest or (target.every and (target.kind or target.list or target.state))
     )
-    matches = finding.named(words, among)
-    if not matches.sure and "tasks" in able and verb in ("complete", "delete"):
-        matches = replace(matches, sure=finding.named(words, tasks.finished(call.scope)).sure[:1])
-    if len(matches.sure) == 1:
-        return _run(call, matches.sure[0].ref, able, extra)
-    if matches.sure:
-        return _choose(call, "Which one?", matches.sure, able, extra)
-    noun = f"a {next(iter(able))[:-1]}" if len(able) == 1 else "anything"
-    missing = f"I can't find {noun} called “{words}”, so nothing has changed."
-    return _choose(call, f"{missing} Did you mean:", matches.near, able, extra) if matches.near else say(missing)
+    reply = _by_name(request) if is_named and not target.position else _by_context(request)
+    return replace(reply, topic=reply.topic or target.kind or "tasks")
 
 
-def _by_context(call: Call, verb: Verb, target: Target, able: dict[str, Action[Any]], extra: dict[str, Any]) -> Reply:
-    recent = call.recent
+def _by_name(request: _Request) -> Reply:
+    call, given, target = request.call, request.given, request.given.target
+    matches = finding.resolve(call, target, request.able)
+    is_one_series = len({hit.record.ref for hit in matches.sure}) == 1 and target.words and not target.when
+    if len(matches.sure) == 1 and not (target.every and not is_one_series):
+        return request.run(matches.sure[0])
+    if matches.sure and target.every:
+        return _to_all(request, matches.sure)
+    if matches.sure and not given.sure_only:
+        spoken_of = call.spoken_of()
+        is_vague = finding.is_vague(target) and isinstance(spoken_of, Event) and spoken_of in [hit.record for hit in matches.sure]
+        return _by_context(request) if is_vague else request.choose("Which one?", matches.sure)
+    if target.words and (several := _each_named(request, target)):
+        return _to_all(request, several)
+    if target.words and Task.KIND in request.able and given.verb in ("complete", "delete") and not given.sure_only:
+        for hit in finding.resolve(call, target.but(state="done"), [Task.KIND]).sure[:1]:
+            return request.run(hit)
+    noun = NOUNS.get(target.kind or "", "")
+    what = f"{'an' if noun == 'event' else 'a'} {noun}" if noun else "anything"
+    missing = f"I can't find {what} {f'called “{target.words}”' if target.words else 'like that'}"
+    missing += f"{' at that time' if target.when else ''}, so nothing has changed."
+    near = [*matches.sure, *matches.near]
+    raise Missing(
+        request.choose(f"{missing} Did you mean:", near) if near else replace(say(missing), topic=target.kind)
+    )
+
+
+def _each_named(request: _Request, target: Target) -> list[Hit]:
+    """For "milk and eggs", where each of them is sure."""
+    names = listed(target.words or "")
+    found = [finding.resolve(request.call, target.but(words=name, said=None), request.able).sure for name in names[:20]]
+    return [hits[0] for hits in found] if len(names) > 1 and all(len(hits) == 1 for hits in found) else []
+
+
+def _to_all(request: _Request, hits: list[Hit]) -> Reply:
+    if request.given.verb in ("delete", "pause") and not any(isinstance(hit.record, Routine) for hit in hits):
+        return bulk.confirm(request.call, hits)
+    if request.given.confirm or request.given.verb == "delete":
+        return request.choose("Which one?", hits)
+    replies = [request.able[hit.record.KIND](request.call, **request.arguments(hit)) for hit in hits]
+    lines = (line for reply in replies for line in reply.lines)
+    return replace(say(*lines, about=tuple(hit.record for hit in hits)), topic=hits[0].record.KIND)
+
+
+def _by_context(request: _Request) -> Reply:
+    call, given, target = request.call, request.given, request.given.target
+    recent, is_fresh = call.recent, call.is_fresh
     if target.position:
-        listed = next((about for about in recent if len(about) > 1), recent[0] if recent else ())
-        if not 0 < abs(target.position) <= len(listed):
-            return say("I don't have a list with that in it. Name it, or ask for /tasks or /reminders first.")
-        recent = ((listed[target.position - (target.position > 0)],),)
-    elif verb == "snooze":  # It is what has gone off that gets snoozed, even if we have spoken of other things since.
-        recent = tuple(about for about in recent if about[0].occurrence) or recent
+        shown = next((about for about in recent if len(about) > 1), recent[0] if recent else ())
+        if not 0 < abs(target.position) <= len(shown):
+            raise Missing(say("I don't have a list with that in it. Name it, or ask for the list first."))
+        recent = ((shown[target.position - (target.position > 0)],),)
+    elif (
+        given.verb == "snooze"
+    ):  # It is what has gone off that gets snoozed, even if we have spoken of other things since.
+        gone_off = tuple(about for about in recent if about[0].occurrence and about[0].kind in request.able)
+        recent, is_fresh = gone_off or recent, is_fresh or bool(gone_off)
     elif target.kind:
         recent = tuple(about for about in recent if any(ref.kind == target.kind for ref in about))
-    refs = list({(ref.kind, ref.id): ref for ref in (recent[0] if recent else ()) if ref.kind in able}.values())
-    if len(refs) == 1:
-        return _run(call, refs[0], able, extra)
-    records = [record for ref in refs if (record := changes.follow(call.scope, ref))]
-    if not records and target.kind:
-        records = finding.current(call, target.kind)
-        if "include_overdue" in extra:
-            records = [one for one in records if isinstance(one, Routine) and one.capability == "deadline-watch"]
-            if len(records) == 1:
-                return _run(call, records[0].ref, able, extra)
-    if records:
-        return _choose(call, "Which one?", records, able, extra)
-    return say("I'm not sure which one you mean, so nothing has changed. Say it again with its name.")
-
-
-def _confirm_all(call: Call, verb: Verb, kind: str | None) -> Reply:
-    if kind is None or verb not in ("delete", "pause"):
-        return say("I do that to one thing at a time, so nothing has changed. Tell me which.")
-    records = finding.current(call, kind)
-    if not records:
-        return say(f"You have no {kind}.")
-    how_many = counted(len(records), kind[:-1])
-    confirm = delete_many.offer(f"Delete {how_many}", once=True, refs=[record.ref for record in records])
-    return say(f"Delete all your {kind}? That is {how_many}.", offers=(confirm, _NEVER_MIND))
-
-
-class DeleteMany(Arguments):
-    refs: list[Ref]
-
-
-@action("items.delete_many", "write")
-def delete_many(call: Call, given: DeleteMany) -> Reply:
-    """Delete exactly these records, once the user has confirmed it."""
-    records = [record for ref in given.refs if (record := changes.follow(call.scope, ref))]
-    for record in records:
-        changes.delete(call.scope, record)
-    kind = given.refs[0].kind
-    return replace(say(f"🗑 Deleted {counted(len(records), kind[:-1])}."), topic=kind)
-
-
-class Find(Paged):
-    title: str
-
-
-@action("items.find", "read")
-def find(call: Call, given: Find) -> Reply:
-    """Look for tasks and reminders by words in their titles."""
-    among = [*finding.current(call, "tasks"), *finding.current(call, "reminders"), *tasks.finished(call.scope)]
-    matches = finding.named(given.title, among)
-    found = matches.sure or matches.near
-    if not found:
-        return say(f"I have no task or reminder about “{given.title}”.")
-    entries = [Entry(describe(record, call.local), record.ref) for record in found]
-    return replace(
-        page("I found" if matches.sure else "The nearest I have", entries, find.name, given), topic=found[0].KIND
-    )
+    refs = [ref for ref in dict.fromkeys(recent[0] if recent else ()) if target.kind in (None, ref.kind)]
+    hits = [Hit(record, ref.occurrence) for ref in refs if (record := changes.follow(call.scope, ref))]
+    fitting = [hit for hit in hits if hit.record.KIND in request.able]
+    if hits and not fitting and is_fresh and not (given.sure_only or given.correcting):
+        raise Missing(say(f"I can't do that to {describe(hits[0].record, call.local)}"))
+    if given.correcting:
+        fitting = fitting[-1:] if len(fitting) < 4 else []
+    if len(fitting) == 1 and is_fresh:
+        # A receipt is about the whole of a series, and a reminder that has gone off is stopped as a whole.
+        is_occurrence = isinstance(fitting[0].record, Event) and fitting[0].occurrence and not target.every
+        return request.run(fitting[0], which="one" if is_occurrence else "all")
+    if fitting and target.every and is_fresh:
+        return _to_all(request, fitting)
+    if given.sure_only or given.correcting:
+        raise Missing(say(_UNCLEAR))
+    if not fitting and target.kind in request.able:
+        fitting = [Hit(record) for record in finding.in_play(call, target.kind or "", target)]
+        if "include_overdue" in request.extra:
+            fitting = [hit for hit in fitting if isinstance(hit.record, Routine) and hit.record.due_within_hours]
+            if len(fitting) == 1:
+                return request.run(fitting[0])
+    if fitting and is_fresh:
+        return request.choose("Which one?", fitting)
+    raise Missing(request.choose("Which one do you mean?", fitting) if fitting else say(_UNCLEAR))

@@ -1,52 +1,122 @@
-"""Reminders."""
+"""Setting, listing and changing reminders."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from gateway.actions import timing
-from gateway.actions.declaring import Arguments, Call, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe
+from gateway.actions import finding, occurrences, subjects, timing
+from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
+from gateway.actions.describing import choices, describe
+from gateway.actions.finding import Hit
 from gateway.actions.paging import Paged, page
+from gateway.language import words
+from gateway.language.intents import Anchor, Target
 from gateway.language.times.when import When
 from routines.agenda import Entry
-from store import changes, reminders
+from store import changes, events, reminders
 from store.messages import Offer
-from store.records import Ref, Reminder, Snooze
-from store.schedules import TICK, day_start
+from store.records import Event, Reminder, Shared
+from store.schedules import TICK, Schedule, day_start, wall_time
 from store.wording import headline
 
-_PRONOUNS = {"it", "this", "that"}
-_FRESH = timedelta(hours=18)
-"""How long after an occurrence "done" and "snooze" still mean that one rather than the next."""
+_ONLY_YOU = "I message nobody but you, so it is you that I'll remind."
 
 
 class Create(Arguments):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
-    replaces: Ref | None = None
+    anchor: Anchor | None = None
+    event_id: int | None = None
+    """The anchor's event, once the user has chosen among several."""
+    nag_minutes: int | None = Field(None, ge=1)
+    shared: Shared | None = None
+    for_another: bool = False
+    """The user asked for someone else to be reminded."""
 
 
 @action("reminders.create", "write")
 def create(call: Call, given: Create) -> Reply:
-    """Set a reminder, once or repeating."""
-    if given.title and given.title.lower() in _PRONOUNS:
-        meant = changes.follow(call.scope, call.recent[0][0]) if call.recent and len(call.recent[0]) == 1 else None
-        given = given.but(title=meant.label if meant else None)
-    if given.title is None:
+    """Set a reminder: once, repeating, or relative to an event."""
+    if given.anchor and not given.when:
+        return _anchored(call, given, given.anchor)
+    if (given.title or "it").lower() in words.PRONOUNS and given.when and (snoozed := _snoozing(call, given)):
+        return snoozed
+    title, shared = subjects.meant(call, given.title, given.shared)
+    given, earlier = given.but(title=title, shared=shared, anchor=None), call.earlier(Reminder)
+    if title is None:
         return create.ask(given, "title", "What should I remind you about?")
     when = call.time(given.when) if given.when else None
+    if when is None and earlier and earlier.next_at:
+        return _receipt(call, [call.keep(earlier.but(title=title, shared=shared))], None)
     if when is None or (obstacle := _obstacle(call, when)):
-        question = f"When should I remind you? ({headline(given.title)})"
-        offers = [create.offer(label, once=True, **given.stored(when=label)) for label in ("In 1 hour", "Tomorrow")]
-        as_task = Offer("No time: make it a task", "tasks.create", given.stored(when=None), once=True)
-        return create.ask(given, "when", f"{obstacle} {question}" if when else question, *offers, as_task)
-    earlier = changes.follow(call.scope, given.replaces) if given.replaces else None
-    made = [call.keep(_reminder(call, given.title, when, earlier), given.replaces)]
-    for clock in when.more_clocks:
-        at_that_time = When(start=datetime.combine(call.as_sent.today, clock), day_said=False)
-        made.append(changes.save(call.scope, _reminder(call, given.title, at_that_time.over(when, call.as_sent))))
-    return _receipt(call, made, when)
+        return _ask_when(given, obstacle if when else None)
+    more = (When(start=datetime.combine(call.as_sent.today, clock), day_said=False) for clock in when.more_clocks)
+    made = []
+    for each in (when, *(one.over(when, call.as_sent) for one in more)):
+        reminder = _timed(call, call.earlier(Reminder) or _blank(call, title), each)
+        made.append(call.keep(reminder.but(title=title, shared=shared, nag_minutes=given.nag_minutes)))
+    receipt = _receipt(call, made, when)
+    return replace(receipt, lines=(*receipt.lines, _ONLY_YOU)) if given.for_another else receipt
+
+
+def _blank(call: Call, title: str) -> Reminder:
+    return Reminder(title=title, schedule=Schedule(start=datetime.min, zone=call.local.zone.key), next_at=None)
+
+
+def _ask_when(given: Create, obstacle: str | None) -> Reply:
+    question = f"When should I remind you? ({headline(given.title or '')})"
+    offers = [create.offer(label, once=True, **given.stored(when=label)) for label in ("In 1 hour", "Tomorrow")]
+    as_task = Offer(
+        "No time: make it a task", "tasks.create", {"title": given.title, "shared": given.shared}, once=True
+    )
+    return create.ask(given, "when", f"{obstacle} {question}" if obstacle else question, *offers, as_task)
+
+
+def _snoozing(call: Call, given: Create) -> Reply | None:
+    """Just after one has gone off, "remind me in an hour" is about that one."""
+    ref = call.recent[0][0] if call.spoken_of() else None
+    if (
+        ref is None
+        or ref.occurrence is None
+        or f"{ref.kind}.snooze" not in call.actions
+        or call.time(given.when or "").rrule
+    ):
+        return None
+    return call.actions[f"{ref.kind}.snooze"](call, id=ref.id, occurrence=ref.occurrence, when=given.when)
+
+
+def _anchored(call: Call, given: Create, anchor: Anchor) -> Reply:
+    target, lead = anchor.target, timedelta(minutes=anchor.minutes)
+    if given.event_id:
+        hits = [Hit(call.record(Event, given.event_id))]
+    elif target.words or target.when or target.soonest:
+        hits = finding.resolve(call, target.but(kind=None), [Event.KIND]).sure
+    else:
+        hits = [Hit(event)] if isinstance(event := call.spoken_of(), Event) else []
+    hits = list({hit.record.id: hit for hit in hits}.values())
+    if len(hits) > 1:
+        return choices(call, "Which one?", [(hit, create.name, given.stored(event_id=hit.record.id)) for hit in hits])
+    own_title = None if (given.title or "it").lower() in words.PRONOUNS else given.title
+    if not hits:
+        return _unanchored(call, given.but(title=own_title or target.words, anchor=None), target, lead)
+    event = call.record(Event, hits[0].record.id)
+    wanted = _blank(call, own_title or event.title).but(event_id=event.id, lead_minutes=anchor.minutes)
+    reminder = events.timed_for(call.scope, wanted.but(nag_minutes=given.nag_minutes), event)
+    if reminder is None:
+        return _ask_when(given.but(title=wanted.title, anchor=None), "That time has passed.")
+    return _receipt(call, [call.keep(reminder)], None)
+
+
+def _unanchored(call: Call, given: Create, target: Target, lead: timedelta) -> Reply:
+    """With no such event, "an hour before my flight at 6" is still plain enough."""
+    if said := target.when:
+        start = wall_time(said.schedule(call.as_sent).first - lead, call.local.zone)
+        return create(call, **given.stored(when=said.but(start=start, instant=None, other=None)))
+    if given.title is None:
+        return create.ask(given, "title", "What should I remind you about?")
+    return _ask_when(given, f"I can't find {f'“{target.words}”' if target.words else 'that'} in your calendar.")
 
 
 def _obstacle(call: Call, when: When) -> str | None:
@@ -58,11 +128,18 @@ def _obstacle(call: Call, when: When) -> str | None:
     return "I need a time of day for that."
 
 
-def _reminder(call: Call, title: str, when: When, earlier: object = None) -> Reminder:
-    schedule = when.schedule(call.as_sent)
-    if isinstance(earlier, Reminder) and earlier.schedule == schedule:
-        return earlier.but(title=title)
-    return Reminder(title=title, schedule=schedule, next_at=schedule.next_after(schedule.first - TICK))
+def _timed(call: Call, reminder: Reminder, when: When) -> Reminder:
+    """At a new time. A series keeps the days that it was to skip, and what has been snoozed."""
+    schedule, was = when.schedule(call.as_sent), reminder.schedule
+    if schedule == was:
+        return reminder
+    zone = ZoneInfo(schedule.zone)
+    days = {*when.except_days, *(wall_time(skip, zone).date() for skip in reminder.skips)} if schedule.rrule else set()
+    stretches = ((day_start(day, zone), day_start(day + timedelta(days=1), zone) - TICK) for day in sorted(days))
+    skips = tuple(one for start, end in stretches for one in schedule.between(start, end))
+    kept = {"snoozes": reminder.snoozes, "done_for": reminder.done_for} if schedule.rrule and was.rrule else {}
+    moved = reminder.but(**{"snoozes": (), "done_for": None, **kept}, schedule=schedule, skips=skips)
+    return moved.but(event_id=None, lead_minutes=None).armed_after(schedule.first - TICK)
 
 
 def _receipt(call: Call, made: list[Reminder], when: When | None) -> Reply:
@@ -92,100 +169,32 @@ class Update(One):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     shift: timedelta | None = None
+    nag_minutes: int | None = Field(None, ge=0)
+    """0 stops the nagging."""
 
 
 @action("reminders.update", "write")
 def update(call: Call, given: Update) -> Reply:
-    """Rename a reminder or move it. What a new time leaves unsaid stays as it was."""
+    """Rename a reminder, move it, or have it nag. What a new time leaves unsaid stays as it was."""
     reminder, local = call.record(Reminder, given.id), call.as_sent
     reminder = reminder.but(title=given.title or reminder.title)
-    when = None
-    if given.when or given.shift:
-        due = reminder.next_at or reminder.wakes_at or reminder.schedule.first
-        present = timing.as_when(due, reminder.schedule, local)
-        when = call.time(given.when).over(present, local) if given.when else None
-        when = when or timing.shifted(present, given.shift or timedelta(), local)
-        if obstacle := _obstacle(call, when):
-            return update.ask(given.but(when=None, shift=None), "when", f"{obstacle} When should it be?")
-        reminder = _reminder(call, reminder.title, when).but(id=reminder.id)
-    return _receipt(call, [changes.save(call.scope, reminder)], when)
-
-
-def _just_fired(reminder: Reminder, now: datetime) -> datetime | None:
-    if reminder.snoozes:
-        return reminder.snoozes[-1].occurrence
-    if reminder.schedule.rrule is None:
-        return None if reminder.next_at else reminder.schedule.first
-    latest = max(reminder.schedule.between(now - _FRESH, now), default=None)
-    return None if latest == reminder.done_for else latest
-
-
-def _without(reminder: Reminder, occurrence: datetime, now: datetime) -> Reminder:
-    """With nothing more to come of this occurrence."""
-    reminder = reminder.but(snoozes=tuple(snooze for snooze in reminder.snoozes if snooze.occurrence != occurrence))
-    if reminder.schedule.rrule is None:
-        return reminder.but(next_at=None, snoozes=())
-    if occurrence > now and occurrence not in reminder.skips:
-        reminder = reminder.but(skips=(*reminder.skips, occurrence))
-    return reminder.armed_after(min(now, occurrence)) if occurrence == reminder.next_at else reminder
-
-
-def _next_line(call: Call, reminder: Reminder) -> str | None:
-    return f"Next: {call.local.when(reminder.wakes_at)}" if reminder.wakes_at else None
-
-
-@action("reminders.complete", "write")
-def complete(call: Call, given: One) -> Reply:
-    """Tick off one occurrence of a reminder. A series carries on."""
-    reminder, now = call.record(Reminder, given.id), call.scope.now
-    occurrence = given.occurrence or _just_fired(reminder, now) or reminder.next_at or reminder.schedule.first
-    reminder = changes.save(call.scope, _without(reminder, occurrence, now).but(done_for=occurrence))
-    return say(f"✅ Done: {headline(reminder.title)}", _next_line(call, reminder), about=(reminder,))
-
-
-class Timed(One):
-    when: When | str | None = None
-
-
-@action("reminders.snooze", "write")
-def snooze(call: Call, given: Timed) -> Reply:
-    """Bring one occurrence of a reminder back later. A series is otherwise unchanged."""
-    reminder, now = call.record(Reminder, given.id), call.scope.now
-    occurrence = given.occurrence or _just_fired(reminder, now) or reminder.next_at or reminder.schedule.first
-    until = timing.snooze_end(call, given.when, occurrence)
-    if until <= occurrence:  # It has not fired yet, so the wait counts from when it would have.
-        until = occurrence + (until - call.sent_at)
-    reminder = _without(reminder, occurrence, now)
-    done_for = None if reminder.done_for == occurrence else reminder.done_for
-    snoozes = (*reminder.snoozes, Snooze(occurrence=occurrence, until=until))
-    reminder = changes.save(call.scope, reminder.but(snoozes=snoozes, done_for=done_for))
-    line = f"💤 {headline(reminder.title)} · {call.local.when(reminder.snoozes[-1].until)}"
-    return Reply((line,), about=(reminder.ref.but(occurrence=occurrence),))
-
-
-@action("reminders.skip", "write")
-def skip(call: Call, given: Timed) -> Reply:
-    """Leave out the next occurrence of a repeating reminder, or those on some days."""
-    reminder, local = call.record(Reminder, given.id), call.local
-    skipped = [reminder.next_at] if reminder.next_at else []
-    if given.when:
-        first, last = timing.days_of(call, given.when)
-        skipped = reminders.firings(reminder.but(snoozes=()), day_start(first, local.zone), local.day_end(last))
-    if not skipped:
-        raise Refusal(f"There is nothing to skip then.\n{describe(reminder, local)}")
-    for occurrence in skipped:
-        reminder = _without(reminder, occurrence, call.scope.now)
-    reminder = changes.save(call.scope, reminder)
-    which = local.when(skipped[0]) + (f" and {len(skipped) - 1} more" if skipped[1:] else "")
-    return say(f"⏭ Skipping {headline(reminder.title)} · {which}", _next_line(call, reminder), about=(reminder,))
-
-
-@action("reminders.delete", "write")
-def delete(call: Call, given: One) -> Reply:
-    """Cancel a reminder, or end a series."""
-    reminder = call.record(Reminder, given.id)
-    changes.delete(call.scope, reminder)
-    repeat = reminder.schedule.repeat
-    if repeat:
-        return say(f"🛑 Stopped: {headline(reminder.title)} · {call.local.repeat(repeat)}")
-    return say(f"🗑 Cancelled: {describe(reminder, call.local)}")
+    if given.nag_minutes is not None:
+        reminder = occurrences.nagging(call, reminder, given.nag_minutes)
+    if not (given.when or given.shift):
+        return _receipt(call, [changes.save(call.scope, reminder)], None)
+    said, repeat = call.time(given.when) if given.when else None, reminder.schedule.repeat
+    # A day does not change a daily series, so "move it to 11 today" can only mean today's.
+    names_one = said is not None and said.day_said and repeat is not None and repeat.frequency == "DAILY"
+    is_one = repeat is not None and not (said and said.rrule) and (given.which == "one" or names_one)
+    due = reminder.next_at or reminder.wakes_at or reminder.schedule.first
+    if is_one and said and given.which != "one":
+        day = day_start(said.start.date(), local.zone)
+        due = next(reminder.schedule.between(day, local.day_end(said.start.date())), due)
+    due = given.occurrence if is_one and given.which == "one" and given.occurrence else due
+    present = timing.as_when(due, None if is_one else reminder.schedule, local)
+    when = said.over(present, local) if said else timing.shifted(present, given.shift or timedelta(), local)
+    if obstacle := _obstacle(call, when):
+        return update.ask(given.but(when=None, shift=None), "when", f"{obstacle} When should it be?")
+    if is_one:
+        return occurrences.put_off(call, reminder, due, when.schedule(local).first)
+    return _receipt(call, [changes.save(call.scope, _timed(call, reminder, when))], when)

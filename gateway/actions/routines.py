@@ -11,7 +11,7 @@ from gateway.language.times.when import When
 from routines import morning_brief, newcomer
 from store import changes
 from store.messages import heading
-from store.records import Ref, Routine
+from store.records import Routine
 
 _LONGEST_WINDOW_HOURS = 366 * 24
 
@@ -40,7 +40,6 @@ def list_(call: Call, _: Nothing) -> Reply:
 
 class WatchDeadlines(Arguments):
     due_within_hours: int = Field(24, ge=1)
-    replaces: Ref | None = None
 
 
 @action("routines.watch_deadlines", "write")
@@ -54,7 +53,7 @@ def watch_deadlines(call: Call, given: WatchDeadlines) -> Reply:
             return _saved(call, routine.but(enabled=True))
     name = "Deadline Watch" if hours == 24 else f"Deadline Watch ({hours} h)"
     watch = Routine(capability="deadline-watch", name=name, due_within_hours=hours, include_overdue=False)
-    watch = call.keep(watch, given.replaces)
+    watch = call.keep(watch)
     return say(describe(watch, call.local), about=(watch,))
 
 

@@ -1,7 +1,11 @@
 """The time zone, formats, and the way into the web page."""
 
 from dataclasses import replace
+from datetime import time
+from typing import Literal
 from zoneinfo import ZoneInfo
+
+from pydantic import Field
 
 from gateway.actions import zones
 from gateway.actions.declaring import Arguments, Call, Nothing, Reply, action, say
@@ -9,13 +13,26 @@ from gateway.actions.describing import describe
 from gateway.language import places
 from store import changes, tokens
 from store.messages import heading
-from store.wording import Local
+from store.records import Preferences
+from store.wording import Local, length
 
 _MOST_LISTED = 10
 
 
 def zone_line(local: Local) -> str:
     return f"{local.zone.key}, where it is {local.clock(local.now)} on {local.date(local.today)}"
+
+
+def _hours_line(local: Local) -> str:
+    parts = ", ".join(
+        f"{name} {local.clock(getattr(local.hours, name))}" for name in ("morning", "afternoon", "evening", "night")
+    )
+    return f"A reminder with no time is at {local.clock(local.hours.default)}; {parts}"
+
+
+def _events_line(chosen: Preferences) -> str:
+    alert = "have no alert" if chosen.alert_minutes is None else f"alert {length(chosen.alert_minutes)} before"
+    return f"New events last {length(chosen.event_minutes)} and {alert}"
 
 
 @action("settings.show", "read")
@@ -29,6 +46,8 @@ def show(call: Call, _: Nothing) -> Reply:
         f"Time zone: {zone_line(local)}. To change it, say “I'm in Mumbai”.",
         f"Clock: {clock}-hour",
         f"Dates: 3/4 means {example}",
+        f"{_hours_line(local)}. To change one, say “evening means 7pm”.",
+        f"{_events_line(call.scope.preferences)}. To change that, say “set event alerts to 15 minutes”.",
         offers=(
             set_formats.offer(f"Use {other_clock}-hour time", twelve_hour=not local.twelve_hour),
             set_formats.offer(f"Read dates {other_order} first", day_first=not local.day_first),
@@ -61,7 +80,9 @@ def set_zone(call: Call, given: SetZone) -> Reply:
     if zone == scope.preferences.zone:
         return say(f"🌍 Your time zone is already {zone_line(call.local)}.", offers=offers)
     changes.save(scope, scope.preferences.but(zone=zone))
+    passed = zones.passed_here(scope)
     moved = [describe(record, call.local) for record in zones.follow_user(scope)]
+    moved += [f"⚠️ The next “{reminder.title}” is already past here, so it won't come." for reminder in passed]
     more = f"…and {len(moved) - _MOST_LISTED} more." if len(moved) > _MOST_LISTED else None
     return say(f"🌍 Your time zone is now {zone_line(call.local)}.", *moved[:_MOST_LISTED], more, offers=offers)
 
@@ -76,6 +97,36 @@ def set_formats(call: Call, given: SetFormats) -> Reply:
     """Choose the 12- or 24-hour clock, and whether 3/4 is read day first."""
     saved = changes.save(call.scope, call.scope.preferences.but(**given.model_dump(exclude_none=True)))
     return say(describe(saved, call.local))
+
+
+class SetHour(Arguments):
+    part: Literal["default", "morning", "lunch", "afternoon", "closing", "evening", "night"]
+    at: time
+
+
+@action("settings.set_hour", "write")
+def set_hour(call: Call, given: SetHour) -> Reply:
+    """Choose the time that a day with no time, or a word such as "evening", stands for from now on."""
+    chosen = call.scope.preferences
+    changes.save(call.scope, chosen.but(hours=chosen.hours.but(**{given.part: given.at})))
+    name = {"default": "A reminder with no time", "closing": "The end of the day"}.get(given.part, given.part.title())
+    return say(f"⚙️ {name} is now at {call.local.clock(getattr(call.local.hours, given.part))}.")
+
+
+class SetEvents(Arguments):
+    minutes: int | None = Field(None, ge=1)
+    alert_minutes: int | None = None
+    """Negative for none."""
+
+
+@action("settings.set_events", "write")
+def set_events(call: Call, given: SetEvents) -> Reply:
+    """Choose how long new events last, and how long before them they alert."""
+    chosen = call.scope.preferences
+    chosen = chosen.but(event_minutes=given.minutes or chosen.event_minutes)
+    if given.alert_minutes is not None:
+        chosen = chosen.but(alert_minutes=None if given.alert_minutes < 0 else given.alert_minutes)
+    return say(f"⚙️ {_events_line(changes.save(call.scope, chosen))}.")
 
 
 @action("settings.web_link", "read")

@@ -5,37 +5,67 @@ from typing import Literal
 
 from pydantic import Field
 
-from gateway.actions import timing
-from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
-from gateway.actions.describing import describe
-from gateway.actions.paging import Paged, page
+from gateway.actions import finding, subjects, timing
+from gateway.actions.declaring import Arguments, Call, Missing, One, Refusal, Reply, action, say
+from gateway.actions.describing import describe, in_full
 from gateway.language.times.when import When
-from routines import agenda
 from store import changes, tasks
-from store.records import Priority, Ref, Task
+from store.records import Priority, Shared, Task
+from store.records.base import joined
 from store.wording import headline
+
+_MOST_AT_ONCE = 100
 
 
 class Create(Arguments):
     title: str | None = Field(None, min_length=1)
+    more: tuple[str, ...] = ()
+    """Further titles, each a task with the same list, time and priority."""
     when: When | str | None = None
     priority: Priority = "medium"
-    replaces: Ref | None = None
+    details: str | None = None
+    list: str | None = None
+    """Empty for "the list", which is the one just spoken of, if any."""
+    known_list: bool = False
+    """The words make sense only if there is such a list already."""
+    shared: Shared | None = None
 
 
 @action("tasks.create", "write")
 def create(call: Call, given: Create) -> Reply:
-    """Add a task, perhaps due on a day or at a time. One with a time alerts then."""
-    if given.title is None:
-        return create.ask(given, "title", "What's the task?")
+    """Add tasks, perhaps to a named list, perhaps due on a day or at a time. One with a time alerts then."""
+    name = list_meant(call, given.list)
+    if given.known_list and name not in tasks.list_names(call.scope):
+        raise Missing(say("Which list? Say “add it to my shopping list”."))
+    title, shared = subjects.meant(call, given.title, given.shared) if given.title else (None, None)
+    given = given.but(title=title, shared=shared, list=name)
+    if title is None:
+        return create.ask(given, "title", f"What should go on the {name} list?" if name else "What's the task?")
+    if len(given.more) >= _MOST_AT_ONCE:
+        raise Refusal(f"I add up to {_MOST_AT_ONCE} tasks at a time, so I added none of those.")
     when = call.time(given.when) if given.when else None
     if when and when.fault:
         undated = create.offer("No date", once=True, **given.stored(when=None))
-        return create.ask(given, "when", f"{when.fault} When is it due? ({headline(given.title)})", undated)
-    earlier = changes.follow(call.scope, given.replaces) if given.replaces else None
-    task = earlier if isinstance(earlier, Task) else Task(title=given.title)
-    task = _due(call, task.but(title=given.title, priority=given.priority), when)
-    return _receipt(call, call.keep(task, given.replaces), when)
+        return create.ask(given, "when", f"{when.fault} When is it due? ({headline(title)})", undated)
+    details = given.details or (shared.text if shared and shared.text != title else None) or None
+    listed = changes.every(call.scope, Task, list=name, status="todo") if name and not when else []
+    made, there = [], {task.title.casefold(): task for task in listed if task.ref not in call.replacing}
+    for each in dict.fromkeys((title, *given.more)):
+        task = (call.earlier(Task) or Task(title=each)).but(
+            title=each, priority=given.priority, list=name, details=details
+        )
+        made.append(there.get(each.casefold()) or call.keep(_due(call, task, when)))
+    if len(made) == 1 and not there.get(title.casefold()):
+        return _receipt(call, made[0], when)
+    lines = (describe(task, call.local) + (" (already there)" if task in there.values() else "") for task in made)
+    return say(*lines, about=tuple(made))
+
+
+def list_meant(call: Call, said: str | None) -> str | None:
+    if said == "":
+        spoken_of = changes.follow(call.scope, call.recent[0][0]) if call.recent and call.is_fresh else None
+        return spoken_of.list if isinstance(spoken_of, Task) else None
+    return said and (finding.list_named(call, said) or said)
 
 
 def _due(call: Call, task: Task, when: When | None) -> Task:
@@ -56,29 +86,7 @@ def _due(call: Call, task: Task, when: When | None) -> Task:
 def _receipt(call: Call, task: Task, when: When | None = None) -> Reply:
     label = timing.other_reading(when, call.local) if when else None
     other = (update.offer(label, once=True, id=task.id, when=when.other),) if when and label else ()
-    return say(describe(task, call.local), offers=other, about=(task,))
-
-
-class Listing(Paged):
-    which: Literal["open", "overdue", "done"] = "open"
-    when: When | str | None = None
-
-
-@action("tasks.list", "read")
-def list_(call: Call, given: Listing) -> Reply:
-    """List the open, overdue or finished tasks, or those due on some days."""
-    scope, local = call.scope, call.local
-    if given.when:
-        first, last = timing.days_of(call, given.when)
-        days = timing.describe_days(first, last, local)
-        found, title, none = tasks.due_on(scope, first, last), f"Due {days}", f"No tasks are due {days}."
-    elif given.which == "overdue":
-        found, title, none = tasks.overdue(scope), "Overdue", "Nothing is overdue."
-    elif given.which == "done":
-        found, title, none = tasks.finished(scope), "Done", "No finished tasks yet."
-    else:
-        found, title, none = tasks.unfinished(scope), "Tasks", "No open tasks. Add one with “todo: renew passport”."
-    return page(title, [agenda.task_entry(task, local) for task in found], list_.name, given) if found else say(none)
+    return say(*in_full(call, task), offers=other, about=(task,))
 
 
 class Update(One):
@@ -87,15 +95,24 @@ class Update(One):
     shift: timedelta | None = None
     priority: Priority | None = None
     status: Literal["todo", "in_progress"] | None = None
+    undated: bool = False
+    to_list: str | None = None
+    text: str | None = None
+    """To be added to its details."""
 
 
 @action("tasks.update", "write")
 def update(call: Call, given: Update) -> Reply:
-    """Change a task's title, due time, priority or status."""
+    """Change a task's title, due time, priority, status, list or details."""
     task, local = call.record(Task, given.id), call.as_sent
     task = task.but(**given.model_dump(include={"title", "priority", "status"}, exclude_none=True))
     present = timing.as_when(task.due or local.today, task.schedule, local)
-    if given.when:
+    task = task.but(details=joined(task.details, given.text) or None)
+    if given.to_list is not None:
+        task = task.but(list=list_meant(call, given.to_list or None))
+    if given.undated:
+        task = _due(call, task, None)
+    elif given.when:
         task = _due(call, task, timing.usable(call, given.when).over(present, local))
     elif given.shift:
         task = _due(call, task, timing.shifted(present, given.shift, local))

@@ -8,22 +8,35 @@ from gateway.language.times.when import When
 from store.schedules import Schedule, instant, wall_time
 from store.wording import Due, Local
 
+_PARTS_OF_DAY = {
+    "morning": (time(6), time(12)),
+    "lunch": (time(12), time(14)),
+    "afternoon": (time(12), time(18)),
+    "evening": (time(17), time(23)),
+    "night": (time(17), time(23, 59)),
+}
 
-def usable(call: Call, when: When | str) -> When:
-    found = call.time(when)
+
+def part_of_day(when: When) -> tuple[time, time] | None:
+    """The hours of "Friday afternoon", where no clock time narrows them."""
+    return None if when.clock_said else _PARTS_OF_DAY.get(when.part or "")
+
+
+def usable(call: Call, when: When | str, *, spans: bool = False) -> When:
+    found = call.time(when, spans=spans)
     if found.fault:
         raise Refusal(found.fault)
     return found
 
 
 def has_passed(moment: datetime, call: Call) -> bool:
-    """By the time that the user spoke. The minute in which they spoke still counts as ahead."""
-    return moment < call.sent_at.replace(second=0, microsecond=0)
+    """By the time that the user spoke."""
+    return moment <= call.sent_at
 
 
 def as_when(due: Due, schedule: Schedule | None, local: Local) -> When:
     """A record's present time, for a correction to be laid over."""
-    start = wall_time(due, local.zone) if isinstance(due, datetime) else datetime.combine(due, time(9))
+    start = wall_time(due, local.zone) if isinstance(due, datetime) else datetime.combine(due, local.hours.default)
     repeat = schedule.repeat if schedule else None
     if schedule and repeat and repeat.count:
         left = sum(1 for _ in schedule.after(instant(start, local.zone) - timedelta(seconds=1)))
@@ -61,7 +74,7 @@ def days_of(call: Call, when: When | str | None) -> tuple[date, date]:
     """The first and last day that a question is about; today if it names none."""
     if when is None:
         return call.as_sent.today, call.as_sent.today
-    said = usable(call, when)
+    said = usable(call, when, spans=True)
     first = said.start.date() if said.day_said else call.as_sent.today
     return first, min(said.last_day or first, first + timedelta(days=366))
 

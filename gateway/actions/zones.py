@@ -1,9 +1,20 @@
 """Moving what keeps a wall time to the user's present zone."""
 
 from store import changes, reminders, tasks
-from store.records import Record, Routine
+from store.records import Record, Reminder, Routine
 from store.schedules import Schedule
 from store.scope import Scope
+
+
+def passed_here(scope: Scope) -> list[Reminder]:
+    """Before they follow: the series whose next time of day has gone by in the user's new zone."""
+    zone = scope.preferences.zone
+    return [
+        one
+        for one in reminders.waiting(scope)
+        if one.next_at and one.schedule.rrule and one.schedule.follows
+        if one.schedule.same_wall_time(one.next_at, one.schedule.but(zone=zone)) <= scope.now < one.next_at
+    ]
 
 
 def follow_user(scope: Scope) -> list[Record]:

@@ -23,6 +23,7 @@ MENU = {
     "help": Command("What I can do", Intent("general.help", route="general")),
 }
 _UNLISTED = {
+    "overview": Intent("agenda.overview"),
     "start": Intent("general.greet", route="general"),
     "cancel": Intent("general.never_mind", route="general"),
 }
@@ -35,6 +36,8 @@ def read(raw: str) -> Intent | str:
     if match is None:
         return raw
     name = match[1].lower()
+    if name in ("search", "find"):
+        return Intent("search.find", {"text": match[2].strip()} if match[2] else {})
     if name in MENU:
         return MENU[name].intent
     return _UNLISTED.get(name) or f"{name} {match[2] or ''}".strip()

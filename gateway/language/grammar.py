@@ -159,7 +159,11 @@ class Parse(Generic[C]):
         words, terminals = self._grammar.openers(symbol)
         return at < len(self.words) and (self.words[at] in words or any(self.read(one, at) for one in terminals))
 
-    def matches(self, symbol: str, at: int) -> list[tuple[Rule, int, dict[str, Any]]]:
+    def whole(self, symbol: str) -> list[tuple[Rule, dict[str, Any]]]:
+        """Every way in which a template fits all the words."""
+        return [(rule, slots) for rule, _, slots in self.matches(symbol, 0, only_to=len(self.words))]
+
+    def matches(self, symbol: str, at: int, only_to: int | None = None) -> list[tuple[Rule, int, dict[str, Any]]]:
         """Every way in which a template fits from this position, in the order of the rules, before any is built."""
         found: list[tuple[Rule, int, dict[str, Any]]] = []
 
@@ -169,10 +173,12 @@ class Parse(Generic[C]):
                     walk(after, position + 1, slots)
             for inner, edges in state.slots.items():
                 for end, value in self.read(inner, position):
+                    word = self.words[end] if end < len(self.words) else ""
                     for name, after in edges:
-                        walk(after, end, {**slots, name: value})
-            for rule in state.accepts:
-                found.append((rule, position, slots))
+                        if word in after.words or after.slots or (after.accepts and only_to in (None, end)):
+                            walk(after, end, {**slots, name: value})
+            if only_to in (None, position):
+                found.extend((rule, position, slots) for rule in state.accepts)
 
         walk(self._grammar.start(symbol), at, {})
         return sorted(found, key=lambda match: match[0].rank)

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from gateway.language.times.when import When
 from store.values import Value
 
 Route = Literal["personal_assistant", "workspace", "email", "general"]
+Effect = Literal["read", "write", "none"]
 
 
 @dataclass(frozen=True)
@@ -15,13 +17,30 @@ class Intent:
     route: Route = "personal_assistant"
     loose: bool = False
     """The sentence could as well be a title, as "cancel the gym" could. It gives way when we have asked for one."""
+    otherwise: "Intent | None" = None
+    """The reading to fall back on if the user has no such record: "cancel the order" may be none of our business."""
+    taken_as: tuple[str, Effect] | None = None
+    """For a guess, the topic and effect that were guessed, which the action that offers them does not have."""
 
 
 class Target(Value):
-    """Which record the user means. With neither words nor a position, it is the one just spoken of."""
+    """Which record the user means. With no words, time or position, it is the one just spoken of."""
 
     words: str | None = None
     kind: str | None = None
+    when: When | None = None
+    said: str | None = None
+    """All of it as typed, for a title that holds a day or a word for a kind: "the Friday report", "meeting notes"."""
     position: int | None = None
     """In the last list shown, from 1; -1 is the last."""
+    soonest: bool = False
     every: bool = False
+    state: Literal["done", "overdue"] | None = None
+    list: str | None = None
+
+
+class Anchor(Value):
+    """So many minutes before an event, or if negative, after it."""
+
+    target: Target
+    minutes: int

@@ -9,11 +9,15 @@ from typing import Any
 
 from gateway.language.grammar import Grammar, Parse
 from gateway.language.intents import Intent, Route
-from gateway.language.slots import SLOTS, Found, Slot
+from gateway.language.slots import SLOTS, Slot
+from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
-from gateway.language.times.when import settle
+from gateway.language.times.parts import Parts
+from gateway.language.times.settling import settle, settle_span
 
 _FOLDER = Path(__file__).with_name("sentences")
+_MOST_READINGS = 300
+"""Ways of fitting the templates that are tried for one message. Ordinary ones need a few dozen."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,21 @@ class Sentence:
     route: Route = "personal_assistant"
     arguments: dict[str, Any] | None = None
     loose: bool = False
+    asks: bool = False
+    """For a loose sentence: it is a question, so a question mark does not count against it."""
+    telling: bool = False
+    """For a loose sentence: its slots are evidence enough, so the classifier is not asked."""
+    looks_up: bool = False
+    """It names something that the user may not have, and then means something else."""
+
+    @property
+    def is_lookup(self) -> bool:
+        return self.looks_up or self.action == "items.apply"
+
+    @property
+    def is_tentative(self) -> bool:
+        """Whether it is so loose that it counts only if the record is there."""
+        return self.loose and any(name in (self.arguments or {}) for name in ("sure_only", "known_list", "known"))
 
 
 @dataclass(frozen=True)
@@ -47,7 +66,11 @@ def sentences() -> list[Sentence]:
 def _stretches(slot: Slot, parse: Parse[None], at: int) -> Iterator[tuple[int, tuple[int, int]]]:
     total = len(parse.words)
     ends = range(min(total, at + slot.most_words), at, -1)
-    for end in (total, *ends) if slot.to_the_end and total not in ends else ends:
+    if slot.to_the_end and total not in ends:
+        yield total, (at, total)
+    elif not slot.most_words and not slot.to_the_end:
+        yield at, (at, at)
+    for end in ends:
         yield end, (at, end)
 
 
@@ -64,52 +87,83 @@ def _grammar() -> Grammar[None]:
     return grammar
 
 
-def match(text: Text) -> Match | None:
-    positions = text.word_positions(Span(0, len(text.tokens)))
+def matches(text: Text) -> Iterator[Match]:
+    """The sentences that fit the whole message, the best first, each once."""
+    positions = text.word_positions(text.whole)
     words = [text.tokens[at].word for at in positions]
-    # A set phrase such as "no thanks" is not a courtesy and a remainder.
-    fits = Parse(_grammar(), words, None).matches("sentence", 0) if len(words) < 4 else []
-    is_set_phrase = any(end == len(words) and not stretches for _, end, stretches in fits)
-    for first, last, is_request in (
-        [(0, len(words), False)] if is_set_phrase else _without_courtesies(text, positions, words)
-    ):
-        is_question = text.raw.rstrip().endswith("?") and not is_request
-        # A slot takes the punctuation and emoji on either side of its words, up to the next word of the template.
-        starts = [positions[first] if first else 0, *(at + 1 for at in positions[first:last])]
-        ends = [*positions[first:], len(text.tokens)]
-        parse = Parse(_grammar(), words[first:last], None)
-        whole = (fit for fit in parse.matches("sentence", 0) if fit[1] == last - first)
-        for rule, _, stretches in sorted(whole, key=lambda fit: (fit[0].rank, *_slack(fit[2]))):
+    fits = []
+    for order, (first, last, is_request) in enumerate(_without_courtesies(text, positions, words)):
+        for rule, stretches in Parse(_grammar(), words[first:last], None).whole("sentence"):
             sentence: Sentence = rule.build()
-            if sentence.loose and is_question:
-                continue
-            found: Found = dict(sentence.arguments or {})
-            slots = [(SLOTS[name], Span(starts[a], ends[b])) for name, (a, b) in stretches.items()]
-            if all(slot.read(text, span, found) for slot, span in sorted(slots, key=lambda pair: pair[0].order)):
-                if "when" in found:
-                    found["when"] = settle(found["when"], text.local)
-                return Match(sentence, rule.template, Intent(sentence.action, found, sentence.route, sentence.loose))
-    return None
+            if not sentence.loose or sentence.asks or is_request or not text.is_question:
+                # A set phrase such as "no thanks" is not a courtesy and a remainder.
+                place = -1 - (last - first) if not stretches else order
+                # Among loose ones, those that depend on a record go first, since they fall back on the rest.
+                tier = 0 if not sentence.loose else 1 if sentence.is_lookup or sentence.route == "general" else 2
+                fits.append(((tier, place, rule.rank, *_slack(stretches)), rule, first, stretches))
+    seen, read = set(), _Reader(text, positions)
+    for _, rule, first, stretches in sorted(fits, key=lambda fit: fit[0]):
+        sentence = rule.build()
+        if id(sentence) not in seen and (found := read(sentence, first, stretches)) is not None:
+            seen.add(id(sentence))
+            yield Match(sentence, rule.template, Intent(sentence.action, found, sentence.route, sentence.loose))
+
+
+class _Reader:
+    """Reads the slots of one fit after another, and remembers what a closed slot has declined."""
+
+    def __init__(self, text: Text, positions: list[int]) -> None:
+        self._text, self._positions = text, positions
+        self._declined: set[tuple[str, Span]] = set()
+        self._readings = 0
+
+    def __call__(self, sentence: Sentence, first: int, stretches: dict[str, tuple[int, int]]) -> Found | None:
+        slots = [(name, self._span(first + start, first + end)) for name, (start, end) in stretches.items()]
+        if self._declined.intersection(slots) or self._readings >= _MOST_READINGS:
+            return None
+        self._readings += 1
+        found: Found = dict(sentence.arguments or {})
+        for name, span in sorted(slots, key=lambda pair: SLOTS[pair[0]].is_open):
+            had_time = "when" in found
+            if not SLOTS[name].read(self._text, span, found):
+                if not SLOTS[name].is_open and not had_time:
+                    self._declined.add((name, span))
+                return None
+        settled = settle_span if found.pop("spans", False) else settle
+        if isinstance(found.get("when"), Parts):
+            found["when"] = settled(found["when"], self._text.local)
+        return found
+
+    def _span(self, start: int, end: int) -> Span:
+        """A slot takes the punctuation and emoji on either side of its words, up to the next word of the template."""
+        positions = self._positions
+        return Span(positions[start - 1] + 1 if start else 0, [*positions[end : end + 1], len(self._text.tokens)][0])
 
 
 def _slack(stretches: dict[str, tuple[int, int]]) -> tuple[int, int]:
     """Where a template fits in several ways, the best leaves the fewest words to its slots, the open ones above all."""
-    sizes = [(SLOTS[name].order, end - start) for name, (start, end) in stretches.items()]
+    sizes = [(SLOTS[name].is_open, end - start) for name, (start, end) in stretches.items()]
     return sum(size for is_open, size in sizes if is_open), sum(size for _, size in sizes)
 
 
 def _without_courtesies(text: Text, positions: list[int], words: list[str]) -> list[tuple[int, int, bool]]:
     """The stretches of words to try, barest first, and whether a "can you" makes each a request."""
     parse = Parse(_grammar(), words, None)
-    firsts, is_request = [0], False
-    while len(firsts) < 6 and (ends := parse.read("asking", firsts[-1]) or parse.read("opening", firsts[-1])):
+    is_addressed = len(words) > 2 and text.tokens[positions[0] + 1].word == ","  # "Jeeves, ..."
+    firsts, is_request = [0, 1] if is_addressed and words[0] not in ("dont", "not", "never") else [0], False
+    while len(firsts) < 7 and (ends := parse.read("asking", firsts[-1]) or parse.read("opening", firsts[-1])):
         is_request = is_request or bool(parse.read("asking", firsts[-1]))
         firsts.append(ends[0][0])
-    last = len(words)
-    for at in range(len(words) - 1, max(0, len(words) - 7), -1):
-        # "Thanks" is a courtesy only after a comma or the like; "please" is one unless it is to be said.
-        set_off = text.tokens[positions[at] - 1].kind == "mark"
-        polite = set_off or (words[at] in ("please", "instead") and words[at - 1] != "say")
-        if polite and any(end == last for end, _ in parse.read("closing", at)):
-            last = at
-    return [(first, last, is_request) for first in reversed(firsts) if first < last]
+    lasts = [len(words)]
+    for at in range(len(words) - 1, max(0, len(words) - 8), -1):
+        # "Thanks" is a courtesy unless it is what is to be said or sent; "mate" or "okay" only after a comma.
+        is_object = words[at - 1] in ("say", "send", "give", "him", "her", "them", "a", "to", "for", "no")
+        is_sure = words[at] in ("please", "instead", "thanks", "thank", "for", "too", "as") and not is_object
+        if (is_sure or text.tokens[positions[at] - 1].kind == "mark") and any(
+            end == lasts[-1] for end, _ in parse.read("closing", at)
+        ):
+            lasts.append(at)
+    # The whole message is tried last, for a sentence that itself begins or ends with such a word.
+    tried = [*firsts[::-1][:3], 0] if not is_addressed or parse.read("opening", 0) else [0, *firsts[::-1][:3]]
+    stretches = [(first, lasts[-1]) for first in tried] + [(0, len(words))]
+    return [(first, last, is_request) for first, last in dict.fromkeys(stretches) if first < last]

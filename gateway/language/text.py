@@ -3,13 +3,18 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
+from gateway.language import words
 from gateway.language.times.phrases import Times
 from gateway.language.tokens import tokenize
 from store.wording import Local
 
 _LOOSE_START = re.compile(r"^(?:[\s:,;.!?]|[-–—]+(?![\w-]))+")
 _LOOSE_END = re.compile(r"(?<![\s:,;.!?–—-])[\s:,;.!?–—-]+$")
+_LEAD_IN = re.compile(r"^(?:[:,;]|[-–—]+(?=\s))")
+_REQUESTING = re.compile(r"\b(?:can|could|would|will) (?:you|u)\b", re.IGNORECASE)
 _WRAPPED = re.compile(r'"([^"]+)"|“([^”]+)”|\'([^\']+)\'')
 
 
@@ -20,6 +25,14 @@ class Span:
     start: int
     end: int
 
+    def without(self, gaps: Iterable["Span"]) -> list["Span"]:
+        pieces, at = [], self.start
+        for gap in (*sorted(gaps, key=lambda gap: gap.start), Span(self.end, self.end)):
+            if min(gap.start, self.end) > at:
+                pieces.append(Span(at, min(gap.start, self.end)))
+            at = max(at, gap.end)
+        return pieces
+
 
 class Text:
     def __init__(self, raw: str, local: Local) -> None:
@@ -27,6 +40,25 @@ class Text:
         self.local = local
         self.tokens = tokenize(raw)
         self.times = Times(self.tokens, local)
+        self.whole = Span(0, len(self.tokens))
+
+    @property
+    def is_question(self) -> bool:
+        closing = takewhile(lambda token: token.kind == "mark", reversed(self.tokens))
+        first, second, *_ = *self.words(Span(0, min(4, len(self.tokens)))), "", ""
+        is_inverted = first in words.AUXILIARIES and second in ("i", "you", "we", "there", "it", "my", "the", "any")
+        is_asked = first in words.QUESTION_WORDS or is_inverted or any(token.word == "?" for token in closing)
+        return is_asked and not (first not in words.QUESTION_WORDS and _REQUESTING.search(self.raw))
+
+    def asides(self, symbol: str, span: Span) -> list[tuple[Span, Any]]:
+        """The stretches that one of the time reader's symbols reads, with their values."""
+        return [(Span(start, end), value) for start, end, value in self.times.each(symbol, span.start, span.end)]
+
+    def as_typed(self, span: Span) -> str:
+        """All of it, but for the colon or comma that led into it."""
+        if span.start >= span.end:
+            return ""
+        return _LEAD_IN.sub("", self.raw[self.tokens[span.start].start : self.tokens[span.end - 1].end]).strip()
 
     def word_positions(self, span: Span) -> list[int]:
         return [at for at in range(span.start, span.end) if self.tokens[at].kind != "mark"]
@@ -36,11 +68,9 @@ class Text:
 
     def cut(self, span: Span, without: Iterable[Span] = ()) -> str:
         """The text as typed, less some stretches and the punctuation that they leave hanging."""
-        pieces, at = [], span.start
-        for gap in (*sorted(without, key=lambda gap: gap.start), Span(span.end, span.end)):
-            if gap.start > at:
-                pieces.append(self.raw[self.tokens[at].start : self.tokens[gap.start - 1].end])
-            at = max(at, gap.end)
+        pieces = [
+            self.raw[self.tokens[one.start].start : self.tokens[one.end - 1].end] for one in span.without(without)
+        ]
         text = " ".join(filter(None, (_LOOSE_END.sub("", _LOOSE_START.sub("", piece)) for piece in pieces)))
         text = re.sub(r" ?\( ?\)", "", text).strip()
         wrapped = _WRAPPED.fullmatch(text)

@@ -10,7 +10,9 @@ Kind = Literal["word", "number", "address", "mark"]
 
 _TOKEN = re.compile(
     r"""
-    (?P<address> (?:https?://|file://|www\.)\S*[^\s.,;:!?)"'”’] | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+ )
+    (?P<address> (?:https?://|file://|www\.)(?:[^\s(]*\([^\s)]*\)[\w/#=&%-]*(?![^\s.,;:!?])|\S*[^\s.,;:!?)>"'”’])
+                 | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+ )
+    | (?P<path> (?<![^\s"“(:]) (?:~/|/[\w.-]+/|[A-Z]:[\\/]|\\\\\w) (?:[^\n"”\#]{0,200}?\.[A-Z]\w{1,4}(?![\w/\\]|\.\w) | [^\s"”]*[^\s"”.,;:!?)]) )
     | (?P<meridiem> (?<![^\W\d])[ap]\s?\.\s?m\b(?:\s?\.)? )
     | (?P<number> [0-9]{1,4}(?P<between>[-/.])[0-9]{1,2}(?P=between)[0-9]{1,4}(?![0-9:])
                 | [0-9]+(?::[0-9]{2}){1,2}(?![0-9]) | [0-9]+(?:[./][0-9]+)? )
@@ -33,6 +35,11 @@ class Token:
     joined: bool
     """Whether it touches the token before it."""
     quoted: bool
+
+    @property
+    def is_link(self) -> bool:
+        """A web address or a file's path, as against an email address."""
+        return self.kind == "address" and (self.word.startswith("www.") or "/" in self.word or "\\" in self.word)
 
 
 def tokenize(text: str) -> list[Token]:

@@ -7,20 +7,28 @@ import pytest
 
 from gateway.actions.catalog import ACTIONS
 from gateway.language import commands, matching
+from gateway.language.reading import read
 from gateway.language.text import Text
 from store.wording import Local
 
 LOCAL = Local(datetime(2027, 3, 10, 12, tzinfo=UTC), ZoneInfo("Europe/London"))
 
 
+def readings(example):
+    """In the order in which they would be tried."""
+    (intent,) = read(example, LOCAL).intents
+    while intent:
+        yield intent.action, intent.arguments
+        intent = intent.otherwise
+
+
 @pytest.mark.parametrize("sentence", matching.sentences(), ids=lambda sentence: sentence.examples[0])
 def test_examples_reach_their_own_sentence_and_use_every_template(sentence):
-    matches = {example: matching.match(Text(commands.read(example), LOCAL)) for example in sentence.examples}
-    assert {
-        example: found and found.template
-        for example, found in matches.items()
-        if not found or found.sentence is not sentence
-    } == {}
-    assert set(sentence.say) - {found.template for found in matches.values()} == set()
-    for found in matches.values():
-        ACTIONS[found.intent.action].arguments.model_validate(found.intent.arguments)
+    used = set()
+    for example in sentence.examples:
+        own = [one for one in matching.matches(Text(commands.read(example), LOCAL)) if one.sentence is sentence]
+        assert own, example
+        assert (own[0].intent.action, own[0].intent.arguments) in list(readings(example)), example
+        ACTIONS[sentence.action].arguments.model_validate(own[0].intent.arguments)
+        used.add(own[0].template)
+    assert set(sentence.say) - used == set()

@@ -24,7 +24,12 @@ def test_the_migrations_make_exactly_the_tables_and_every_row_has_an_owner():
     database = Database(None)
     schema.migrate(database)
     with database.read() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), tables.metadata) == []
+        assert (
+            compare_metadata(
+                MigrationContext.configure(connection, opts={"include_name": migrations.is_declared}), tables.metadata
+            )
+            == []
+        )
     assert [name for name, table in tables.metadata.tables.items() if "user_id" not in table.c] == ["users"]
 
 

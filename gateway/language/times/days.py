@@ -50,15 +50,15 @@ def _months_from(day: date) -> Iterator[date]:
     return (day.replace(day=1) + relativedelta(months=ahead) for ahead in range(9 * 12))
 
 
-def _length_of(month: date) -> int:
+def length_of(month: date) -> int:
     return calendar.monthrange(month.year, month.month)[1]
 
 
-def _dated(local: Local, day: int, month: int, year: int | None, strength: int) -> Parts | None:
+def dated(local: Local, day: int, month: int, year: int | None, strength: int) -> Parts | None:
     if not (1 <= day <= 31 and 1 <= month <= 12):
         return None
     firsts = [date(year, month, 1)] if year else (first for first in _months_from(local.today) if first.month == month)
-    days = (first.replace(day=day) for first in firsts if day <= _length_of(first))
+    days = (first.replace(day=day) for first in firsts if day <= length_of(first))
     found = next((candidate for candidate in days if year or candidate >= local.today), None)
     if found is None:
         return Parts(strength, fault=f"{MONTHS[month - 1]}{f' {year}' if year else ''} has no {ordinal(day)}.")
@@ -75,6 +75,11 @@ def _year(_: Local, digits: re.Match[str]) -> int | None:
     return int(digits[0]) if int(digits[0]) in _YEARS else None
 
 
+@TIMES.rule("year", "two thousand [and] {number}", "twenty {number}")
+def _spoken_year(_: Local, number: int) -> int | None:
+    return 2000 + number if 10 <= number < 100 else None
+
+
 @TIMES.rule("monthday", "{ordinal:day}", "{number:day}")
 def _monthday(_: Local, day: int) -> int | None:
     return day if 1 <= day <= 31 else None
@@ -89,12 +94,12 @@ def _monthday(_: Local, day: int) -> int | None:
 def _spelled_date(local: Local, monthday: int, month: int, year: int | None = None) -> Parts | None:
     """3 March, the third of March, Mar 3 2028"""
     # "May" and "march" are verbs too, and "sep" or "dec" may be anything.
-    return _dated(local, monthday, month, year, LIKELY if month in (3, 5) and not year else SURE)
+    return dated(local, monthday, month, year, LIKELY if month in (3, 5) and not year else SURE)
 
 
 @TIMES.rule("date", "{date_this_year:said} [,|of] next year")
 def _date_next_year(local: Local, said: tuple[int, int]) -> Parts | None:
-    return _dated(local, *said, local.today.year + 1, SURE)
+    return dated(local, *said, local.today.year + 1, SURE)
 
 
 @TIMES.rule("date_this_year", "[the] {monthday} [of] {month}", "{month} [the] {monthday}")
@@ -111,13 +116,13 @@ def _numeric_date(
     assert match is not None
     first, second, *rest = (int(group) for group in match.groups())
     if len(match[1]) == 4:
-        return _dated(local, rest[0], second, first, SURE) if rest and first in _YEARS else None
+        return dated(local, rest[0], second, first, SURE) if rest and first in _YEARS else None
     year = rest[0] + (2000 if len(match[3]) == 2 else 0) if rest else None
     if year is not None and year not in _YEARS:
         return None
     strength = WEAK if not rest else SURE if len(match[3]) == 4 else LIKELY if "." not in match[0] else WEAK
     orders = [(first, second), (second, first)][:: 1 if local.day_first else -1]
-    readings = [reading for day, month in orders if (reading := _dated(local, day, month, year, strength))]
+    readings = [reading for day, month in orders if (reading := dated(local, day, month, year, strength))]
     if len(readings) == 2 and readings[0].day and first != second:
         return replace(readings[0], other_day=readings[1].day)
     return readings[0] if readings else None
@@ -126,13 +131,13 @@ def _numeric_date(
 @TIMES.rule("date", "[the] {ordinal:day}")
 def _day_of_month(local: Local, day: int) -> Parts | None:
     """the 18th"""
-    days = (first.replace(day=day) for first in _months_from(local.today) if day <= _length_of(first))
+    days = (first.replace(day=day) for first in _months_from(local.today) if day <= length_of(first))
     found = next((candidate for candidate in days if candidate >= local.today), None)
     return Parts(BARE, day=found, monthdays=(day,)) if found else None
 
 
 @TIMES.rule("some_month", "{month} [{year}]")
-def _named_month(local: Local, month: int, year: int | None = None) -> tuple[date, ...]:
+def named_month(local: Local, month: int, year: int | None = None) -> tuple[date, ...]:
     """The months that the words could mean, as their first days."""
     if year:
         return (date(year, month, 1),)
@@ -140,12 +145,12 @@ def _named_month(local: Local, month: int, year: int | None = None) -> tuple[dat
 
 
 @TIMES.rule("some_month", "(this|the) month")
-def _this_month(local: Local) -> tuple[date, ...]:
+def this_month(local: Local) -> tuple[date, ...]:
     return (local.today.replace(day=1), local.today.replace(day=1) + relativedelta(months=1))
 
 
 @TIMES.rule("some_month", "[the] next month")
-def _next_month(local: Local) -> tuple[date, ...]:
+def next_month(local: Local) -> tuple[date, ...]:
     return (local.today.replace(day=1) + relativedelta(months=1),)
 
 
@@ -183,7 +188,7 @@ def _within_month(local: Local, which: int, some_month: tuple[date, ...], weekda
     """the end of the month, the 15th of next month, the last Friday in October"""
     found = []
     for first in some_month:
-        days = [first.replace(day=day) for day in range(1, _length_of(first) + 1)]
+        days = [first.replace(day=day) for day in range(1, length_of(first) + 1)]
         days = [day for day in days if weekday in (None, day.weekday())]
         found += days[which - 1 : which] if which > 0 else days[which:][:1]
     if not found:
@@ -290,7 +295,7 @@ def _weekday_and_monthday(local: Local, weekday: int, monthday: int = 0, number:
     monthday = monthday or (number if number > 12 else 0)
     if not monthday:
         return None
-    days = (first.replace(day=monthday) for first in _months_from(local.today) if monthday <= _length_of(first))
+    days = (first.replace(day=monthday) for first in _months_from(local.today) if monthday <= length_of(first))
     found = next((day for day in days if day >= local.today and day.weekday() == weekday), None)
     return Parts(LIKELY, day=found) if found else None
 
@@ -305,38 +310,14 @@ def _date(_: Local, said: Parts, weekday: int | None = None) -> Parts | None:
     return replace(said, strength=SURE, other_day=None)
 
 
-@TIMES.rule("stretch", "{week}")
-def _week(local: Local, week: date) -> Parts:
-    return Parts(SURE, day=max(week, local.today), last_day=week + timedelta(days=6))
+@TIMES.rule("day", "{length} ago")
+def _ago(local: Local, length: Length) -> Parts:
+    return Parts(WEAK, day=(local.wall - length.delta).date())
 
 
-@TIMES.rule("stretch", "(this|the|this coming) weekend")
-def _weekend(local: Local, weeks: int = 0) -> Parts:
-    saturday = monday_of(local.today) + timedelta(days=5, weeks=weeks)
-    return Parts(LIKELY, day=max(saturday, local.today), last_day=saturday + timedelta(days=1))
-
-
-@TIMES.rule("stretch", "next weekend")
-def _next_weekend(local: Local) -> Parts:
-    return _weekend(local, weeks=1)
-
-
-@TIMES.rule("stretch", "in {some_month}", "(this|next) {month:named}", "{relative_month:some_month}")
-def _whole_month(local: Local, some_month: tuple[date, ...] = (), named: int = 0) -> Parts:
-    """in June, next month"""
-    first = (some_month or _named_month(local, named))[0]
-    return Parts(LIKELY, day=max(first, local.today), last_day=first.replace(day=_length_of(first)))
-
-
-TIMES.rule("relative_month", "this month")(_this_month)
-TIMES.rule("relative_month", "next month")(_next_month)
-
-
-@TIMES.rule("stretch", "[the] (next|coming) {number} {unit}")
-def _days_ahead(local: Local, number: int, unit: Length) -> Parts | None:
-    """the next 3 days"""
-    length = unit.times(number)
-    return Parts(WEAK, day=local.today, last_day=(local.wall + length.delta).date()) if length else None
+@TIMES.rule("day", "last night")
+def _last_night(local: Local) -> Parts:
+    return Parts(WEAK, day=local.today - timedelta(days=1), part="night")
 
 
 @TIMES.rule("day", "next year")
@@ -357,7 +338,7 @@ def _end_of_year(local: Local) -> Parts:
 
 @TIMES.rule("day", "[the] end of month", "eom")
 def _end_of_month(local: Local) -> Parts:
-    return Parts(SURE, day=local.today.replace(day=_length_of(local.today)))
+    return Parts(SURE, day=local.today.replace(day=length_of(local.today)))
 
 
 TIMES.vocabulary("direction", {"from after": 1, "before": -1})

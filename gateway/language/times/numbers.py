@@ -99,6 +99,11 @@ class Length:
         return timedelta(days=self.days, seconds=round(self.seconds))
 
     @property
+    def minutes(self) -> int:
+        """Counting a month as thirty days."""
+        return round((self.months * 30 + self.days) * 24 * 60 + self.seconds / 60)
+
+    @property
     def delta(self) -> relativedelta:
         whole_months = int(self.months)
         days = self.days + 30 * (self.months - whole_months)

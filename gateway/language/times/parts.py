@@ -61,6 +61,9 @@ class Parts:
     monthdays: tuple[int, ...] | None = None
     months: tuple[int, ...] | None = None
     except_weekdays: tuple[int, ...] | None = None
+    except_days: tuple[date, ...] | None = None
+    run: tuple[int, int] | None = None
+    """For "Monday to Wednesday", which is a habit for a reminder and one stretch for an event."""
     times_a_day: int | None = None
     start: date | None = None
     until: date | None = None
@@ -89,8 +92,12 @@ class Parts:
 
     @property
     def needs_repeat(self) -> bool:
-        bounds = (self.until, self.count, self.lasting, self.except_weekdays, self.until_clock)
+        bounds = (self.until, self.count, self.lasting, self.except_weekdays, self.except_days, self.until_clock)
         return not self.repeats and any(bound is not None for bound in bounds)
+
+    def dangles(self, *, spans: bool) -> bool:
+        """Whether it has an end or a length and nothing that these could belong to. With `spans`, an event could."""
+        return self.needs_repeat and not (spans and not (self.count or self.except_weekdays or self.except_days))
 
     def stronger(self, by: int) -> "Parts":
         return replace(self, strength=self.strength + by)

@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.language.grammar import Parse
-from gateway.language.times import clocks, days, repeats  # noqa: F401  (importing them declares their rules)
+from gateway.language.times import asides, clocks, days, repeats, stretches  # noqa: F401  (importing them declares their rules)
 from gateway.language.times.numbers import Length
 from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from gateway.language.tokens import Token
 from store.wording import Local
 
-_REACH = 80
+_REACH = 60
 """In a long message, times are looked for this many tokens from either end."""
 _MOST_PIECES = 8
 _OPENERS = {"me", "us", "to", "task", "todo", "reminder", "back", "is", "be"}
@@ -72,29 +72,49 @@ class Times:
         self._parse = Parse(TIMES, ["" if token.quoted else token.word for token in tokens], local)
         self._chains: dict[tuple[int, int], list[Phrase]] = {}
 
-    def within(self, start: int, end: int, *, opens_with_time: bool = False) -> list[Phrase]:
-        """The phrases between two positions. `opens_with_time` says that a time is expected at the first."""
+    def within(self, start: int, end: int, *, opens_with_time: bool = False, spans: bool = False) -> list[Phrase]:
+        """The phrases between two positions.
+
+        `opens_with_time` says that a time is expected at the first, and `spans` that it may have an end or a length.
+        """
         found: list[Phrase] = []
         at = start
         while at < end:
             if start + _REACH <= at < end - _REACH:
                 at = end - _REACH
             expected = opens_with_time and at == start
-            meant = (one for one in self._phrases(at, end) if self._is_meant(one, start, end, expected=expected))
+            fitting = (one for one in self._phrases(at, end) if one.parts.only_qualifies or not _dangles(one, spans))
+            meant = (one for one in fitting if self._is_meant(one, start, end, expected=expected))
             phrase = next(meant, None)
             found += [phrase] if phrase else []
             at = phrase.end if phrase else at + 1
         return found
 
-    def exactly(self, start: int, end: int) -> Parts | None:
+    def exactly(self, start: int, end: int, *, spans: bool = False) -> Parts | None:
         """The time that these tokens make up, all of them, however weak."""
         start, end = self.without_marks(start, end)
         whole = (phrase.parts for phrase in self._phrases(start, end) if phrase.end == end)
-        return next((parts for parts in whole if not (parts.only_qualifies or parts.needs_repeat)), None)
+        return next((parts for parts in whole if not (parts.only_qualifies or parts.dangles(spans=spans))), None)
 
     def length(self, start: int, end: int) -> Length | None:
         length: Length | None = self._spanning("length", start, end)
         return length
+
+    def each(self, symbol: str, start: int, end: int) -> list[tuple[int, int, Any]]:
+        """The (start, end, value) of a symbol's longest readings between two positions, left to right."""
+        found, at = [], start
+        while at < end:
+            at = end - _REACH if start + _REACH <= at < end - _REACH else at
+            stop, value = next(
+                ((stop, value) for stop, value in self._parse.read(symbol, at) if stop <= end), (0, None)
+            )
+            found += [(at, stop, value)] if stop else []
+            at = stop or at + 1
+        return found
+
+    def length_at(self, start: int) -> tuple[int, Length] | None:
+        """The longest length of time that begins at a position, and where it ends."""
+        return None if self._is_inside_word(start) else next(iter(self._parse.read("length", start)), None)
 
     def unit(self, start: int, end: int) -> Length | None:
         unit: Length | None = self._spanning("unit", start, end)
@@ -155,8 +175,6 @@ class Times:
         opens = phrase.start == start or self._tokens[phrase.start - 1].kind == "mark" or before in _OPENERS
         if phrase.preposition is None and not self._opens_well(phrase, opens):
             return False
-        if parts.needs_repeat and parts.start is None:
-            return False
         if phrase.preposition is None and before in _DESCRIBERS and not (clear_after and parts.strength >= SURE):
             return False
         if parts.strength >= SURE:
@@ -196,7 +214,19 @@ class Times:
         return self._tokens[at].word if 0 <= at < len(self._tokens) else ""
 
 
-def combine(phrases: Sequence[Phrase], start: int, given: Parts | None) -> tuple[Parts | None, list[Phrase]]:
+def _is_stray_day(added: Parts, chosen: Parts) -> bool:
+    """A day in the title of something that repeats, unless it is the day that the repeat lacks."""
+    is_its_weekday = added.weekdays is not None and chosen.period is not None and chosen.period[0] == "WEEKLY"
+    return chosen.repeats and added.day is not None and not (added.monthdays or added.last_day or is_its_weekday)
+
+
+def _dangles(phrase: Phrase, spans: bool) -> bool:
+    return phrase.parts.dangles(spans=spans) and phrase.parts.start is None
+
+
+def combine(
+    phrases: Sequence[Phrase], start: int, given: Parts | None, *, spans: bool = False
+) -> tuple[Parts | None, list[Phrase]]:
     """The one time that an errand is for, and the phrases that say it. The rest belong to its title.
 
     A time at the front beats one at the back, which beats one in the middle: in "on Friday to book a table for
@@ -212,11 +242,11 @@ def combine(phrases: Sequence[Phrase], start: int, given: Parts | None) -> tuple
     for phrase in sorted(phrases, key=rank, reverse=True):
         if parts is None:
             both = None if phrase.parts.only_qualifies else phrase.parts
-        elif phrase.preposition == "for" or (parts.repeats and phrase.parts.day and not phrase.parts.monthdays):
+        elif (phrase.preposition == "for" and not spans) or _is_stray_day(phrase.parts, parts):
             both = None
         else:
             both = parts.plus(phrase.parts)
-            both = None if both is None or (phrase.parts.only_qualifies and both.needs_repeat) else both
+            both = None if both is None or (phrase.parts.only_qualifies and both.dangles(spans=spans)) else both
         if both:
             parts = both
             used.append(phrase)

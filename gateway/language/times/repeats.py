@@ -147,6 +147,12 @@ def _every_weekday(_: Local, weekdays: Numbers = (), nth: int = 0, alternate: Nu
     )
 
 
+@TIMES.rule("piece", "[from] {weekday:first} <through> {weekday:last}")
+def _run_of_days(local: Local, first: int, last: int) -> Parts:
+    """Monday to Wednesday"""
+    return Parts(LIKELY, habit=True, weekdays=_on(_weekday_run(local, first, last)), run=(first, last))
+
+
 @TIMES.rule("piece", "({plural_weekday:first}|{day_sets:days}|[from] {weekday_run:days}) [[<and>] {weekdays:rest}]")
 def _habitual_weekdays(_: Local, first: int = 0, days: Numbers = (), rest: Numbers = ()) -> Parts:
     """Mondays and Thursdays, weekdays, Mon-Fri"""
@@ -166,6 +172,17 @@ def _several_weekdays(_: Local, weekdays: Numbers) -> Parts | None:
 @TIMES.rule("piece", "(except|but not|excluding|apart from) [on|for|at] {weekdays}")
 def _except(_: Local, weekdays: Numbers) -> Parts | None:
     return Parts(LIKELY, except_weekdays=weekdays) if len(weekdays) < 7 else None
+
+
+@TIMES.rule("dates", "{date:first} [<and> {dates:rest}]", "{day:first}")
+def _dates(_: Local, first: Parts, rest: tuple[date, ...] = ()) -> tuple[date, ...] | None:
+    return (first.day, *rest) if first.day and len(rest) < 12 else None
+
+
+@TIMES.rule("piece", "(except|but not|excluding|apart from|skipping) [on|for] {dates}")
+def _except_days(_: Local, dates: tuple[date, ...]) -> Parts:
+    """except 5 April and 12 April"""
+    return Parts(LIKELY, except_days=dates)
 
 
 @TIMES.rule("whiches", "[the] {which} [<and> {whiches}]")
@@ -254,11 +271,19 @@ def _until_time(_: Local, time: Parts) -> Parts:
     return Parts(time.strength, until_clock=only_clock(time))
 
 
+@TIMES.rule("piece", "<through> {day} [,|at] {time}", "<through> {time} [on] {day}")
+def _until_day_and_time(_: Local, day: Parts, time: Parts) -> Parts | None:
+    """to Sunday at 2pm"""
+    return Parts(LIKELY, until=day.day, until_clock=only_clock(time)) if time.strength else None
+
+
 @TIMES.rule("piece", "[for] [up to] {how_many}")
 def _count(_: Local, how_many: int) -> Parts:
     return Parts(WEAK, count=how_many)
 
 
-@TIMES.rule("piece", "for [the next|up to] {length}", "for the next {unit:length}")
+@TIMES.rule(
+    "piece", "(for|lasting|lasts) [the next|up to|<roughly>] {length}", "for the next {unit:length}", "{length} long"
+)
 def _lasting(_: Local, length: Length) -> Parts:
     return Parts(WEAK, lasting=length.delta)

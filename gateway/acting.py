@@ -1,0 +1,95 @@
+"""Carries out a message's intents inside its transaction, and makes one reply of theirs."""
+
+from dataclasses import dataclass, replace
+
+from gateway.actions import history
+from gateway.actions.declaring import Call, Missing, Refusal, Reply, say
+from gateway.language.intents import Intent
+from gateway.situation import Edit
+from store import changes
+from store.messages import Offer
+from store.questions import Request
+from store.wording import headline
+
+
+@dataclass(frozen=True)
+class Outcome:
+    reply: Reply
+    intent: Intent
+    """Of those that were acted on, the first that writes, or else the first."""
+    waiting: tuple[Request, ...] = ()
+
+
+def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome:
+    scope = call.scope
+    with scope.connection.begin_nested() as all_of_it:
+        if redoes:
+            _take_back(call, redoes)
+        taken, replies = [], []
+        for intent in intents:
+            acted_on, reply = _first_that_holds(call, intent)
+            taken.append(acted_on)
+            replies.append(reply)
+            if reply.about:
+                call = replace(call, recent=(reply.about, *call.recent), is_fresh=True)
+        outcome = _merged(replies, min(taken, key=lambda one: call.actions[one.action].effect != "write"))
+        is_done = any(reply.about or reply.is_deed for reply in replies)
+        if redoes and not is_done:
+            all_of_it.rollback()  # The edit has come to nothing yet, so what the message did before stands.
+            scope.preferences_changed()
+            return outcome
+        if is_done and outcome.reply.asking is None:
+            gone = (f"Removed: {headline(record.label)}" for record in history.discard(call))
+            outcome = replace(outcome, reply=replace(outcome.reply, lines=(*outcome.reply.lines, *gone)))
+    if scope.turn and changes.last_undoable_turn(scope) == scope.turn:
+        undo = history.undo.offer("Undo", turn=scope.turn)
+        return replace(outcome, reply=replace(outcome.reply, offers=(*outcome.reply.offers, undo)))
+    return outcome
+
+
+def _take_back(call: Call, edit: Edit) -> None:
+    """What the message changed is put back, unless it has changed again. What it made waits to be written over."""
+    for change in reversed(edit.changes):
+        if change.before and not changes.changed_since(call.scope, change):
+            changes.revert(call.scope, change)
+    call.replacing[:] = [change.record.ref for change in edit.changes if not change.before]
+
+
+def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
+    missed: tuple[Intent, Reply] | None = None
+    reading: Intent | None = intent
+    while reading:
+        try:
+            with call.scope.connection.begin_nested():
+                before = changes.sequence(call.scope)
+                reply = call.actions[reading.action](call, **reading.arguments)
+                return reading, replace(reply, is_deed=changes.sequence(call.scope) > before)
+        except Missing as missing:
+            missed = missed if missed and not missed[0].arguments.get("sure_only") else (reading, missing.reply)
+        except Refusal as refusal:
+            call.scope.preferences_changed()
+            return reading, say(str(refusal))
+        reading = reading.otherwise
+    assert missed is not None
+    return missed
+
+
+def _merged(replies: list[Reply], intent: Intent) -> Outcome:
+    """One question is asked at a time, and comes last. Other requests that have one wait for its answer."""
+    if len(replies) == 1:
+        return Outcome(replies[0], intent)
+    asking = [reply for reply in replies if reply.asking]
+    shown = [*(reply for reply in replies if not reply.asking), *asking[:1]]
+    # Buttons that exclude each other can belong to only one of the requests.
+    chooser = next((reply for reply in reversed(shown) if any(offer.once for offer in reply.offers)), None)
+    offers: list[Offer] = [offer for reply in shown for offer in reply.offers if not offer.once or reply is chooser]
+    merged = Reply(
+        lines=tuple(line for reply in shown for line in reply.lines),
+        offers=tuple(offers),
+        about=tuple(dict.fromkeys(ref for reply in shown for ref in reply.about)),
+        secret=any(reply.secret for reply in shown),
+        asking=asking[0].asking if asking else None,
+        topic=replies[0].topic,
+    )
+    waiting = (Request(action=one.asking.action, arguments=one.asking.arguments) for one in asking[1:] if one.asking)
+    return Outcome(merged, intent, tuple(waiting))

@@ -1,0 +1,85 @@
+"""Tasks as lists, with a button to tick off each."""
+
+from dataclasses import replace
+from itertools import groupby
+from typing import Literal
+
+from gateway.actions import timing
+from gateway.actions.declaring import Call, Missing, Nothing, Reply, action, say
+from gateway.actions.paging import Paged, page
+from gateway.actions.tasks import complete, list_meant
+from gateway.language.times.when import When
+from routines import agenda
+from store import tasks
+from store.messages import Offer, heading
+from store.records import Task
+from store.records.base import opening
+from store.wording import headline
+
+_TITLES = {"open": "Tasks", "overdue": "Overdue", "done": "Done", "urgent": "High priority", "started": "In progress"}
+_NONE = {
+    "open": "No open tasks. Add one with “todo: renew passport”.",
+    "overdue": "Nothing is overdue.",
+    "done": "No finished tasks yet.",
+    "urgent": "Nothing is high priority.",
+    "started": "Nothing is in progress.",
+}
+
+
+class Listing(Paged):
+    which: Literal["open", "overdue", "done", "urgent", "started"] = "open"
+    when: When | str | None = None
+    list: str | None = None
+
+
+@action("tasks.list", "read")
+def list_(call: Call, given: Listing) -> Reply:
+    """List the open, overdue or finished tasks, those due on some days, or those on a named list."""
+    scope, local, name = call.scope, call.local, list_meant(call, given.list)
+    title, none = _TITLES[given.which], _NONE[given.which]
+    if given.when:
+        first, last = timing.days_of(call, given.when)
+        days = timing.describe_days(first, last, local)
+        found, title, none = tasks.due_on(scope, first, last), f"Due {days}", f"No tasks are due {days}."
+    else:
+        found = {"overdue": tasks.overdue, "done": tasks.finished}.get(given.which, tasks.unfinished)(scope)
+    if given.which in ("urgent", "started"):
+        found = [
+            task
+            for task in found
+            if (task.priority == "high" if given.which == "urgent" else task.status == "in_progress")
+        ]
+    if name:
+        found, title, none = (
+            [task for task in found if task.list == name],
+            f"{headline(name)} list",
+            f"Your {name} list is empty.",
+        )
+        if name not in tasks.list_names(scope):
+            raise Missing(say(f"{none} Start it with “add … to my {name} list”."))
+    if not found:
+        return say(none)
+    entries = []
+    for group, its in groupby(sorted(found, key=lambda task: task.list or ""), key=lambda task: task.list):
+        lines = [agenda.task_entry(task.but(list=None), local) for task in its]
+        entries += agenda.section(headline(group), lines) if group and not name else lines
+    return _with_ticks(call, page(title, entries, list_.name, given.but(list=name)), found)
+
+
+def _with_ticks(call: Call, reply: Reply, found: list[Task]) -> Reply:
+    open_tasks = {task.id: task for task in found if task.status != "done"}
+    ticks = []
+    for task in (open_tasks[ref.id] for ref in reply.about if ref.id in open_tasks):
+        which = {"id": task.id, "occurrence": tasks.deadline(task, call.local)}
+        ticks.append(Offer(f"✓ {opening(headline(task.title), 28)}", complete.name, which, alone=True))
+    return replace(reply, offers=(*ticks, *reply.offers))
+
+
+@action("tasks.lists", "read")
+def lists(call: Call, _: Nothing) -> Reply:
+    """Name the lists, with how much is open on each."""
+    counts = {name: count for name, count in tasks.list_names(call.scope).items() if count}
+    if not counts:
+        return say("No lists yet. Start one with “add milk and eggs to my shopping list”.")
+    offers = tuple(list_.offer(headline(name), list=name) for name in counts)
+    return say(heading("Lists"), *(f"{headline(name)} · {count} open" for name, count in counts.items()), offers=offers)

@@ -1,0 +1,121 @@
+"""The open parts of a sentence. Each reader turns its words into arguments, or declines them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from gateway.language import places
+from gateway.language.slots import errands, events, library, people, targets, times, titles
+from gateway.language.slots.titles import Found
+from gateway.language.text import Span, Text
+
+Reader = Callable[[Text, Span, Found], bool]
+
+
+@dataclass(frozen=True)
+class Slot:
+    read: Reader
+    most_words: int
+    """The most that it takes when more of the sentence follows."""
+    to_the_end: bool = False
+    """Whether it may also be all the rest of the message, however much or little that is."""
+    is_open: bool = False
+    """An open slot takes any words. It is read last, so that it knows what the others have found."""
+
+
+def _open(read: Reader, most_words: int = 60) -> Slot:
+    return Slot(read, most_words, to_the_end=True, is_open=True)
+
+
+def _place(text: Text, span: Span, found: Found) -> bool:
+    found["place"] = text.cut(span) if text.tokens[span.start].word != "-" else "-" + text.cut(span)
+    return True
+
+
+def _known_place(text: Text, span: Span, found: Found) -> bool:
+    """Mumbai, but not "a meeting"."""
+    words = text.word_positions(span)
+    found["place"] = text.cut(Span(words[0], words[-1] + 1))
+    return bool(places.find(found["place"], in_passing=True))
+
+
+def _day_part(text: Text, span: Span, found: Found) -> bool:
+    names = {"lunchtime": "lunch", "tonight": "night", "eod": "closing", "end of day": "closing"}
+    said = " ".join(text.words(span))
+    found["part"] = names.get(said, said.removesuffix("s"))
+    return found["part"] in type(text.local.hours).model_fields
+
+
+def _kind(text: Text, span: Span, found: Found) -> bool:
+    """my notes; the calendar"""
+    others = {"calendar": "events", "diary": "events", "schedule": "events", "library": "links", "people": "people"}
+    found["kind"] = {**targets.KIND_WORDS, **others}.get(text.words(span)[0])
+    return found["kind"] not in (None, "routines")
+
+
+SLOTS = {
+    "colon": Slot(titles.has_colon, 0),
+    "anything": Slot(lambda *_: True, 30, to_the_end=True),
+    "whatever": Slot(lambda *_: True, 16),
+    "title": Slot(titles.title, 60, is_open=True),
+    "target": Slot(targets.target, 24, is_open=True),
+    "dated_target": Slot(targets.dated, 12, is_open=True),
+    "deed": Slot(targets.deed, 16, is_open=True),
+    "kind": Slot(_kind, 1),
+    # Reminders and tasks
+    "errand": _open(errands.errand),
+    "telling": _open(errands.telling),
+    "task": _open(errands.task),
+    "need": _open(errands.need),
+    "items": _open(errands.items),
+    "list": Slot(errands.list_name, 4),
+    "to_list": Slot(errands.other_list, 4),
+    "priority": Slot(errands.priority, 2),
+    "level": Slot(errands.level, 1),
+    # The calendar
+    "event": _open(events.event),
+    "event_rest": Slot(events.rest, 0, to_the_end=True),
+    "room": Slot(events.room, 8, is_open=True),
+    "timed_event": _open(events.timed_event),
+    "occasion": _open(events.occasion),
+    "happening": _open(events.happening, 0),
+    "location": Slot(events.location, 12, is_open=True),
+    # Notes and links
+    "note": _open(library.note),
+    "text": _open(library.words, 30),
+    "tags": Slot(library.tags, 6),
+    "hashtags": Slot(library.hashtags, 6),
+    "link": _open(library.link, 30),
+    "bare_link": _open(library.bare_link, 0),
+    # People
+    "card": _open(people.card),
+    "more_card": _open(people.card, 0),
+    "reachable_card": _open(people.reachable_card, 0),
+    "person": Slot(people.person, 4),
+    "whose": Slot(people.whose, 4),
+    "field": Slot(people.field, 4),
+    "value": Slot(people.value, 14, is_open=True),
+    "tie": Slot(people.tie, 4),
+    "job": Slot(people.job, 5),
+    "past": Slot(people.past, 5),
+    # Times and settings
+    "when": Slot(times.when, 16),
+    "also_when": Slot(times.when, 16),
+    "span": Slot(times.stretch, 16),
+    "also_span": Slot(times.stretch, 16),
+    "old_when": Slot(times.old, 6),
+    "correction": Slot(times.correction, 12),
+    "delay": Slot(times.delay, 10),
+    "later_by": Slot(partial(times.minutes, name="shift"), 6),
+    "earlier_by": Slot(partial(times.minutes, name="shift", sign=-1), 6),
+    "lasting": Slot(partial(times.minutes, name="minutes"), 6),
+    "longer_by": Slot(partial(times.minutes, name="longer_by"), 6),
+    "shorter_by": Slot(partial(times.minutes, name="longer_by", sign=-1), 6),
+    "ahead": Slot(partial(times.minutes, name="alert_minutes"), 6),
+    "nag_gap": Slot(partial(times.minutes, name="nag_minutes"), 4),
+    "window": Slot(times.window, 5),
+    "day_part": Slot(_day_part, 3),
+    "clock": Slot(times.clock, 5, is_open=True),
+    "place": Slot(_place, 6),
+    "known_place": Slot(_known_place, 6),
+}

@@ -1,0 +1,150 @@
+"""What an event is called, and when, where and for how long it is."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from gateway.language import words
+from gateway.language.slots.titles import Found, take_time, take_title
+from gateway.language.text import Span, Text
+
+_PLACE_LEADS = {"at", "in", "on", "via", "over", "location", "venue", "where"}
+_ONLINE = {"zoom", "teams", "skype", "webex", "slack", "meet", "google", "facetime", "discord"}
+_NOT_BEFORE_A_PLACE = {
+    "look",
+    "looking",
+    "check",
+    "sign",
+    "drop",
+    "hand",
+    "plug",
+    "fill",
+    "move",
+    "sit",
+    "stay",
+    "work",
+}
+_ROOMS = {"room", "the", "conference", "meeting", "office", "town", "building", "studio", "hall"}
+_NOT_A_SUBJECT = words.QUESTION_WORDS | words.AUXILIARIES | {"i", "im", "we", "you", "it", "its", "no", "not", "dont"}
+_NOT_A_PLAN = {"cancelled", "canceled", "postponed", "was", "were", "went", "isnt", "wasnt", "not", "cant", "wont", "if"}
+_BARE_NOUNS = {"event", "entry", "something", "it", "this", "that"}
+
+
+def event(text: Text, span: Span, found: Found) -> bool:
+    """a 45 minute call with Tom on Monday at 10am at Cafe Verde, and remind me an hour before"""
+    found["spans"], taken = True, []
+    for name, argument in (("alert", "alert_minutes"), ("all_day", "all_day")):
+        for stretch, value in text.asides(name, span)[:1]:
+            found[argument] = value
+            taken.append(stretch)
+    timing = take_time(text, span, found, taken, expected=True)
+    taken += timing
+    taken += _length(text, span, found, taken)
+    taken += _place(text, span, found, taken, timing)
+    left = [at for piece in span.without(taken) for at in text.word_positions(piece)]
+    while left and text.tokens[left[0]].word in ("a", "an", "another", "new") and len(left) > 1:
+        taken.append(Span(left[0], left.pop(0) + 1))
+    while len(left) > 1 and text.tokens[left[-1]].word in ("is", "are", "for", "on", "starts", "booked", "scheduled", "now"):
+        taken.append(Span(left[-1], left.pop() + 1))
+    take_title(text, span, found, taken)
+    if found.get("title", "").lower() in _BARE_NOUNS - words.PRONOUNS:
+        del found["title"]
+    said, parts = {text.tokens[at].word for at in left}, found.get("when")
+    if parts and parts.clocks and not parts.part and not parts.clocks[0].settled:  # Dinner at 7 is in the evening.
+        part = "evening" if said & words.EVENING_EVENTS else "morning" if said & words.MORNING_EVENTS else None
+        found["when"] = replace(parts, part=part if parts.clocks[0].minutes < 12 * 60 else None)
+    return True
+
+
+def rest(text: Text, span: Span, found: Found) -> bool:
+    """What follows "to my calendar": the time, the place and so on, but no more of the title."""
+    more: Found = {}
+    if text.word_positions(span):
+        whole = Text(f"event {text.as_typed(span)}", text.local)
+        event(whole, whole.whole, more)
+    if more.pop("title", None) and "when" not in more:
+        return False
+    found.update(more)
+    return True
+
+
+def timed_event(text: Text, span: Span, found: Found) -> bool:
+    return event(text, span, found) and "when" in found and "title" in found
+
+
+def occasion(text: Text, span: Span, found: Found) -> bool:
+    """One with a time, or one that is plainly an event without: "a meeting with Carlos"."""
+    return event(text, span, found) and ("when" in found or bool(words.EVENT_NOUNS.intersection(text.words(span))))
+
+
+def happening(text: Text, span: Span, found: Found) -> bool:
+    """A bare statement of one: "dentist Friday 3pm". It needs a day and a time, or one of them and a word for an event."""
+    if len(text.tokens) > 40 or [*text.words(span), "it"][0] in _NOT_A_SUBJECT:
+        return False
+    is_denied = any(one.word == "no" and two.kind != "mark" for one, two in pairwise(text.tokens))
+    if is_denied or _NOT_A_PLAN.intersection(text.words(span)) or not timed_event(text, span, found):
+        return False
+    parts, said = found["when"], Text(found["title"], text.local)
+    first, *others = said.words(said.whole) or [""]
+    is_order = first in words.ERRAND_VERBS and not (first in words.EVENT_NOUNS and others[:1] in ([], ["with"]))
+    if is_order or first in _NOT_A_SUBJECT or parts.fault or (parts.day and parts.day < text.local.today):
+        return False
+    has_day = bool(parts.day or parts.repeats)
+    return bool(words.EVENT_NOUNS.intersection((first, *others))) or (
+        has_day and bool(parts.clocks) and len(others) < 6
+    )
+
+
+def _length(text: Text, span: Span, found: Found, taken: list[Span]) -> list[Span]:
+    """The "30 minute" of "a 30 minute call", or a "45 mins" that stands by itself."""
+    for piece in span.without(taken):
+        positions = text.word_positions(piece)
+        for at in positions[:40]:
+            end, length = text.times.length_at(at) or (0, None)
+            if length is None or not length.elapsed or end > piece.end or length.minutes < 5:
+                continue
+            before = text.tokens[at - 1].word if at > piece.start else ""
+            describes = before in ("", "a", "an") and end <= positions[-1]
+            is_set_off = end > positions[-1] and before in ("", ",", "(", "for", "-")
+            if describes or is_set_off or before == "for":
+                found["minutes"] = length.minutes
+                return [Span(at - (before == "for"), end + (end < piece.end and text.tokens[end].word == "long"))]
+    return []
+
+
+def _place(text: Text, span: Span, found: Found, taken: list[Span], timing: list[Span]) -> list[Span]:
+    """A short one stays in the title too where the title would be poorer without it: "dinner at mum's"."""
+    pieces = span.without(taken)
+    left = [at for piece in pieces for at in text.word_positions(piece)]
+    for piece in pieces:
+        for at in range(max(piece.start, left[0] + 1 if left else piece.end), piece.end - 1):
+            lead, following = text.tokens[at], text.tokens[at + 1]
+            if lead.word not in _PLACE_LEADS or lead.quoted or text.tokens[at - 1].word in _NOT_BEFORE_A_PLACE:
+                continue
+            is_apart = any(one.end <= at for one in timing if one.start > left[0]) or text.tokens[at - 1].kind == "mark"
+            if not _leads_to_a_place(lead.word, following.word, text.raw[following.start].isupper(), is_apart):
+                continue
+            ends = (end for end in range(at + 2, piece.end) if text.tokens[end].word in ("with", "about", "to", "for"))
+            place = Span(at + 1, next(ends, piece.end))
+            found["location"] = text.cut(place) or None
+            is_needed = sum(one < at for one in left) == 1 or (lead.word == "in" and following.word not in _ROOMS)
+            is_whole = is_needed and len(text.words(place)) <= 2 and not is_apart and lead.kind != "mark"
+            return [] if is_whole else [Span(at, place.end)]
+    return []
+
+
+def _leads_to_a_place(lead: str, following: str, is_name: bool, is_apart: bool) -> bool:
+    if lead in ("location", "venue", "where"):
+        return following == ":"
+    if lead in ("on", "via", "over"):
+        return following in _ONLINE
+    return following != "with" and (lead == "at" or is_apart or is_name or following in _ROOMS)
+
+
+def location(text: Text, span: Span, found: Found) -> bool:
+    found["location"] = text.cut(span)
+    return text.times.exactly(span.start, span.end) is None
+
+
+def room(text: Text, span: Span, found: Found) -> bool:
+    """A place that could not be mistaken for anything else."""
+    return bool((_ROOMS - {"the"} | _ONLINE).intersection(text.words(span))) and location(text, span, found)

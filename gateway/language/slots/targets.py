@@ -1,0 +1,110 @@
+"""Words that point at a record which exists already."""
+
+import re
+
+from gateway.language import words
+from gateway.language.intents import Target
+from gateway.language.slots.titles import Found
+from gateway.language.text import Span, Text
+from gateway.language.times.parts import LIKELY, Parts
+from gateway.language.times.settling import settle_span
+from store.wording import WEEKDAYS
+
+KIND_WORDS = {
+    word: kind
+    for kind, said in {
+        "tasks": "task tasks todo todos",
+        "reminders": "reminder reminders",
+        "events": "event events",
+        "notes": "note notes",
+        "people": "contact contacts",
+        "links": "link links bookmark bookmarks",
+        "routines": "routine routines",
+    }.items()
+    for word in said.split()
+}
+
+_STAND_INS = {"it", "one", "them", "item", "items", "ones", "thing", "things", "again", "entry", "him", "her"}
+_DAYS = "|".join((*WEEKDAYS, "today", "tomorrow", "tmrw", "tonight"))
+_POSSESSIVE = re.compile(rf"\b(?:({_DAYS})['’]?|(week|weekend|month|morning|afternoon|evening)['’])s\b", re.IGNORECASE)
+_LONGEST_TIME = 9
+
+
+def target(text: Text, span: Span, found: Found) -> bool:
+    """it; the second one; the dentist reminder; my task to call Sam; tomorrow's standup; all my tasks"""
+    if text.words(span)[0] in ("a", "an", "up", "another", "new") and text.words(span)[1:]:
+        return False  # "Set up a call on Friday" is not about the call that there is already.
+    meant = named(text, span)
+    kind, when = found.pop("kind", None) or meant.kind, meant.when or found.pop("target", meant).when
+    found["target"] = meant.but(kind=kind, when=when, list=found.pop("list", None))
+    return True
+
+
+def dated(text: Text, span: Span, found: Found) -> bool:
+    return target(text, span, found) and found["target"].when is not None and found["target"].words is not None
+
+
+def deed(text: Text, span: Span, found: Found) -> bool:
+    """An errand in the past tense: "paid the water bill"."""
+    said = text.words(span)
+    found["target"] = Target(words=text.cut(span), kind=found.pop("kind", None))
+    return len(said) > 1 and words.is_past_verb(said[0]) and said[1] not in words.PRONOUNS
+
+
+def named(text: Text, span: Span) -> Target:
+    said = text.cut(span) if text.word_positions(span) else ""
+    if any(token.quoted for token in text.tokens[span.start : span.end]):
+        said = text.as_typed(span)
+    rest = Text(_POSSESSIVE.sub(lambda match: match[1] or match[2], said), text.local)
+    parts, timing = _time_at_an_end(rest)
+    positions = [at for piece in rest.whole.without(timing) for at in rest.word_positions(piece)]
+
+    def word(index: int) -> str:
+        is_there = -len(positions) <= index < len(positions)
+        return rest.tokens[positions[index]].word if is_there and not rest.tokens[positions[index]].quoted else ""
+
+    meant = Target(when=settle_span(parts, text.local) if parts else None)
+    if word(0) in ("all", "every", "everything", "both") or "series" in (word(-1), word(1), word(2)):
+        meant = meant.but(every=True)
+        filler = ("all", "every", "everything", "both", "series", "whole", "entire", "future", "upcoming")
+        positions = [at for at in positions if rest.tokens[at].word not in filler]
+    while word(0) in words.DETERMINERS:
+        positions = positions[1:]
+    if word(0) == "next":
+        meant, positions = meant.but(soonest=True), positions[1:]
+    if word(0) in ("completed", "finished", "done", "overdue") and (word(1) in KIND_WORDS or word(1) in _STAND_INS):
+        meant, positions = meant.but(every=True, state="overdue" if word(0) == "overdue" else "done"), positions[1:]
+    if word(-1) in KIND_WORDS or word(0) in KIND_WORDS:
+        leads = word(0) in KIND_WORDS and not (word(-1) in KIND_WORDS and word(1) not in words.JOINERS)
+        kind_word = word(0) if leads else word(-1)
+        positions = positions[1 + (word(1) in words.JOINERS) :] if leads else positions[:-1]
+        meant = meant.but(kind=KIND_WORDS[kind_word], every=meant.every or (kind_word.endswith("s") and not positions))
+        if leads and len(positions) == 1 and word(0) == "one":  # "task one"
+            return meant.but(position=1)
+    while word(-1) in _STAND_INS and (len(positions) == 1 or word(-1) == "one"):
+        positions = positions[:-1]
+    if not positions:
+        return meant.but(said=said if parts else None)
+    number = Span(positions[word(0) in ("number", "no") and len(positions) > 1], positions[-1] + 1)
+    place = rest.times.number(number.start, number.end) or rest.times.number(number.start, number.end, "which")
+    if place and place < 1000:
+        return meant.but(position=place)
+    return meant.but(words=rest.cut(Span(positions[0], positions[-1] + 1), timing), said=said)
+
+
+def _time_at_an_end(text: Text) -> tuple[Parts | None, list[Span]]:
+    """ "Friday's standup", "my 3pm with Tom", "the dentist on the 12th". A stronger time is taken from anywhere."""
+    start, end = text.times.without_marks(0, len(text.tokens))
+    while start < end and text.tokens[start].word in ("my", "the", "all", "our"):
+        start += 1
+    edges = [Span(start, stop) for stop in range(min(end, start + _LONGEST_TIME), start, -1)]
+    edges += [Span(at, end) for at in range(max(start + 1, end - _LONGEST_TIME), end)]
+    edges += [Span(phrase.start, phrase.end) for phrase in text.times.within(start, end)]
+    parts, used = None, list[Span]()
+    for edge in edges:
+        is_free = all(edge.end <= other.start or edge.start >= other.end for other in used)
+        said = text.times.exactly(edge.start, edge.end) if is_free else None
+        if said and said.strength >= LIKELY and not said.repeats and (both := parts.plus(said) if parts else said):
+            parts = both
+            used.append(edge)
+    return parts, used

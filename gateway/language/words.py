@@ -1,0 +1,77 @@
+"""Classes of words that the rules lean on."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+DETERMINERS = _words("the my that this these those a an our of")
+JOINERS = _words("to that about of for re saying called named titled")
+"""What may stand between a request and its title."""
+PRONOUNS = _words("it this that them")
+QUESTION_WORDS = _words("what whats when whens where wheres who whos whose why how hows which")
+AUXILIARIES = _words("am is are was were do does did have has had will would can could should shall may might")
+SMALL_WORDS = DETERMINERS | _words("your to for about with and on in at i me is are up out off from it re by or")
+
+ERRAND_VERBS = _words(
+    """apply arrange ask back bake book bring buy call cancel change charge chase check clean clear collect confirm cook
+    defrost descale do draft drink drop email empty feed file fill find finish fix follow get give go grab hang hoover
+    install invite iron leave lock look make message mow move order organise organize pack paint pay phone pick plan post
+    practise practice prep prepare print put read register renew repair replace reply research return review ring run
+    schedule sell send set sign sort start stretch study submit take talk tell text tidy top transfer turn update upload
+    vacuum visit walk wash watch water wrap write"""
+)
+PAST_FORMS = {
+    **{"bought": "buy", "paid": "pay", "sent": "send", "got": "get", "took": "take", "taken": "take", "made": "make"},
+    **{
+        "wrote": "write",
+        "written": "write",
+        "rang": "ring",
+        "fed": "feed",
+        "did": "do",
+        "gave": "give",
+        "sold": "sell",
+    },
+    **{"found": "find", "told": "tell", "brought": "bring", "hung": "hang", "ran": "run", "went": "go", "put": "put"},
+    **{
+        "tidied": "tidy",
+        "replied": "reply",
+        "applied": "apply",
+        "emptied": "empty",
+        "studied": "study",
+        "read": "read",
+    },
+}
+
+OCCASIONS = _words("meeting meetings appointment appointments appt appts mtg booking bookings plans")
+"""Words for an event that its title may well lack: "the dentist appointment" is "Dentist"."""
+EVENT_NOUNS = OCCASIONS | _words(
+    """call lunch dinner breakfast brunch coffee drinks party interview standup sync catchup review demo workshop class
+    lesson session training conference dentist doctor doctors gp physio haircut massage vet checkup flight train wedding
+    concert gig match game practice rehearsal exam holiday vacation leave trip offsite visit bbq barbecue date yoga gym
+    pilates presentation webinar lecture seminar retro kickoff therapy mot viewing funeral reunion cinema movie
+    anniversary birthday recital festival tournament"""
+)
+EVENING_EVENTS = _words("dinner supper drinks party concert gig bbq barbecue cinema movie film theatre pub quiz")
+MORNING_EVENTS = _words("breakfast brunch")
+
+RELATIONSHIPS = _words(
+    """mum mom mother dad father sister brother wife husband partner girlfriend boyfriend fiance fiancee son daughter
+    aunt auntie uncle cousin niece nephew grandma grandmother granny grandad grandpa grandfather friend mate neighbour
+    neighbor flatmate roommate housemate colleague coworker boss manager client customer assistant mentor landlord
+    landlady tenant doctor gp dentist plumber electrician accountant lawyer solicitor cleaner nanny babysitter teacher
+    tutor coach trainer vet builder mechanic hairdresser therapist physio agent supplier investor cofounder"""
+)
+PAIRS = frozenset(
+    (
+        *("salt and vinegar", "cheese and onion", "mac and cheese", "macaroni and cheese", "fish and chips"),
+        *("half and half", "sweet and sour", "fruit and nut", "head and shoulders", "ben and jerry", "gin and tonic"),
+        *("pride and prejudice", "war and peace", "black and white", "pros and cons", "terms and conditions"),
+    )
+)
+"""One thing each, so a list is not cut at their "and"."""
+
+
+def is_past_verb(word: str) -> bool:
+    stems = (word[:-2], word[:-1], word[:-3]) if word.endswith("ed") else ()
+    return word in PAST_FORMS or any(stem in ERRAND_VERBS for stem in stems)

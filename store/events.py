@@ -1,0 +1,96 @@
+"""Queries over the calendar, and the way to write to it."""
+
+from collections import deque
+from datetime import datetime, timedelta
+from itertools import takewhile
+
+from store import changes
+from store.records import Event, Occurrence, Reminder
+from store.schedules import Schedule, instant
+from store.scope import Scope
+from store.tables import events
+
+_ANY_ZONE = timedelta(hours=15)
+"""How far an all-day event's stored midnights can be from the user's."""
+_DAY = timedelta(days=1)
+
+
+def between(scope: Scope, start: datetime, end: datetime) -> list[Occurrence]:
+    """Those that overlap the stretch, in order."""
+    local, found = scope.local, []
+    for event in not_over(scope, start, before=end):
+        near = takewhile(lambda one: one.start < end + _ANY_ZONE, event.ending_after(start - _ANY_ZONE))
+        found += [one for one in near if one.bounds(local)[0] < end and one.bounds(local)[1] > start]
+    return sorted(found, key=lambda one: (one.bounds(local)[0], not one.event.all_day, one.event.id))
+
+
+def not_over(scope: Scope, moment: datetime, *, before: datetime | None = None) -> list[Event]:
+    """With a margin of some hours either side."""
+    query = scope.select(events, events.c.last_at.is_(None) | (events.c.last_at > moment - _ANY_ZONE))
+    query = query.where(events.c.first_at < before + _ANY_ZONE) if before else query
+    return changes.load(scope, Event, query.order_by(events.c.first_at, events.c.id))
+
+
+def coming(scope: Scope, event: Event) -> Occurrence | None:
+    """The one under way, or else the next."""
+    ahead = event.ending_after(scope.now - _ANY_ZONE)
+    return next((one for one in ahead if one.bounds(scope.local)[1] > scope.now), None)
+
+
+def upcoming(scope: Scope) -> list[Occurrence]:
+    """The next of each event, soonest first."""
+    found = filter(None, (coming(scope, event) for event in not_over(scope, scope.now)))
+    return sorted(found, key=lambda one: one.bounds(scope.local)[0])
+
+
+def prepared(scope: Scope, event: Event) -> Event:
+    """With its span and its next alert worked out, ready to be saved."""
+    schedule, repeat, length = event.schedule, event.schedule.repeat, timedelta(minutes=event.minutes)
+    moved = [found for one in event.exceptions if (found := event.occurrence(one.original))]
+    last: datetime | None = None
+    if repeat and repeat.until:
+        last = instant(repeat.until, scope.local.zone) + _DAY
+    elif repeat is None or repeat.count:
+        last = next(iter(deque(schedule.after(schedule.first), maxlen=1)), schedule.first)
+    return event.resumed(scope.now).but(
+        first_at=min([schedule.first, *(one.start for one in moved)]),
+        last_at=last and max([last + length, *(one.end for one in moved)]),
+    )
+
+
+def reminders_of(scope: Scope, event_id: int) -> list[Reminder]:
+    return changes.every(scope, Reminder, event_id=event_id)
+
+
+def timed_for(scope: Scope, reminder: Reminder, event: Event) -> Reminder | None:
+    """Set for the event's first occurrence that still leaves time for it. None if there is none.
+
+    An all-day event is taken to start at the default hour.
+    """
+    local, lead = scope.local, timedelta(minutes=reminder.lead_minutes or 0)
+    for one in event.ending_after(scope.now - abs(lead) - _DAY):
+        start, end = one.bounds(local)
+        if event.all_day:
+            start = instant(datetime.combine(one.days(local)[0], local.hours.default), local.zone)
+        moment = (end if lead < timedelta() else start) - lead
+        if moment > scope.now:
+            return reminder.but(schedule=Schedule.fixed(moment, local.zone), next_at=moment)
+    return None
+
+
+def realign(scope: Scope, event_id: int) -> list[Reminder]:
+    """Moves an event's reminders with it, or drops them with it. Gives those that moved.
+
+    One whose new time has passed, for an event that has not begun, fires at once.
+    """
+    event, moved = changes.get(scope, Event, event_id), []
+    ahead = coming(scope, event) if event else None
+    for reminder in reminders_of(scope, event_id):
+        timed = timed_for(scope, reminder, event) if event else None
+        if timed is None and reminder.next_at and ahead and ahead.start > scope.now:
+            timed = reminder.but(schedule=Schedule.fixed(scope.now, scope.local.zone), next_at=scope.now)
+        if timed and timed.next_at != reminder.next_at:
+            moved.append(changes.save(scope, timed))
+        elif timed is None and (reminder.next_at or event is None):
+            changes.delete(scope, reminder)
+    return moved

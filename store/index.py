@@ -1,0 +1,57 @@
+"""The search index: an FTS5 table that the change log keeps in step. All that is particular to FTS5 is here."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from sqlalchemy import text
+
+from store.records import Record, Ref
+from store.scope import Scope
+
+_KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
+"""A row's number is its record's id times `_SPREAD`, plus its kind's place here. So only append."""
+_SPREAD = 64
+_MOST_TERMS = 24
+
+_DELETE = text("DELETE FROM search_index WHERE rowid = :row AND user_id = :user")
+_INSERT = text("INSERT INTO search_index (rowid, user_id, label, body) VALUES (:row, :user, :label, :body)")
+
+
+def _words(record: Record | None) -> tuple[str, str] | None:
+    return None if record is None or record.body is None else (record.label, record.body)
+
+
+def update(scope: Scope, before: Record | None, after: Record | None) -> None:
+    record, old, new = after or before, _words(before), _words(after)
+    if record is None or old == new:
+        return
+    key = {"row": record.id * _SPREAD + _KINDS.index(record.KIND), "user": scope.user_id}
+    if old:
+        scope.connection.execute(_DELETE, key)
+    if new:
+        scope.connection.execute(_INSERT, {**key, "label": new[0], "body": new[1]})
+
+
+def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: int, *, every: bool) -> list[Ref]:
+    """Those with all the terms, or with any, best first. A term is only ever text, whatever marks it holds."""
+    phrases = []
+    for term in terms[:_MOST_TERMS]:
+        if words := re.findall(r"[^\W_]+", term):
+            phrases.append(f'"{" ".join(words)}"{"*" if len(words[-1]) > 3 else ""}')
+    if not phrases:
+        return []
+    query = (" AND " if every else " OR ").join(phrases)
+    return _find(scope, "search_index MATCH :query", "bm25(search_index, 3, 1), rowid DESC", query, kinds, limit)
+
+
+def containing(scope: Scope, piece: str, kinds: Collection[str], limit: int) -> list[Ref]:
+    """For what the index does not see as words: marks, emoji, the middle of a number, a script with no spaces."""
+    return _find(scope, "instr(lower(label || ' ' || body), lower(:query))", "rowid DESC", piece, kinds, limit)
+
+
+def _find(scope: Scope, test: str, order: str, query: str, kinds: Collection[str], limit: int) -> list[Ref]:
+    places = ", ".join(str(_KINDS.index(kind)) for kind in kinds)
+    wanted = f"{test} AND user_id = :user AND rowid % {_SPREAD} IN ({places})"
+    statement = text(f"SELECT rowid FROM search_index WHERE {wanted} ORDER BY {order} LIMIT :limit")
+    rows = scope.connection.scalars(statement, {"query": query, "user": scope.user_id, "limit": limit})
+    return [Ref(kind=_KINDS[row % _SPREAD], id=row // _SPREAD) for row in rows]
