@@ -56,22 +56,28 @@ def _take_back(call: Call, edit: Edit) -> None:
 
 
 def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
-    missed: tuple[Intent, Reply] | None = None
+    missed: list[tuple[Intent, Reply]] = []
     reading: Intent | None = intent
     while reading:
         try:
             with call.scope.connection.begin_nested():
                 before = changes.sequence(call.scope)
                 reply = call.actions[reading.action](call, **reading.arguments)
-                return reading, replace(reply, is_deed=changes.sequence(call.scope) > before)
+                reply = replace(reply, is_deed=changes.sequence(call.scope) > before)
+                return reading, _explained(reply, missed) if reading.action == "general.unsure" else reply
         except Missing as missing:
-            missed = missed if missed and not missed[0].arguments.get("sure_only") else (reading, missing.reply)
+            missed.append((reading, missing.reply))
         except Refusal as refusal:
             call.scope.preferences_changed()
             return reading, say(str(refusal))
         reading = reading.otherwise
-    assert missed is not None
-    return missed
+    return min(missed, key=lambda one: one[0].tentative)
+
+
+def _explained(unsure: Reply, missed: list[tuple[Intent, Reply]]) -> Reply:
+    """ "I can't find that" says more than "I didn't catch that", unless it rests on a far-fetched reading."""
+    reply = next((reply for intent, reply in missed if not intent.tentative), None)
+    return unsure if reply is None else replace(reply, offers=reply.offers or unsure.offers, topic=None)
 
 
 def _merged(replies: list[Reply], intent: Intent) -> Outcome:
@@ -81,7 +87,8 @@ def _merged(replies: list[Reply], intent: Intent) -> Outcome:
     asking = [reply for reply in replies if reply.asking]
     shown = [*(reply for reply in replies if not reply.asking), *asking[:1]]
     # Buttons that exclude each other can belong to only one of the requests.
-    chooser = next((reply for reply in reversed(shown) if any(offer.once for offer in reply.offers)), None)
+    undecided = (reply for reply in reversed(shown) if not reply.is_deed)
+    chooser = next((reply for reply in undecided if any(offer.once for offer in reply.offers)), None)
     offers: list[Offer] = [offer for reply in shown for offer in reply.offers if not offer.once or reply is chooser]
     merged = Reply(
         lines=tuple(line for reply in shown for line in reply.lines),

@@ -132,5 +132,9 @@ def overview(call: Call, _: Nothing) -> Reply:
         },
     }
     totals = " · ".join(counted(amount, noun) for noun, amount in amounts.items())
-    lines: tuple[str | Line, ...] = (heading(f"Overview · {local.date(local.today)}"), totals, *(entry.line for entry in entries))
+    lines: tuple[str | Line, ...] = (
+        heading(f"Overview · {local.date(local.today)}"),
+        totals,
+        *(entry.line for entry in entries),
+    )
     return Reply(lines, about=tuple(entry.ref for entry in entries if entry.ref))

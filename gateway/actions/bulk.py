@@ -25,7 +25,11 @@ def confirm(call: Call, hits: list[Hit]) -> Reply:
     more = f"…and {len(hits) - _MOST_SHOWN} more." if hits[_MOST_SHOWN:] else None
     offers = (delete_many.offer(f"Delete {_how_many(refs)}", once=True, typed="yes", refs=refs), NEVER_MIND)
     lines = (describe_hit(hit, call.local) for hit in hits[:_MOST_SHOWN])
-    return replace(say(f"Delete {_how_many(refs)}?", *lines, more, offers=offers), topic=refs[0].kind)
+    return replace(
+        say(f"Delete {_how_many(refs)}?", *lines, more, offers=offers),
+        topic=refs[0].kind,
+        about=tuple(refs[:_MOST_SHOWN]),
+    )
 
 
 class DeleteMany(Arguments):

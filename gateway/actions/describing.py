@@ -57,8 +57,10 @@ def in_full(call: Call, record: Record) -> list[str]:
         case Person():
             return [_dotted(f"👤 {record.name}", record.relationship), *person_details(record, local)]
         case Note():
-            is_shown = record.content == record.title
-            more = (None if is_shown else record.content, f"Noted {local.when(local.date_of(record.written_at))}.")
+            noted = f"Noted {local.when(local.date_of(record.written_at))}."
+            if record.content.startswith(record.title.removesuffix("…")):
+                return [describe(record.but(title=record.content), local), noted]
+            more = (record.content, noted)
         case Event():
             names = [person.name for one in record.people if (person := changes.get(call.scope, Person, one))]
             more = (f"With {listed(names)}" if names else None, record.description)
@@ -131,7 +133,7 @@ def _event(event: Event, local: Local) -> str:
     line, repeat = agenda.describe_occurrence(one, local), event.schedule.repeat
     skipped = [
         local.date(event.plain(gone.original).days(local)[0])
-        for gone in event.exceptions
+        for gone in sorted(event.exceptions, key=lambda one: one.original)
         if gone.start is None and gone.original > local.now
     ]
     return _dotted(line, local.repeat(repeat) if repeat else None, f"not {listed(skipped[:4])}" if skipped else None)

@@ -16,6 +16,7 @@ _TO_TRY = (
 )
 _OPENINGS = {
     "unclear": "I didn't catch what you'd like me to do, so I haven't saved anything.",
+    "question": "I have nothing saved that answers that, and I know only what you've told me.",
     "empty": "That message was empty.",
     "attachment": "I can only read text, so I haven't saved that.",
     "file": "I can't look inside that, and I haven't saved it.",
@@ -109,7 +110,7 @@ def tell_time(call: Call, _: Nothing) -> Reply:
 
 
 class Unsure(Arguments):
-    why: Literal["unclear", "empty", "attachment", "file"] = "unclear"
+    why: Literal["unclear", "empty", "attachment", "file", "question"] = "unclear"
     text: str | None = None
     title: str | None = None
     when: When | None = None
@@ -140,6 +141,8 @@ def unsure(call: Call, given: Unsure) -> Reply:
             "Save as a note", "notes.create", {"text": given.text, "shared": shared}, True, typed=("note", "save")
         ),
     }
+    if given.why == "question":
+        return say(f"{_OPENINGS[given.why]} /help shows what you can ask.", offers=(offers["notes"],))
     if given.likely == "people":
         offers["people"] = Offer("Add a contact", "people.save", {"is_new": True}, True, typed=("contact", "add"))
     if given.when is None and given.likely != "events":

@@ -92,7 +92,11 @@ def _by_name(request: _Request) -> Reply:
         return _to_all(request, matches.sure)
     if matches.sure and not given.sure_only:
         spoken_of = call.spoken_of()
-        is_vague = finding.is_vague(target) and isinstance(spoken_of, Event) and spoken_of in [hit.record for hit in matches.sure]
+        is_vague = (
+            finding.is_vague(target)
+            and isinstance(spoken_of, Event)
+            and spoken_of in [hit.record for hit in matches.sure]
+        )
         return _by_context(request) if is_vague else request.choose("Which one?", matches.sure)
     if target.words and (several := _each_named(request, target)):
         return _to_all(request, several)

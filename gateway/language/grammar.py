@@ -14,6 +14,9 @@ C = TypeVar("C")
 F = TypeVar("F", bound=Callable[..., Any])
 
 _PIECE = re.compile(r"\{[\w:]+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+")
+_DEEPEST = 24
+_MOST_STEPS = 2500
+"""These two end the reading of such things as a thousand numbers in a row. A real sentence comes nowhere near either."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +139,7 @@ class Parse(Generic[C]):
         self.context = context
         self._grammar = grammar
         self._known: dict[tuple[str, int], list[tuple[int, Any]]] = {}
+        self._depth = self.steps = 0
 
     def read(self, symbol: str, at: int) -> list[tuple[int, Any]]:
         """Each (end, value) that `symbol` can have from this position, longest first."""
@@ -143,13 +147,15 @@ class Parse(Generic[C]):
         if known is None:
             if terminal := self._grammar.terminals.get(symbol):
                 known = list(terminal(self, at))
-            elif not self._can_begin(symbol, at):
+            elif self._depth >= _DEEPEST or self.steps > _MOST_STEPS or not self._can_begin(symbol, at):
                 known = []
             else:
                 values: dict[int, Any] = {}
+                self._depth += 1
                 for rule, end, slots in self.matches(symbol, at):
                     if end not in values and (value := rule.build(self.context, **slots)) is not None:
                         values[end] = value
+                self._depth -= 1
                 known = sorted(values.items(), key=lambda pair: -pair[0])
             self._known[symbol, at] = known
         return known
@@ -168,6 +174,7 @@ class Parse(Generic[C]):
         found: list[tuple[Rule, int, dict[str, Any]]] = []
 
         def walk(state: _State, position: int, slots: dict[str, Any]) -> None:
+            self.steps += 1
             if position < len(self.words):
                 for after in state.words.get(self.words[position], ()):
                     walk(after, position + 1, slots)

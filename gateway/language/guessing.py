@@ -70,10 +70,11 @@ def intent(text: Text, guess: Guess) -> Intent:
     elif effect == "write":
         found = _writing(text, _KINDS.get(topic, topic), when, taken)
     else:
-        found = _offering(text, when, text.cut(text.whole, taken))
-        found = replace(found, route="general")
+        is_errand = [*text.words(text.whole), ""][0] in words.ERRAND_VERBS and len(text.tokens) < 12
+        more = {"why": "question"} if text.is_question else {"likely": "reminders"} if is_errand else {}
+        found = replace(_offering(text, when, text.cut(text.whole, taken), **more), route="general")
         if words.QUESTION_WORDS.difference(("how", "hows", "why")).intersection(text.words(text.whole)[:3]):
-            return Intent("search.answer", {"text": text.raw}, loose=True, otherwise=found)
+            return Intent("search.answer", {"text": text.raw}, loose=True, otherwise=found, tentative=True)
     return replace(found, loose=True)
 
 

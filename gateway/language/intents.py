@@ -19,6 +19,8 @@ class Intent:
     """The sentence could as well be a title, as "cancel the gym" could. It gives way when we have asked for one."""
     otherwise: "Intent | None" = None
     """The reading to fall back on if the user has no such record: "cancel the order" may be none of our business."""
+    tentative: bool = False
+    """The reading is so loose that it is not worth mentioning if it comes to nothing."""
     taken_as: tuple[str, Effect] | None = None
     """For a guess, the topic and effect that were guessed, which the action that offers them does not have."""
 

@@ -42,7 +42,9 @@ class Sentence:
     @property
     def is_tentative(self) -> bool:
         """Whether it is so loose that it counts only if the record is there."""
-        return self.loose and any(name in (self.arguments or {}) for name in ("sure_only", "known_list", "known"))
+        return self.loose and any(
+            name in (self.arguments or {}) for name in ("sure_only", "known_list", "correcting", "field")
+        )
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,8 @@ def matches(text: Text) -> Iterator[Match]:
         sentence = rule.build()
         if id(sentence) not in seen and (found := read(sentence, first, stretches)) is not None:
             seen.add(id(sentence))
-            yield Match(sentence, rule.template, Intent(sentence.action, found, sentence.route, sentence.loose))
+            intent = Intent(sentence.action, found, sentence.route, sentence.loose, tentative=sentence.is_tentative)
+            yield Match(sentence, rule.template, intent)
 
 
 class _Reader:

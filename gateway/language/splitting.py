@@ -33,6 +33,7 @@ _OPENER = re.compile(
 _REPORTING = {"say", "tell", "ask", "confirm", "check", "let", "mention", "see"}
 _LONGEST_LINE = 500
 _MOST_CUTS = 10
+_MOST_EFFORT = 2200
 _MOST_STRAY_LINES = 3
 
 
@@ -67,6 +68,14 @@ class Splitter:
 
     def _sentence(self, raw: str) -> Intent | None:
         return self.request(raw).sentence
+
+    def _first_sentence(self, rests: list[str]) -> Intent | None:
+        found = (self._sentence(rest) for rest in rests[:5] if not self._is_spent())
+        return next(filter(None, found), None)
+
+    def _is_spent(self) -> bool:
+        effort = sum(request.text.times.effort for request in self._requests.values())
+        return effort > _MOST_EFFORT or len(self._requests) > 3 * MOST_REQUESTS
 
     def _lines(self, raw: str) -> list[_Piece]:
         first, *others = raw.split("\n")
@@ -109,7 +118,7 @@ class Splitter:
         pieces, current, start = [], replace(line, raw=""), 0
         for index, cut in enumerate(cuts):
             said = current.raw + raw[start : cut.start()]
-            if said.count('"') % 2 or said.count("“") > said.count("”") or len(self._requests) > 3 * MOST_REQUESTS:
+            if said.count('"') % 2 or said.count("“") > said.count("”") or self._is_spent():
                 continue
             rests = [raw[cut.end() : end] for end in (*(later.start() for later in cuts[index + 1 :]), len(raw))]
             if following := self._after_cut(said, rests, is_stop=bool(cut["stop"])):
@@ -120,7 +129,7 @@ class Splitter:
     def _after_cut(self, said: str, rests: list[str], *, is_stop: bool) -> _Piece | None:
         """The beginning of the next piece, if there is to be one here. `rests` are the places where it might end."""
         opens = _OPENER.search(rests[0][:30])
-        second = next(filter(None, map(self._sentence, rests[:5])), None) if opens else None
+        second = self._first_sentence(rests) if opens else None
         is_timed = bool(self.request(rests[0]).text.times.within(0, len(self.request(rests[0]).text.tokens)))
         first = self._sentence(said) if second or is_timed else None
         if second and _parts_from(first, second, rests[0], is_stop=is_stop):
@@ -151,7 +160,9 @@ class Splitter:
             given["title"] = (
                 given["title"] if given["title"].lower() in words.ERRAND_VERBS else f"{verb} {given['title']}"
             )
-        shared: dict[str, object] = {name: before[name] for name in ("when", "priority") if name in before and "title" not in before}
+        shared: dict[str, object] = {
+            name: before[name] for name in ("when", "priority") if name in before and "title" not in before
+        }
         return replace(intent, arguments={**shared, **given})
 
 
@@ -182,7 +193,7 @@ def _stands_alone(own: Intent, head: Intent | None) -> bool:
     if _holds_lines(head) or (head.action in _LEADS and "title" not in head.arguments):
         return not own.loose and own.route != "general"
     is_timed = own.arguments.get("when") is not None
-    return not own.loose or head.action not in _MAKERS or is_timed or own.action != "events.create"
+    return not own.loose or head.action != "tasks.create" or is_timed or own.action != "events.create"
 
 
 def _parts_from(first: Intent | None, second: Intent, words_after: str, *, is_stop: bool) -> bool:

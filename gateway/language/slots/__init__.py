@@ -68,6 +68,7 @@ SLOTS = {
     "task": _open(errands.task),
     "need": _open(errands.need),
     "items": _open(errands.items),
+    "addition": Slot(errands.addition, 5, is_open=True),
     "list": Slot(errands.list_name, 4),
     "to_list": Slot(errands.other_list, 4),
     "priority": Slot(errands.priority, 2),
@@ -78,6 +79,7 @@ SLOTS = {
     "room": Slot(events.room, 8, is_open=True),
     "timed_event": _open(events.timed_event),
     "occasion": _open(events.occasion),
+    "named_occasion": _open(events.named_occasion, 0),
     "happening": _open(events.happening, 0),
     "location": Slot(events.location, 12, is_open=True),
     # Notes and links

@@ -150,6 +150,20 @@ def items(text: Text, span: Span, found: Found) -> bool:
     return True
 
 
+def addition(text: Text, span: Span, found: Found) -> bool:
+    """A few things after an "and" or "also", with no verb or time: one more for the list."""
+    said = text.words(span)
+    is_led = (
+        span.start > 0
+        and text.tokens[span.start - 1].word in ("and", "also")
+        and not text.times.within(span.start, span.end)
+    )
+    is_clause = (
+        words.ERRAND_VERBS - {"water"} | words.AUXILIARIES | words.PRONOUNS | {"i", "you", "im", "thanks"}
+    ).intersection(said)
+    return is_led and not is_clause and items(text, span, found)
+
+
 def listed(said: str) -> list[str]:
     """The things of "a, b and c". Where there are commas, only the last "and" parts them."""
     *others, last = re.split(r",(?!\d{3})\s*|\s+\+\s+", re.sub(r",\s*(?:and|&)\s+", ", ", said))
@@ -192,7 +206,11 @@ def other_list(text: Text, span: Span, found: Found) -> bool:
 def priority(text: Text, span: Span, found: Found) -> bool:
     """high priority; urgent"""
     said = tuple(text.words(span))
-    lesser: dict[tuple[str, ...], str] = {("not", "urgent"): "low", ("very", "important"): "high", ("very", "urgent"): "high"}
+    lesser: dict[tuple[str, ...], str] = {
+        ("not", "urgent"): "low",
+        ("very", "important"): "high",
+        ("very", "urgent"): "high",
+    }
     found["priority"] = "high" if said in (("urgent",), ("important",)) else {**_PRIORITIES, **lesser}.get(said)
     return found["priority"] is not None
 

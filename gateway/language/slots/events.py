@@ -1,5 +1,6 @@
 """What an event is called, and when, where and for how long it is."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 
@@ -25,7 +26,26 @@ _NOT_BEFORE_A_PLACE = {
 }
 _ROOMS = {"room", "the", "conference", "meeting", "office", "town", "building", "studio", "hall"}
 _NOT_A_SUBJECT = words.QUESTION_WORDS | words.AUXILIARIES | {"i", "im", "we", "you", "it", "its", "no", "not", "dont"}
-_NOT_A_PLAN = {"cancelled", "canceled", "postponed", "was", "were", "went", "isnt", "wasnt", "not", "cant", "wont", "if"}
+_NOT_A_PLAN = {
+    "cancelled",
+    "canceled",
+    "postponed",
+    "was",
+    "were",
+    "went",
+    "isnt",
+    "wasnt",
+    "not",
+    "cant",
+    "wont",
+    "if",
+}
+_LEAD_IN = re.compile(r"^(?:for|called|named|titled|about|to) ", re.IGNORECASE)
+_HAVING = [
+    f"{that}{lead}".split()
+    for that in ("", "that ")
+    for lead in ("i have got", "i have", "ive got", "we have", "weve got", "theres", "there is", "got")
+]
 _BARE_NOUNS = {"event", "entry", "something", "it", "this", "that"}
 
 
@@ -41,30 +61,49 @@ def event(text: Text, span: Span, found: Found) -> bool:
     taken += _length(text, span, found, taken)
     taken += _place(text, span, found, taken, timing)
     left = [at for piece in span.without(taken) for at in text.word_positions(piece)]
+    said = [text.tokens[at].word for at in left]
+    if size := next((len(lead) for lead in _HAVING if said[: len(lead)] == lead and said[len(lead) :]), 0):
+        taken.append(Span(left[0], left[size - 1] + 1))
+        left = left[size:]
     while left and text.tokens[left[0]].word in ("a", "an", "another", "new") and len(left) > 1:
         taken.append(Span(left[0], left.pop(0) + 1))
-    while len(left) > 1 and text.tokens[left[-1]].word in ("is", "are", "for", "on", "starts", "booked", "scheduled", "now"):
+    while len(left) > 1 and text.tokens[left[-1]].word in (
+        "is",
+        "are",
+        "for",
+        "on",
+        "from",
+        "starts",
+        "booked",
+        "scheduled",
+        "now",
+    ):
         taken.append(Span(left[-1], left.pop() + 1))
     take_title(text, span, found, taken)
     if found.get("title", "").lower() in _BARE_NOUNS - words.PRONOUNS:
         del found["title"]
-    said, parts = {text.tokens[at].word for at in left}, found.get("when")
+    if ending := found.pop("title_ends", None):
+        found["title"] = f"{found['title']} {ending}" if "title" in found else _LEAD_IN.sub("", ending)
+    parts = found.get("when")
     if parts and parts.clocks and not parts.part and not parts.clocks[0].settled:  # Dinner at 7 is in the evening.
-        part = "evening" if said & words.EVENING_EVENTS else "morning" if said & words.MORNING_EVENTS else None
+        part = (
+            "evening" if set(said) & words.EVENING_EVENTS else "morning" if set(said) & words.MORNING_EVENTS else None
+        )
         found["when"] = replace(parts, part=part if parts.clocks[0].minutes < 12 * 60 else None)
     return True
 
 
 def rest(text: Text, span: Span, found: Found) -> bool:
-    """What follows "to my calendar": the time, the place and so on, but no more of the title."""
-    more: Found = {}
+    """What follows "to my calendar": the time, the place and so on, and perhaps the end of the title."""
     if text.word_positions(span):
         whole = Text(f"event {text.as_typed(span)}", text.local)
-        event(whole, whole.whole, more)
-    if more.pop("title", None) and "when" not in more:
-        return False
-    found.update(more)
+        event(whole, whole.whole, found)
+        found["title_ends"] = found.pop("title", "event").removeprefix("event").strip(" ,:")
     return True
+
+
+def named_occasion(text: Text, span: Span, found: Found) -> bool:
+    return bool(words.EVENT_NOUNS.intersection(text.words(span))) and happening(text, span, found)
 
 
 def timed_event(text: Text, span: Span, found: Found) -> bool:

@@ -72,6 +72,11 @@ class Times:
         self._parse = Parse(TIMES, ["" if token.quoted else token.word for token in tokens], local)
         self._chains: dict[tuple[int, int], list[Phrase]] = {}
 
+    @property
+    def effort(self) -> int:
+        """The steps that reading it has taken so far."""
+        return self._parse.steps
+
     def within(self, start: int, end: int, *, opens_with_time: bool = False, spans: bool = False) -> list[Phrase]:
         """The phrases between two positions.
 

@@ -44,9 +44,7 @@ def _once(parts: Parts, local: Local) -> list[When]:
         day = today
     if day is None:
         starts = [at_minutes(today, minutes % DAY) for minutes in either]
-        starts = [
-            start if start > now else start + timedelta(days=1) for start in starts
-        ]
+        starts = [start if start > now else start + timedelta(days=1) for start in starts]
         # The nearest comes first unless it is in the small hours; but late at night "at 6:30" is the morning's.
         night = now.hour >= 21 or now.hour < 5
         starts.sort(key=lambda start: (start.hour < (5 if night else 7), start))

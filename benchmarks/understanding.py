@@ -1,0 +1,60 @@
+"""How long it takes to read a message, with no store involved."""
+
+import random
+from datetime import UTC, datetime
+from pathlib import Path
+from statistics import median, quantiles
+from time import perf_counter
+from zoneinfo import ZoneInfo
+
+from gateway.language import matching
+from gateway.language.reading import read
+from store.wording import Local
+
+_LOCAL = Local(datetime(2027, 3, 10, 12, tzinfo=UTC), ZoneInfo("Europe/London"))
+_LONGEST = 4096
+_OPENINGS = ("", "remind me ", "todo: ", "schedule ", "note: ", "add contact ", "cancel ", "move ", "add ", "search ")
+_FILLINGS = (
+    *("1 ", "at 5 ", "tomorrow ", "every monday and ", "5 to ", "1,", "a", "to ", "and remind me at 5 to go ", "the "),
+    *("\n", "todo: a\n", "lunch friday 1pm\n", ". ", '"', "😀", "1/2/", "a@b.", "/a/b ", "x y z\n", "in 1 day "),
+    *("#a ", "to my list ", "http://a.b ", "-", "one two three ", "9am-5pm, ", "twenty first of may "),
+)
+
+
+def _milliseconds(text: str) -> float:
+    """The best of three, since other work on the machine only ever adds."""
+    timings = []
+    for _ in range(3):
+        began = perf_counter()
+        read(text, _LOCAL)
+        timings.append((perf_counter() - began) * 1000)
+    return min(timings)
+
+
+def _long_ones(usual: list[str]) -> list[str]:
+    chance, vocabulary = random.Random(1), " ".join(usual).split()
+    made = [opening + filling * _LONGEST for opening in _OPENINGS for filling in _FILLINGS]
+    made += [between.join(chance.choices(usual, k=200)) for between in (" ", "\n", " and ", ". ") for _ in range(10)]
+    made += [opening + " ".join(chance.choices(vocabulary, k=1000)) for opening in _OPENINGS for _ in range(4)]
+    return [text[:size] for text in made for size in (_LONGEST, 500, 120)]
+
+
+def main() -> None:
+    lines = (Path(__file__).parent.parent / "scripts/classifier_examples.txt").read_text(encoding="utf-8").split("\n")
+    usual = [line for line in lines if line and line[0] not in "[#"]
+    usual += [example for sentence in matching.sentences() for example in sentence.examples]
+    timings = [_milliseconds(text) for text in usual]
+    spread = (
+        f"median {median(timings):.1f} ms, 95th percentile {quantiles(timings, n=20)[-1]:.1f}, worst {max(timings):.1f}"
+    )
+    print(f"{len(usual)} usual messages: {spread}")
+    hard = sorted(((_milliseconds(text), text) for text in _long_ones(usual)), reverse=True)
+    print(
+        f"{len(hard)} awkward ones of up to {_LONGEST} characters: median {hard[len(hard) // 2][0]:.1f} ms. The worst:"
+    )
+    for timing, text in hard[:3]:
+        print(f"  {timing:.0f} ms, {len(text)} characters: {text[:50]!r}")
+
+
+if __name__ == "__main__":
+    main()
