@@ -42,7 +42,7 @@ def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome
             gone = (f"Removed: {headline(record.label)}" for record in history.discard(call))
             outcome = replace(outcome, reply=replace(outcome.reply, lines=(*outcome.reply.lines, *gone)))
     if scope.turn and changes.last_undoable_turn(scope) == scope.turn:
-        undo = history.undo.offer("Undo", turn=scope.turn)
+        undo = history.undo.offer("Undo", typed="never mind nevermind nvm forget", turn=scope.turn)
         return replace(outcome, reply=replace(outcome.reply, offers=(*outcome.reply.offers, undo)))
     return outcome
 

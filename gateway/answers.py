@@ -14,6 +14,10 @@ from store.questions import Question
 _SLOTS = {"events.create": "event", "tasks.create": "items", "reminders.create": "errand", "people.save": "card"}
 _YES = {"yes", "yeah", "yep", "yup", "y", "sure", "okay", "confirm", "confirmed", "do", "go", "ahead", "correct"}
 _PADDING = {
+    "actually",
+    "oh",
+    "wait",
+    "about",
     "the",
     "one",
     "ones",
@@ -36,7 +40,7 @@ _LONGEST_CHOICE = 60
 
 def button(raw: str, situation: Situation) -> str | None:
     """The token of the button that the words choose: "yes", "2", "the second one", "all of them", "the vet one"."""
-    choices = [one for one in situation.offered if one.typed]
+    choices = [one for one in situation.offered if one.typed and not (situation.question and "nevermind" in one.typed)]
     if not choices or len(raw) > _LONGEST_CHOICE:
         return None
     text = Text(raw, situation.local)

@@ -3,10 +3,11 @@
 from collections import deque
 from datetime import datetime, timedelta
 from itertools import takewhile
+from zoneinfo import ZoneInfo
 
 from store import changes
 from store.records import Event, Occurrence, Reminder
-from store.schedules import Schedule, instant
+from store.schedules import TICK, Schedule, day_start, instant
 from store.scope import Scope
 from store.tables import events
 
@@ -68,7 +69,8 @@ def timed_for(scope: Scope, reminder: Reminder, event: Event) -> Reminder | None
     An all-day event is taken to start at the default hour.
     """
     local, lead = scope.local, timedelta(minutes=reminder.lead_minutes or 0)
-    for one in event.ending_after(scope.now - abs(lead) - _DAY):
+    only = reminder.event_occurrence
+    for one in filter(None, [_on_its_day(event, only)]) if only else event.ending_after(scope.now - abs(lead) - _DAY):
         start, end = one.bounds(local)
         if event.all_day:
             start = instant(datetime.combine(one.days(local)[0], local.hours.default), local.zone)
@@ -78,14 +80,23 @@ def timed_for(scope: Scope, reminder: Reminder, event: Event) -> Reminder | None
     return None
 
 
+def _on_its_day(event: Event, original: datetime) -> Occurrence | None:
+    """An occurrence is still itself after its series has moved to another hour."""
+    zone = ZoneInfo(event.schedule.zone)
+    now_at = event.schedule.next_after(day_start(original.astimezone(zone).date(), zone) - TICK)
+    is_same_day = now_at is not None and now_at.astimezone(zone).date() == original.astimezone(zone).date()
+    return event.occurrence(original) or (event.occurrence(now_at) if now_at and is_same_day else None)
+
+
 def realign(scope: Scope, event_id: int) -> list[Reminder]:
     """Moves an event's reminders with it, or drops them with it. Gives those that moved.
 
     One whose new time has passed, for an event that has not begun, fires at once.
     """
     event, moved = changes.get(scope, Event, event_id), []
-    ahead = coming(scope, event) if event else None
     for reminder in reminders_of(scope, event_id):
+        only = reminder.event_occurrence
+        ahead = None if event is None else _on_its_day(event, only) if only else coming(scope, event)
         timed = timed_for(scope, reminder, event) if event else None
         if timed is None and reminder.next_at and ahead and ahead.start > scope.now:
             timed = reminder.but(schedule=Schedule.fixed(scope.now, scope.local.zone), next_at=scope.now)

@@ -91,6 +91,7 @@ reminders = _owned(
     Column("done_for", Instant),
     Column("nag_minutes", Integer),
     Column("event_id", Integer),
+    Column("event_occurrence", Instant),
     Column("lead_minutes", Integer),
     Column("shared", _Json),
     Index(None, "user_id"),

@@ -1,5 +1,6 @@
 """Making, moving and cancelling events."""
 
+from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
 from itertools import islice
 from zoneinfo import ZoneInfo
@@ -187,7 +188,8 @@ def update(call: Call, given: Update) -> Reply:
         event = event.but(people=people.named_in(call, given.title) or event.people)
     event = changes.save(call.scope, events.prepared(call.scope, event))
     shown = event.occurrence(one.original) if is_one else None
-    return _receipt(call, event, shown, None, says_alert=given.alert_minutes is not None)
+    receipt = _receipt(call, event, shown, None, says_alert=given.alert_minutes is not None)
+    return replace(receipt, lines=(*receipt.lines, event.description)) if given.text and event.description else receipt
 
 
 def _present(one: Occurrence, local: Local, *, keeps_rule: bool) -> When:

@@ -87,10 +87,9 @@ def acknowledge(_call: Call, _: Nothing) -> Reply:
 
 
 @action("general.never_mind", "none")
-def never_mind(call: Call, _: Nothing) -> Reply:
+def never_mind(_call: Call, _: Nothing) -> Reply:
     """Drop the pending question, if there is one."""
-    hint = " To take back my last change, say “undo”." if call.spoken_of() else ""
-    return say(f"OK, nothing has changed.{hint}")
+    return say("OK, nothing has changed.")
 
 
 class Explain(Arguments):

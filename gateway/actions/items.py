@@ -148,6 +148,9 @@ def _by_context(request: _Request) -> Reply:
     refs = [ref for ref in dict.fromkeys(recent[0] if recent else ()) if target.kind in (None, ref.kind)]
     hits = [Hit(record, ref.occurrence) for ref in refs if (record := changes.follow(call.scope, ref))]
     fitting = [hit for hit in hits if hit.record.KIND in request.able]
+    if len(hits) == 1 and not fitting and Event.KIND in request.able:  # The reminder can't, but its event can.
+        event_id = getattr(hits[0].record, "event_id", None)
+        fitting = [Hit(event)] if event_id and (event := changes.get(call.scope, Event, event_id)) else []
     if hits and not fitting and is_fresh and not (given.sure_only or given.correcting):
         raise Missing(say(f"I can't do that to {describe(hits[0].record, call.local)}"))
     if given.correcting:

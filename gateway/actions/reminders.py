@@ -90,12 +90,13 @@ def _snoozing(call: Call, given: Create) -> Reply | None:
 def _anchored(call: Call, given: Create, anchor: Anchor) -> Reply:
     target, lead = anchor.target, timedelta(minutes=anchor.minutes)
     if given.event_id:
-        hits = [Hit(call.record(Event, given.event_id))]
+        among = finding.resolve(call, target.but(kind=None), [Event.KIND]).sure
+        hits = [hit for hit in among if hit.record.id == given.event_id] or [Hit(call.record(Event, given.event_id))]
     elif target.words or target.when or target.soonest:
         hits = finding.resolve(call, target.but(kind=None), [Event.KIND]).sure
     else:
         hits = [Hit(event)] if isinstance(event := call.spoken_of(), Event) else []
-    hits = list({hit.record.id: hit for hit in hits}.values())
+    hits = list({hit.record.id: hit for hit in reversed(hits)}.values())[::-1]
     if len(hits) > 1:
         return choices(call, "Which one?", [(hit, create.name, given.stored(event_id=hit.record.id)) for hit in hits])
     own_title = None if (given.title or "it").lower() in words.PRONOUNS else given.title
@@ -103,10 +104,13 @@ def _anchored(call: Call, given: Create, anchor: Anchor) -> Reply:
         return _unanchored(call, given.but(title=own_title or target.words, anchor=None), target, lead)
     event = call.record(Event, hits[0].record.id)
     wanted = _blank(call, own_title or event.title).but(event_id=event.id, lead_minutes=anchor.minutes)
-    reminder = events.timed_for(call.scope, wanted.but(nag_minutes=given.nag_minutes), event)
+    only = hits[0].occurrence if event.schedule.rrule else None
+    reminder = events.timed_for(call.scope, wanted.but(nag_minutes=given.nag_minutes, event_occurrence=only), event)
     if reminder is None:
         return _ask_when(given.but(title=wanted.title, anchor=None), "That time has passed.")
-    return _receipt(call, [call.keep(reminder)], None)
+    reminder = call.keep(reminder)
+    each_time = f"And likewise for each {event.title} after that." if event.schedule.rrule and not only else None
+    return say(describe(reminder, call.local), each_time, about=(reminder,))
 
 
 def _unanchored(call: Call, given: Create, target: Target, lead: timedelta) -> Reply:
@@ -139,7 +143,7 @@ def _timed(call: Call, reminder: Reminder, when: When) -> Reminder:
     skips = tuple(one for start, end in stretches for one in schedule.between(start, end))
     kept = {"snoozes": reminder.snoozes, "done_for": reminder.done_for} if schedule.rrule and was.rrule else {}
     moved = reminder.but(**{"snoozes": (), "done_for": None, **kept}, schedule=schedule, skips=skips)
-    return moved.but(event_id=None, lead_minutes=None).armed_after(schedule.first - TICK)
+    return moved.but(event_id=None, event_occurrence=None, lead_minutes=None).armed_after(schedule.first - TICK)
 
 
 def _receipt(call: Call, made: list[Reminder], when: When | None) -> Reply:

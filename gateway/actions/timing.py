@@ -86,7 +86,7 @@ def describe_days(first: date, last: date, local: Local) -> str:
 def other_reading(when: When, local: Local) -> str | None:
     """The label of a button that takes the less likely reading of a time."""
     other = when.other
-    if other is None:
+    if other is None or other.start.hour < 6:  # Nobody who means the small hours leaves that unsaid.
         return None
     same_day, same_clock = other.start.date() == when.start.date(), other.start.time() == when.start.time()
     words = (

@@ -11,6 +11,7 @@ from store.wording import Local
 
 _ASSENT = 0.3
 """The least chance that the classifier must give a loose sentence's route and effect."""
+_ASSENT_IF_EXACT = 0.15
 
 
 class Request:
@@ -54,7 +55,9 @@ class Request:
         return lookups, None
 
     def _assents(self, match: Match) -> bool:
-        return self._guess.chance([match.intent.route], "write") >= _ASSENT
+        when = match.intent.arguments.get("when")
+        is_exact = match.intent.action == "events.create" and when is not None and when.day_said and when.clock_said
+        return self._guess.chance([match.intent.route], "write") >= (_ASSENT_IF_EXACT if is_exact else _ASSENT)
 
     def _is_surely_ours(self, match: Match) -> bool:
         """Whether "I can't find that" is the right answer when the record is missing."""

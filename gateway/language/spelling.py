@@ -5,10 +5,11 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 _VARIANTS = {
-    "tomorrow": "tmrw tmr tmw tmro tmrow tomo tomoz tomoro tomorow tommorow tommorrow tmoro tomm",
+    "tomorrow": "tmrw tmr tmw tmro tmrow tomo tomoz tomoro tomorow tommorow tommorrow tmoro tomm 2moro 2morro 2morrow 2mrw",
     "tomorrows": "tmrws tmrs",
     "today": "tdy tday todya toady tody",
-    "tonight": "tonite tnite",
+    "tonight": "tonite tnite 2nite 2night",
+    "before": "b4",
     "please": "pls plz pleas plse",
     "thanks": "thx thanx ty tnx cheers",
     "you": "u ya",

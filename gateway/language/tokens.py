@@ -14,6 +14,7 @@ _TOKEN = re.compile(
                  | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+ )
     | (?P<path> (?<![^\s"“(:]) (?:~/|/[\w.-]+/|[A-Z]:[\\/]|\\\\\w) (?:[^\n"”\#]{0,200}?\.[A-Z]\w{1,4}(?![\w/\\]|\.\w) | [^\s"”]*[^\s"”.,;:!?)]) )
     | (?P<meridiem> (?<![^\W\d])[ap]\s?\.\s?m\b(?:\s?\.)? )
+    | (?P<texted> (?<!\w)(?:2(?:moro|morro|morrow|mrw|nite|night)|b4)\b )
     | (?P<number> [0-9]{1,4}(?P<between>[-/.])[0-9]{1,2}(?P=between)[0-9]{1,4}(?![0-9:])
                 | [0-9]+(?::[0-9]{2}){1,2}(?![0-9]) | [0-9]+(?:[./][0-9]+)? )
     | (?P<word> [^\W\d_]+(?:['’][^\W\d_]+)* )
@@ -51,7 +52,7 @@ def tokenize(text: str) -> list[Token]:
         kind: Kind
         if match["meridiem"]:
             kind, word = "word", f"{word[0]}m"
-        elif match["word"]:
+        elif match["word"] or match["texted"]:
             kind, word = "word", standard(word.replace("'", "").replace("’", ""))
         elif match["mark"]:
             kind, word = "mark", _SAME_MARK.get(word, word)

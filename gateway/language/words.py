@@ -21,6 +21,8 @@ ERRAND_VERBS = _words(
     schedule sell send set sign sort start stretch study submit take talk tell text tidy top transfer turn update upload
     vacuum visit walk wash watch water wrap write"""
 )
+ALSO_THINGS = _words("book drink file paint phone plan print ring sign text top watch water wrap pack iron post order")
+"""Verbs of errands that are as often things to be counted."""
 PAST_FORMS = {
     **{"bought": "buy", "paid": "pay", "sent": "send", "got": "get", "took": "take", "taken": "take", "made": "make"},
     **{

@@ -87,6 +87,7 @@ def upgrade() -> None:
     op.add_column("preferences", sa.Column("alert_minutes", sa.Integer(), server_default="10", nullable=True))
     op.add_column("reminders", sa.Column("nag_minutes", sa.Integer(), nullable=True))
     op.add_column("reminders", sa.Column("event_id", sa.Integer(), nullable=True))
+    op.add_column("reminders", sa.Column("event_occurrence", sa.DateTime(), nullable=True))
     op.add_column("reminders", sa.Column("lead_minutes", sa.Integer(), nullable=True))
     op.add_column("reminders", sa.Column("shared", sa.JSON(none_as_null=True), nullable=True))
     op.create_index(op.f("ix_reminders_event_id"), "reminders", ["event_id"], unique=False)

@@ -32,6 +32,8 @@ class Reminder(Record):
     nag_minutes: int | None = None
     """An occurrence comes again at this interval until it is ticked off."""
     event_id: int | None = None
+    event_occurrence: datetime | None = None
+    """Of a series, the one that it is for. With none, it comes for each."""
     lead_minutes: int | None = None
     """How long before its event it fires; if negative, how long after the event's end. It moves with the event."""
     shared: Shared | None = None

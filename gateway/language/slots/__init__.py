@@ -60,6 +60,7 @@ SLOTS = {
     "title": Slot(titles.title, 60, is_open=True),
     "target": Slot(targets.target, 24, is_open=True),
     "dated_target": Slot(targets.dated, 12, is_open=True),
+    "ticked": Slot(targets.ticked, 12, is_open=True),
     "deed": Slot(targets.deed, 16, is_open=True),
     "kind": Slot(_kind, 1),
     # Reminders and tasks
@@ -102,7 +103,7 @@ SLOTS = {
     "past": Slot(people.past, 5),
     # Times and settings
     "when": Slot(times.when, 16),
-    "also_when": Slot(times.when, 16),
+    "plain_when": Slot(times.plain, 8),
     "span": Slot(times.stretch, 16),
     "also_span": Slot(times.stretch, 16),
     "old_when": Slot(times.old, 6),

@@ -21,6 +21,7 @@ _PRIORITIES: dict[tuple[str, ...], str] = {
     for level_first in (True, False)
 }
 _URGENT = {"urgent", "urgently", "important", "asap"}
+_USUAL_LEAD = 30
 _DETAILS = re.compile(r"\n|(?<=\W)(?:details?|notes?|description) ?:", re.IGNORECASE)
 _PLAIN_LISTS = {"", "to do", "todo", "to dos", "todos", "task", "tasks", "things to do", "to", "do", "main", "current"}
 _NOT_LISTS = {"reminder", "reminders", "contact", "contacts", "play", "mailing", "email", "calendar", "notes", "links"}
@@ -74,7 +75,14 @@ def _countdown(text: Text, span: Span, found: Found) -> list[Span]:
 
 def _anchor(text: Text, span: Span, found: Found, taken: list[Span]) -> list[Span]:
     """Only where nothing else says when: in "at 6 to eat an hour before the swim" it is part of the errand."""
-    for lead, minutes in text.asides("lead", span)[:1]:
+    leads = text.asides("lead", span)
+    if (
+        not leads
+        and (first := text.word_positions(span)[:2])
+        and text.words(span)[:2] in (["before", "my"], ["before", "the"])
+    ):
+        leads = [(Span(first[0], first[1]), _USUAL_LEAD)]
+    for lead, minutes in leads[:1]:
         if any(
             phrase.start <= lead.start and phrase.end > lead.end for phrase in text.times.within(span.start, span.end)
         ):

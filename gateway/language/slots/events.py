@@ -46,6 +46,8 @@ _HAVING = [
     for that in ("", "that ")
     for lead in ("i have got", "i have", "ive got", "we have", "weve got", "theres", "there is", "got")
 ]
+_DESCRIBING = (["annual"], ["quarterly"], ["yearly"])
+"""An "annual review" on Friday is one event."""
 _BARE_NOUNS = {"event", "entry", "something", "it", "this", "that"}
 
 
@@ -56,7 +58,7 @@ def event(text: Text, span: Span, found: Found) -> bool:
         for stretch, value in text.asides(name, span)[:1]:
             found[argument] = value
             taken.append(stretch)
-    timing = take_time(text, span, found, taken, expected=True)
+    timing = take_time(text, span, found, taken, expected=text.words(span)[:1] not in _DESCRIBING)
     taken += timing
     taken += _length(text, span, found, taken)
     taken += _place(text, span, found, taken, timing)

@@ -44,6 +44,11 @@ def dated(text: Text, span: Span, found: Found) -> bool:
     return target(text, span, found) and found["target"].when is not None and found["target"].words is not None
 
 
+def ticked(text: Text, span: Span, found: Found) -> bool:
+    """A name with a tick before or after it."""
+    return any(token.word in "✅✔✓☑" for token in text.tokens if token.kind == "mark") and target(text, span, found)
+
+
 def deed(text: Text, span: Span, found: Found) -> bool:
     """An errand in the past tense: "paid the water bill"."""
     said = text.words(span)

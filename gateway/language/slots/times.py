@@ -15,6 +15,11 @@ def when(text: Text, span: Span, found: Found) -> bool:
     return add_time(found, text.times.exactly(span.start, span.end))
 
 
+def plain(text: Text, span: Span, found: Found) -> bool:
+    """As `when`, but not a bare number, which here would be a count."""
+    return when(text, span, found) and found["when"].strength > BARE
+
+
 def stretch(text: Text, span: Span, found: Found) -> bool:
     """As `when`, but it may last: "2 to 3pm", "Monday to Wednesday"."""
     parts = text.times.exactly(span.start, span.end, spans=True)

@@ -14,6 +14,11 @@ Found = dict[str, Any]
 _OWN_NEEDS = [
     need.split() for need in ("i need to", "i have to", "i must", "i should", "ive got to", "i gotta", "i want to")
 ]
+_SOMETIME = [
+    f"{when} {joiner}".split()
+    for when in ("later", "later on", "in a bit", "in a while", "soon", "sometime")
+    for joiner in ("to", "about")
+]
 
 
 def add_time(found: Found, parts: Parts | None) -> bool:
@@ -42,6 +47,10 @@ def take_title(text: Text, span: Span, found: Found, taken: Sequence[Span]) -> N
     opening = int(bool(said) and said[0] in words.JOINERS and not text.tokens[left[0]].quoted)
     if said == ["that"]:
         opening = 0
+    if said[:1] == ["2"] and said[1:2] and said[1] in words.ERRAND_VERBS - words.ALSO_THINGS:  # "2 take the bins out"
+        opening = 1
+    if vague := next((len(lead) for lead in _SOMETIME if said[: len(lead)] == lead), 0):
+        opening = vague
     opening += next((len(need) for need in _OWN_NEEDS if said[opening : opening + len(need)] == need), 0)
     if title := text.cut(span, [*taken, Span(span.start, left[opening - 1] + 1)] if opening else taken):
         found["title"] = title

@@ -220,6 +220,26 @@ def _first_thing(_: Local) -> Parts:
     return Parts(LIKELY, part="morning")
 
 
+TIMES.vocabulary("daily_stop", {"lunch": "afternoon", "work school": "evening", "dinner": "night"})
+
+
+@TIMES.rule("piece", "after {daily_stop}", "before (bed|bedtime)", "at bedtime")
+def _after_a_daily_stop(_: Local, daily_stop: DayPart = "night") -> Parts:
+    """after lunch. It is as often part of the errand, so it counts only where a time must stand."""
+    return Parts(WEAK, part=daily_stop)
+
+
+@TIMES.rule("piece", "this time {day}")
+def _this_time(local: Local, day: Parts) -> Parts:
+    return replace(day, strength=SURE, clocks=(Clock(local.wall.hour * 60 + local.wall.minute, settled=True),))
+
+
+@TIMES.rule("piece", "[the] same time [on] {day}", "{day} [,] [at] [the] same time")
+def _same_time(_: Local, day: Parts) -> Parts:
+    """For a move, which keeps the time of day unless told another."""
+    return day.stronger(LIKELY)
+
+
 @TIMES.rule("piece", "[later] this {day_part}", "[later] tonight")
 def _this_part(local: Local, day_part: DayPart = "night") -> Parts:
     return Parts(SURE, day=local.today, part=day_part)

@@ -194,7 +194,7 @@ class Times:
     def _opens_well(self, phrase: Phrase, opens: bool) -> bool:
         """The "2" of "buy 2 tomorrow" and the "night" of "games night on Friday" belong to what comes before."""
         firsts = [piece for end, (piece, _) in self._parse.read("led", phrase.start) if end <= phrase.end]
-        return opens or any(piece.strength > BARE or piece.monthdays for piece in firsts)
+        return opens or any(piece.strength > BARE or (piece.monthdays and not piece.months) for piece in firsts)
 
     def _is_clear_after(self, at: int, limit: int) -> bool:
         return at >= limit or self._tokens[at].kind == "mark" or self._word(at) in _CONNECTIVES

@@ -161,7 +161,9 @@ def _habitual_weekdays(_: Local, first: int = 0, days: Numbers = (), rest: Numbe
 
 @TIMES.rule("piece", "{weekdays}")
 def _several_weekdays(_: Local, weekdays: Numbers) -> Parts | None:
-    """on Monday and Wednesday"""
+    """on Monday and Wednesday, once each. Three or more days are a habit."""
+    if len(weekdays) > 2 and weekdays != _WORKING_DAYS:
+        return Parts(LIKELY, habit=True, weekdays=_on(weekdays))
     return (
         Parts(WEAK if weekdays in (_WEEKEND, _WORKING_DAYS) else LIKELY, weekdays=_on(weekdays))
         if weekdays[1:]

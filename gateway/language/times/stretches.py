@@ -1,4 +1,4 @@
-"""Stretches of days: weeks, weekends, months, and from one date to another."""
+"""Stretches of days: weeks, weekends, months, from one date to another. And the fixed holidays."""
 
 from datetime import date, timedelta
 
@@ -6,8 +6,22 @@ from dateutil.relativedelta import relativedelta
 
 from gateway.language.times.days import dated, length_of, monday_of, named_month, next_month, this_month
 from gateway.language.times.numbers import Length
-from gateway.language.times.parts import LIKELY, SURE, TIMES, WEAK, Parts
+from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from store.wording import Local
+
+
+def _holiday(template: str, day: int, month: int) -> None:
+    """These name things too, so they need an "on" or a time beside them."""
+    TIMES.rule("day", template)(lambda local: dated(local, day, month, None, BARE))
+
+
+_holiday("(christmas|xmas) eve", 24, 12)
+_holiday("(christmas|xmas) [day]", 25, 12)
+_holiday("boxing day", 26, 12)
+_holiday("new years eve | nye", 31, 12)
+_holiday("new years [day]", 1, 1)
+_holiday("valentines [day]", 14, 2)
+_holiday("halloween", 31, 10)
 
 
 @TIMES.rule("stretch", "{week}")
