@@ -74,7 +74,7 @@ def overdue(scope: Scope) -> list[Entry]:
 
 
 def days(scope: Scope, first: date, last: date) -> dict[date, list[Entry]]:
-    """For each day that has any: its events and what is still to come, in order of time, then the tasks due at no set time."""
+    """For each day that has any: its events and what is still to come, in order, then tasks with no set time."""
     local = scope.local
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
     waiting = reminders.waiting(scope, before=local.day_end(last))

@@ -29,7 +29,7 @@ _LOCAL = Local(datetime(2027, 3, 10, 12, tzinfo=UTC), ZoneInfo("UTC"))
 _TOPICS = {"contacts": "people", "email": "mail"}
 _FREEDOM = 20
 _GENERAL_WEIGHT = 0.4
-"""Three quarters of the public rows are general, which is far more than of what people say to an assistant like this."""
+"""Three quarters of the public rows are general, which is far more than of what people say to this assistant."""
 _LEAST_WEIGHT = 2
 """Smaller ones, in the stored scale, are dropped."""
 

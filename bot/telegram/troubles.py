@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def refusal(failure: Failure) -> str:
-    """For a failure of the kind "token". Telegram answers 404 to a malformed token, as any server does to a bad path."""
+    """For a failure of the kind "token". A 404 may be a malformed token, or a server that is not the Bot API."""
     is_lost = "not found" in str(failure).lower()
     return "The Bot API answers 404 Not Found. Check TELEGRAM_API_URL and the token." if is_lost else _BAD_TOKEN
 

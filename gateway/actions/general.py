@@ -27,7 +27,7 @@ _OPENINGS = {
 def greet(call: Call, _: Nothing) -> Reply:
     """Welcome a new user."""
     return say(
-        "👋 Hello! I'm your Second Brain. I keep your reminders, tasks, calendar and notes, and send you a brief each morning.",
+        "👋 Hello! I'm your Second Brain. I keep your reminders, tasks, calendar and notes, and brief you daily.",
         "",
         f"Your time zone is {zone_line(call.local)}. If that's wrong, tell me where you are: “I'm in Mumbai”.",
         "",

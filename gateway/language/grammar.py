@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _PIECE = re.compile(r"\{[\w:]+\}|<\w+>|[()\[\]|]|[^\s()\[\]|{<]+")
 _DEEPEST = 24
 _MOST_STEPS = 2500
-"""These two end the reading of such things as a thousand numbers in a row. A real sentence comes nowhere near either."""
+"""These two end the reading of such things as a thousand numbers in a row. A real sentence needs far less."""
 
 
 @dataclass(frozen=True)

@@ -21,19 +21,19 @@ _FRAME = (
     words.SMALL_WORDS
     | words.QUESTION_WORDS
     | words.AUXILIARIES
-    | frozenset(
-        """please hey okay hi you im ive id ill we us need needs want wants like let lets help make sure just also there
-        theres here be been get give add added put set create save note down new remind reminded reminding reminder
-        reminders remember forget dont calendar schedule scheduled diary agenda event events task tasks todo list lists
-        item items entry notification notify alert mark down so if as into onto any all some thanks thank
-        """.split()
+    | words.word_set(
+        """please hey okay hi you im ive id ill we us need needs want wants like let lets help make sure just also
+        there theres here be been get give add added put set create save note down new remind reminded
+        reminding reminder reminders remember forget dont calendar schedule scheduled diary agenda event
+        events task tasks todo list lists item items entry notification notify alert mark down so if as into
+        onto any all some thanks thank"""
     )
 )
-_ASKING_FRAME = _FRAME | frozenset(
-    """tell show read know see check find look search got have had going coming happening planned anything something
-    everything thing things time day many much next upcoming pending left still already yet again else currently now right
-    say said write wrote saved notes contact contacts link links number details info information back open not no
-    """.split()
+_ASKING_FRAME = _FRAME | words.word_set(
+    """tell show read know see check find look search got have had going coming happening planned anything
+    something everything thing things time day many much next upcoming pending left still already yet again
+    else currently now right say said write wrote saved notes contact contacts link links number details
+    info information back open not no"""
 )
 
 

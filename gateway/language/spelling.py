@@ -5,7 +5,7 @@ from functools import lru_cache
 from rapidfuzz.distance import OSA
 
 _VARIANTS = {
-    "tomorrow": "tmrw tmr tmw tmro tmrow tomo tomoz tomoro tomorow tommorow tommorrow tmoro tomm 2moro 2morro 2morrow 2mrw",
+    "tomorrow": "tmrw tmr tmw tmro tmrow tomo tomoz tomoro tommorow tmoro tomm 2moro 2morro 2morrow 2mrw",
     "tomorrows": "tmrws tmrs",
     "today": "tdy tday todya toady tody",
     "tonight": "tonite tnite 2nite 2night",

@@ -151,3 +151,62 @@ def test_every_action_that_the_source_names_exists():
     named = set(re.findall(r'(?:Offer\(f?"[^"]*", |Intent\()"(\w+\.\w+)"', source))
     assert len(named) > 10
     assert named <= set(ACTIONS)
+
+
+def test_an_edit_means_what_the_message_meant_when_it_was_sent(user):
+    user.ask("todo: buy milk", "delete it", "todo: renew passport")
+    assert user.edit("delete it.", which=1).message is None
+    user.edit("mark it done", which=1)
+    assert user.kept("tasks", "title", "status") == [("buy milk", "done"), ("renew passport", "todo")]
+
+
+@pytest.mark.parametrize("answer", [lambda user: user.press("Tomorrow"), lambda user: user.say("5pm")])
+def test_an_edit_finds_what_came_of_the_messages_question(user, answer):
+    user.say("remind me to pay rent")
+    answer(user)
+    user.edit("remind me to pay rent tomorrow at 6pm", which=0)
+    user.edit("remind me to pay the rent", which=0)
+    assert user.kept("reminders", "title", "due") == [("pay the rent", "2027-03-11T18:00")]
+
+
+def test_an_edit_replaces_all_that_the_message_made(user):
+    user.say("remind me at 5pm and 9pm to take pills")
+    user.edit("remind me at 6pm to take pills")
+    assert user.kept("reminders", "due") == ["2027-03-10T18:00"]
+    user.edit("todo: take pills")
+    assert (user.kept("reminders"), user.kept("tasks")) == ([], ["take pills"])
+
+
+def test_hours_later_it_needs_a_tap(user):
+    user.say("todo: buy milk")
+    user.until("2027-03-10T15:00")
+    user.say("delete it")
+    assert user.kept("tasks") == ["buy milk"]
+    user.say("yes")
+    assert user.kept("tasks") == []
+
+
+def test_a_guess_only_offers(user):
+    user.say("put pottery in my calendar on friday at 6pm")
+    turn = user.say("I don't want to go to pottery after all so could you remove that")
+    assert (turn.route, turn.effect, user.kept("events")) == ("personal_assistant", "write", ["pottery"])
+
+
+@pytest.mark.parametrize(
+    ("text", "route", "effect"),
+    [
+        ("has the landlord written back yet?", "email", "read"),
+        ("tell Fiona by email that Thursday works", "email", "write"),
+        ("is there anything in my Outlook calendar on friday", "workspace", "read"),
+        ("share the budget sheet in Google Drive with Ana", "workspace", "write"),
+    ],
+)
+def test_mail_and_workspace_requests_get_their_route_and_a_word_on_connecting(user, text, route, effect):
+    turn = user.say(text)
+    assert (turn.route, turn.effect) == (route, effect)
+    assert "secondbrain connect" in turn.message.text
+
+
+def test_too_many_requests_are_refused_whole(user):
+    assert "up to 20" in user.ask("\n".join(f"todo: errand {number}" for number in range(25)))
+    assert user.kept("tasks") == []

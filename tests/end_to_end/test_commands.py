@@ -63,6 +63,7 @@ def test_with_telegram_down_at_the_start_the_pairing_link_follows(bot, telegram)
     [
         ([], {"SECONDBRAIN_TZ": "Mars/Olympus"}, "'Mars/Olympus', which is not a time zone"),
         (["export"], {"SECONDBRAIN_HOME": "/dev/null/data"}, "SECONDBRAIN_HOME"),
+        ([], {"TELEGRAM_BOT_TOKEN": "1:a", "SSL_CERT_FILE": "missing.pem"}, "SSL_CERT_FILE"),
         (["replay", "missing.jsonl"], {}, "Cannot read missing.jsonl"),
         (["chat", "x" * 20_000], {}, "16,384 characters"),
         (["serve", "--port", "1"], {}, "--port"),

@@ -5,7 +5,17 @@ import sqlite3
 import time
 from contextlib import closing
 
-from tests.support.fake_telegram import BAD_GATEWAY, CONFLICT, HANG, OWNER, STRANGER, UNAUTHORIZED, too_many
+from tests.support.fake_telegram import (
+    BAD_GATEWAY,
+    CONFLICT,
+    HANG,
+    OWNER,
+    PROXY_PAGE,
+    STRANGER,
+    TOKEN,
+    UNAUTHORIZED,
+    too_many,
+)
 from tests.support.installation import eventually
 
 
@@ -45,12 +55,13 @@ def test_a_lasting_409_is_told_once_and_shown_and_reminders_still_go_out(bot, te
 
 
 def test_polling_resumes_after_a_409_and_a_hang_and_handles_each_message_once(bot, telegram):
-    telegram.faults["getUpdates"] = [CONFLICT, CONFLICT, HANG]
+    telegram.faults["getUpdates"] = [CONFLICT, PROXY_PAGE, HANG]
     for number in range(5):
         telegram.write(f"todo: errand {number}")
     bot.start()
     assert [telegram.next().text for _ in range(5)] == [f"☐ Errand {number}" for number in range(5)]
-    assert "no answer in" in bot.output
+    assert TOKEN not in bot.output
+    assert "Traceback" not in bot.output
     assert len(bot.export()["tasks"]) == len(telegram.sent) == 5
 
 
@@ -68,8 +79,11 @@ def test_a_token_revoked_while_running_is_shown_and_nothing_is_lost(bot, telegra
     remind_from_the_web(bot, "stretch")
     eventually(lambda: len(bot.notices()) == 2)
     assert "refuses the bot token" in bot.page()
+    bot.stop()
     telegram.always.clear()
-    telegram.wait_for(lambda: any(sent.text == "⏰ Stretch" for sent in telegram.sent))
+    bot.start()
+    assert telegram.next().text == "⏰ Stretch"
+    assert "Hello" in telegram.ask("hello").text
 
 
 def test_while_blocked_notices_wait_and_unblocking_brings_them(bot, telegram):

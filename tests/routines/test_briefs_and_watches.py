@@ -74,3 +74,15 @@ def test_a_deleted_default_stays_deleted_across_a_restart(user):
     user.say("delete the morning brief")
     user.down_until("2027-03-10T13:00")
     assert user.kept("routines", "capability") == []
+
+
+def test_a_short_watch_warns_the_evening_before_of_what_is_due_in_the_night(user):
+    user.ask("warn me 2 hours before a task is due", "todo: catch the ferry tomorrow at 6am")
+    user.until("2027-03-11T08:00")
+    assert user.pushed("deadline-watch") == ["2027-03-10T21:45"]
+
+
+def test_a_repeating_task_alerts_each_time_though_it_is_not_ticked_off(user):
+    user.say("todo: water the ferns every day at 1pm")
+    user.until("2027-03-11T14:00")
+    assert user.pushed("alert") == ["2027-03-10T13:00", "2027-03-11T13:00"]

@@ -144,3 +144,55 @@ def test_after_more_than_a_day_off_it_warns_once_of_what_telegram_drops(user):
     (warning,) = user.texts("system")
     assert "24 hours" in warning
     assert "Thu 11 Mar, 11:00" in warning
+
+
+def test_done_by_name_is_for_the_last_that_went_off_however_long_ago(user):
+    user.say("remind me on the 11th of every month to pay rent")
+    user.down_until("2027-03-14T10:00")
+    user.say("mark pay rent as done")
+    assert "Already done" in user.ask("mark pay rent as done")
+    assert user.kept("reminders", "due") == ["2027-04-11T09:00"]
+
+
+def test_done_shortly_before_one_goes_off_is_for_that_one(user):
+    user.say("remind me every day at 1pm to take tablets")
+    user.until("2027-03-11T12:30")
+    user.say("tablets done")
+    assert user.kept("reminders", "due") == ["2027-03-12T13:00"]
+
+
+def test_moving_a_series_keeps_its_skips_and_naming_a_day_moves_only_that_one(user):
+    user.ask("remind me every day at 11am to take tablets", "skip tablets on friday", "move tablets to 10am")
+    user.say("move it to 3pm tomorrow")
+    user.until("2027-03-13T12:00")
+    assert user.pushed() == ["2027-03-11T15:00", "2027-03-13T10:00"]
+
+
+def test_nagging_goes_on_until_done(user):
+    user.say("remind me at 1pm to call the clinic and nag me every 20 minutes until it's done")
+    user.until("2027-03-10T13:45")
+    user.say("done")
+    user.until("2027-03-10T16:00")
+    assert [at[11:] for at in user.pushed()] == ["13:00", "13:20", "13:40"]
+
+
+def test_one_that_is_moved_while_it_waits_out_an_outage_is_not_sent_for_its_old_time(user):
+    user.say("remind me at 1pm to post the form")
+    user.set_reachable(False)
+    user.until("2027-03-10T13:05")
+    user.say("move the form reminder to 5pm")
+    user.set_reachable(True)
+    user.until("2027-03-10T18:00")
+    assert user.pushed() == ["2027-03-10T17:00"]
+
+
+def test_undoing_a_move_does_not_send_it_again(user):
+    user.ask("remind me at 1pm to post the form", "move it to 2pm")
+    user.until("2027-03-10T14:05")
+    user.say("undo")
+    assert user.pushed() == ["2027-03-10T14:00"]
+
+
+def test_flying_east_past_a_reminder_is_pointed_out(user):
+    user.say("remind me every day at 1pm to take tablets")
+    assert "already past here" in user.ask("I'm in Mumbai")

@@ -19,9 +19,10 @@ OWNER, STRANGER = 2**51 + 7, 4242
 HANG = "hang"
 BAD_GATEWAY = ApiError(502, "Bad Gateway")
 CONFLICT = ApiError(409, "Conflict: terminated by other getUpdates request; make sure that only one bot is running")
+PROXY_PAGE = ApiError(504, "Gateway Timeout")
 UNAUTHORIZED = ApiError(401, "Unauthorized")
 
-_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id"}
+_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "photo"}
 _PATIENCE = 30
 
 
@@ -197,11 +198,26 @@ class FakeTelegram:
         self._raise(CONFLICT if self._poll != mine else self._standing("getUpdates"))
         return wanted()[: min(limit, 100)]
 
-    def _sendMessage(self, chat_id, text, parse_mode=None, reply_markup=None, link_preview_options=None):
+    def _check_chat(self, chat_id):
         if chat_id in self.blocked:
             raise ApiError(403, "Forbidden: bot was blocked by the user")
         if chat_id not in self._chats:
             raise bad_request("chat not found")
+
+    def _sendPhoto(self, chat_id, photo):
+        self._check_chat(chat_id)
+        sizes = [size for one in self._messages.values() for size in one.get("photo", []) if size["file_id"] == photo]
+        if not sizes:
+            raise bad_request("wrong file identifier/HTTP URL specified")
+        return self._message(_private(chat_id), BOT, None, photo=sizes[:1])
+
+    def _sendMessage(
+        self, chat_id, text, parse_mode=None, reply_markup=None, link_preview_options=None, reply_parameters=None
+    ):
+        self._check_chat(chat_id)
+        pointing = reply_parameters or {"allow_sending_without_reply": True}
+        if pointing.get("message_id") not in self._messages and not pointing.get("allow_sending_without_reply"):
+            raise bad_request("message to be replied not found")
         text, buttons = checked_text(text, parse_mode), checked_buttons(reply_markup)
         message = self._message(_private(chat_id), BOT, text, **({"reply_markup": reply_markup} if buttons else {}))
         self.sent.append(Sent(message["message_id"], chat_id, text, buttons, time.time()))
@@ -250,7 +266,8 @@ class _Handler(BaseHTTPRequestHandler):
             parameters = {name: text if name in _TEXT_FIELDS else json.loads(text) for name, text in parse_qsl(body)}
         token, _, method = self.path.removeprefix("/bot").partition("/")
         status, answer = self.server.fake.handle(token, method, parameters)
-        payload = json.dumps(answer).encode()
+        # A proxy in front of the API answers with a page of its own, which quotes the address.
+        payload = (f"<html>No answer for {self.path}</html>" if status == 504 else json.dumps(answer)).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(payload)))

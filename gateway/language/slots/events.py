@@ -118,7 +118,7 @@ def occasion(text: Text, span: Span, found: Found) -> bool:
 
 
 def happening(text: Text, span: Span, found: Found) -> bool:
-    """A bare statement of one: "dentist Friday 3pm". It needs a day and a time, or one of them and a word for an event."""
+    """A bare "dentist Friday 3pm". It needs a day and a time, or one of them and a word for an event."""
     if len(text.tokens) > 40 or [*text.words(span), "it"][0] in _NOT_A_SUBJECT:
         return False
     is_denied = any(one.word == "no" and two.kind != "mark" for one, two in pairwise(text.tokens))

@@ -11,15 +11,14 @@ from store.records import Labelled
 from store.wording import Local
 
 _LABELS = {
-    **{word: "mobile" for word in ("mobile", "mob", "cell")},
-    **{word: "work" for word in ("work", "office", "business")},
-    **{word: "home" for word in ("home", "house", "landline")},
-    **{word: word for word in ("personal", "fax", "whatsapp")},
+    word: said.split()[0]
+    for said in ("mobile mob cell", "work office business", "home house landline", "personal", "fax", "whatsapp")
+    for word in said.split()
 }
 _FIELDS = {
     said: field
     for field, ways in {
-        "phones": "number, numbers, phone, phone number, phone no, telephone, telephone number, contact number, no, tel",
+        "phones": "number, numbers, phone, phone number, phone no, telephone, telephone number, contact number, no",
         "emails": "email, emails, email address, email id, e mail, e mail address, mail id, mail",
         "birthday": "birthday, bday, date of birth, dob, birth date",
         "company": "company, employer, workplace, firm",
@@ -134,7 +133,8 @@ def _is_name(said: list[str]) -> bool:
 def person(text: Text, span: Span, found: Found) -> bool:
     """Ana; my sister; Dr Okafor"""
     found["name"] = re.sub(r"^(?:my|the|our) ", "", _OWNING.sub("", text.cut(span)), flags=re.IGNORECASE)
-    return _is_name([word for word in text.words(span) if word not in ("my", "the")])
+    is_whole = not re.search(r"[\d:,@]", found["name"])
+    return is_whole and _is_name([word for word in text.words(span) if word not in ("my", "the")])
 
 
 def whose(text: Text, span: Span, found: Found) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.language.grammar import Parse
-from gateway.language.times import asides, clocks, days, repeats, stretches  # noqa: F401  (importing them declares their rules)
+from gateway.language.times import asides, clocks, dates, days, repeats, stretches  # noqa: F401  (importing them declares their rules)
 from gateway.language.times.numbers import Length
 from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from gateway.language.tokens import Token

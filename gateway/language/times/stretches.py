@@ -4,7 +4,8 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from gateway.language.times.days import dated, length_of, monday_of, named_month, next_month, this_month
+from gateway.language.times.dates import dated, length_of, named_month, next_month, this_month
+from gateway.language.times.days import monday_of
 from gateway.language.times.numbers import Length
 from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from store.wording import Local

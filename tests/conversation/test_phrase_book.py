@@ -1,0 +1,30 @@
+"""Every example in docs/phrases.md is run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+BOOK = (Path(__file__).parents[2] / "docs/phrases.md").read_text(encoding="utf-8")
+CHATS = re.findall(r"```chat\n(.*?)```", BOOK, re.DOTALL)
+TIMES = re.findall(r"^\| `(.+?)` \| (.+?) \|$", BOOK, re.MULTILINE)
+
+
+def test_the_book_has_been_found():
+    assert len(CHATS) > 8
+    assert len(TIMES) > 15
+
+
+@pytest.mark.parametrize("chat", CHATS, ids=lambda chat: chat[2:40])
+def test_a_chat_goes_as_printed(user, chat):
+    printed = ""
+    for text in re.findall(r"^> (.*)", chat, re.MULTILINE):
+        before = len(user.shown)
+        user.say(text)
+        printed += f"> {text}\n" + "".join(f"{message.text}\n" for message in user.shown[before:])
+    assert printed == chat
+
+
+@pytest.mark.parametrize(("words", "meaning"), TIMES)
+def test_a_time_means_what_is_printed(user, words, meaning):
+    assert user.ask(f"remind me {words} to go") == f"⏰ Go · {meaning}"
