@@ -44,6 +44,8 @@ def read(raw: str, local: Local) -> Reading:
     except TooMany:
         return Reading((explanation(f"I take up to {MOST_REQUESTS} requests in one message, so I did none of those."),))
     first = intents[0]
+    if command != raw and first.action == "general.unsure":  # A command that we don't have is nothing to keep.
+        return Reading((Intent(first.action, route="general"),))
     when = first.arguments.get("when")
     if not isinstance(when, When) or first.otherwise:
         when, _ = guessing.time_in(splitter.request(command).text)
