@@ -64,14 +64,20 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
                 before = changes.sequence(call.scope)
                 reply = call.actions[reading.action](call, **reading.arguments)
                 reply = replace(reply, is_deed=changes.sequence(call.scope) > before)
+                reply = replace(reply, listing=_lists(call, reading))
                 return reading, _explained(reply, missed) if reading.action == "general.unsure" else reply
         except Missing as missing:
-            missed.append((reading, missing.reply))
+            missed.append((reading, replace(missing.reply, listing=_lists(call, reading))))
         except Refusal as refusal:
             call.scope.preferences_changed()
             return reading, say(str(refusal))
         reading = reading.otherwise
     return min(missed, key=lambda one: one[0].tentative)
+
+
+def _lists(call: Call, intent: Intent) -> bool:
+    """Opening one line of a list leaves that list as the one to count in."""
+    return call.actions[intent.action].effect == "read" and intent.action != "items.show"
 
 
 def _explained(unsure: Reply, missed: list[tuple[Intent, Reply]]) -> Reply:

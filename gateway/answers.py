@@ -35,6 +35,7 @@ _PADDING = {
     "meant",
     "mean",
 }
+_MURMURS = {"hmm", "hm", "um", "umm", "uh", "er", "oh", "wait", "hang", "on", "lol", "okay", "well"}
 _LONGEST_CHOICE = 60
 
 
@@ -60,7 +61,7 @@ def to_question(question: Question, raw: str, reading: Reading, situation: Situa
     earlier = When.model_validate(given["when"]) if isinstance(given.get("when"), dict) else None
     if question.wants == "when":
         found = _a_time(question, raw, first, situation)
-    elif raw.startswith("/") or (not first.loose and first.action != "links.create") or Text(raw, local).is_question:
+    elif _is_another_matter(question, raw, first, situation):
         found = None
     elif question.wants == "place":
         found = {"place": raw} if places.find(raw) else None
@@ -81,6 +82,19 @@ def to_question(question: Question, raw: str, reading: Reading, situation: Situa
     return Intent(question.action, {**given, **found})
 
 
+def _is_another_matter(question: Question, raw: str, first: Intent, situation: Situation) -> bool:
+    text = Text(raw, situation.local)
+    is_murmur = set(text.words(text.whole)) <= _MURMURS
+    return (
+        raw.startswith("/")
+        or (not first.loose and first.action != "links.create")
+        or text.is_question
+        or is_murmur
+        or first.action == "general.never_mind"
+        or (first.action == "events.create" and "list" in question.arguments)
+    )
+
+
 def _a_time(question: Question, raw: str, first: Intent, situation: Situation) -> dict[str, Any] | None:
     is_event = question.action.startswith("events.")
     if when := read_time(raw, situation.local, spans=is_event):
@@ -91,7 +105,12 @@ def _a_time(question: Question, raw: str, first: Intent, situation: Situation) -
         return None
     # "Thursday at 2 at Cafe Verde", "an hour before the dentist": more than a time, but no new subject.
     found = read_as("event_rest" if is_event else "errand", raw, situation.local)
-    said = Text(raw, situation.local)
+    said, more = Text(raw, situation.local), found.pop("title_ends", "")
+    if more.lower().startswith(("with ", "about ")):
+        found["title"] = f"{question.arguments.get('title')} {more}"
+        return found if "when" in found else None
+    if more:
+        return None
     is_only_timing = "title" not in found and (
         not is_event or said.times.within(0, min(2, len(said.tokens))) or found.get("all_day")
     )

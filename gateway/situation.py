@@ -34,6 +34,8 @@ class Situation:
     recent: tuple[tuple[Ref, ...], ...] = ()
     """What our last messages were about, newest first; only the one, if the user replied to one."""
     is_fresh: bool = False
+    listed: tuple[Ref, ...] = ()
+    """What "the second one" counts in."""
     offered: tuple[Button, ...] = ()
     """The buttons under our last message."""
     shared: Shared | None = None
@@ -92,12 +94,22 @@ def _with_context(scope: Scope, situation: Situation, original: Entry) -> Situat
         if quoted is None and (turn := inbox.turn_of(scope, original.channel, incoming.reply_to)):
             quoted = outbox.reply_in(scope, turn)
         recent = (quoted.about,) if quoted and quoted.about else ()
-        return replace(situation, recent=recent, is_fresh=True, offered=quoted.buttons if quoted else ())
+        return replace(
+            situation,
+            recent=recent,
+            listed=recent[0] if recent else (),
+            is_fresh=True,
+            offered=quoted.buttons if quoted else (),
+        )
     said = outbox.recent(scope, incoming.sent_at - _MEMORY, until=incoming.sent_at, turn=original.id)
     spoken_of = [(at, message) for at, message in said if message.about]
     return replace(
         situation,
         recent=tuple(message.about for _, message in spoken_of),
+        listed=next(
+            (one.about for _, one in said if one.listing or len(one.about) > 1),
+            spoken_of[0][1].about if spoken_of else (),
+        ),
         is_fresh=any(incoming.sent_at - at < _FRESH or (one.due and len(one.about) == 1) for at, one in spoken_of[:1]),
         offered=said[0][1].buttons if said and incoming.sent_at - said[0][0] < _FRESH else (),
     )

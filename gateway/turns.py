@@ -131,7 +131,17 @@ class Gateway:
     def _call(self, scope: Scope, entry: Entry, around: Situation, understood: Understood) -> Call:
         spoke_at = entry.incoming.edited_at or entry.incoming.sent_at
         replacing = list(around.question.replaces) if around.question and understood.answers else []
-        return Call(scope, spoke_at, self._site, ACTIONS, around.recent, around.is_fresh, around.shared, replacing)
+        return Call(
+            scope,
+            spoke_at,
+            self._site,
+            ACTIONS,
+            around.recent,
+            around.is_fresh,
+            around.listed,
+            around.shared,
+            replacing,
+        )
 
     def _apologise(self, entry: Entry, error: str) -> Turn:
         with self._database.write() as connection:

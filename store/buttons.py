@@ -39,9 +39,8 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    return Message(
-        lines=lines, buttons=tuple(stored), about=draft.about, due=draft.due, secret=draft.secret, shared=draft.shared
-    )
+    carried = {name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing")}
+    return Message(lines=lines, buttons=tuple(stored), **carried)
 
 
 def new_token() -> str:

@@ -80,6 +80,7 @@ class Draft:
     due: datetime | None = None
     secret: bool = False
     shared: Shared | None = None
+    listing: bool = False
 
     @property
     def text(self) -> str:
@@ -97,6 +98,8 @@ class Message(Value):
     buttons: tuple[Button, ...] = ()
     about: tuple[Ref, ...] = ()
     """The records that "it" or "the second one" would mean in an answer."""
+    listing: bool = False
+    """Whether it answers a question, so that "the first one" counts in it even if it holds one thing, or none."""
     due: datetime | None = None
     """The moment at which a notice should have arrived."""
     secret: bool = False

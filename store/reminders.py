@@ -16,9 +16,14 @@ def waiting(scope: Scope, *, before: datetime | None = None) -> list[Reminder]:
     return changes.load(scope, Reminder, query.where(jobs.c.due_at < before) if before else query)
 
 
+def current(scope: Scope) -> list[Reminder]:
+    """Those that are waiting, and then those that are paused."""
+    return [*waiting(scope), *changes.every(scope, Reminder, paused=True)]
+
+
 def firings(reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:
     """The moments from `start` and before `end` at which it has yet to fire, snoozes included."""
     moments = {snooze.until for snooze in reminder.snoozes if start <= snooze.until < end}
-    if reminder.next_at:
+    if reminder.next_at and not reminder.paused:
         moments |= set(reminder.schedule.between(max(start, reminder.next_at), end - TICK)) - set(reminder.skips)
     return sorted(moments)

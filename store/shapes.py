@@ -16,7 +16,7 @@ Shape = dict[str, Any]
 def everything(scope: Scope, next_scan: datetime) -> dict[str, list[Shape]]:
     local = scope.local
     return {
-        "reminders": [_reminder(record, local) for record in reminders.waiting(scope)],
+        "reminders": [_reminder(record, local) for record in reminders.current(scope)],
         "tasks": [_task(record, local) for record in changes.every(scope, Task)],
         "events": [_event(record, local) for record in changes.every(scope, Event)],
         "notes": [

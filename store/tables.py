@@ -89,6 +89,7 @@ reminders = _owned(
     _required("snoozes", _Json),
     _required("skips", _Json),
     Column("done_for", Instant),
+    Column("paused", Boolean, nullable=False, server_default="0"),
     Column("nag_minutes", Integer),
     Column("event_id", Integer),
     Column("event_occurrence", Instant),

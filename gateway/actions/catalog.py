@@ -7,6 +7,7 @@ from gateway.actions import (
     accounts,
     agenda,
     bulk,
+    endings,
     events,
     general,
     history,
@@ -17,6 +18,7 @@ from gateway.actions import (
     occurrences,
     people,
     reminders,
+    rewording,
     routines,
     search,
     settings,
@@ -26,7 +28,7 @@ from gateway.actions.declaring import Action
 
 _SUBJECTS = (
     *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, routines, settings),
-    *(items, bulk, search, history, accounts, general),
+    *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 
 ACTIONS: Mapping[str, Action[Any]] = {

@@ -86,6 +86,8 @@ class Call:
     """What our last messages were about, newest first; only the one, if the user replied to one."""
     is_fresh: bool = False
     """Whether the first of those is recent enough for "it" to mean it without asking."""
+    listed: tuple[Ref, ...] = ()
+    """What "the second one" counts in."""
     shared: Shared | None = None
     """The message that "this" would mean."""
     replacing: list[Ref] = field(default_factory=list)

@@ -141,6 +141,8 @@ def _event(event: Event, local: Local) -> str:
 
 def _reminder(reminder: Reminder, local: Local) -> str:
     title, repeat = headline(reminder.title), reminder.schedule.repeat
+    if reminder.paused:
+        return _dotted(title, local.repeat(repeat) if repeat else None, "paused")
     if reminder.wakes_at is None:
         return f"{title} · {'done' if reminder.done_for else 'already sent'}"
     lead = reminder.lead_minutes

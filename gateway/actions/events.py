@@ -72,7 +72,7 @@ def _obstacle(call: Call, when: When) -> str | None:
 
 
 def _vagueness(given: Create, when: When) -> str | None:
-    if when.last_day and not given.all_day and _ON_ONE_DAY.intersection(key(given.title or "").split()):
+    if when.vague and not given.all_day and _ON_ONE_DAY.intersection(key(given.title or "").split()):
         return "I need a day for that."
     return "I need a time of day for that." if given.minutes and not when.timed else None
 
@@ -140,6 +140,7 @@ class Update(One):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     shift: timedelta | None = None
+    ask_when: bool = False
     minutes: int | None = Field(None, ge=1)
     longer_by: int | None = None
     all_day: bool = False
@@ -153,6 +154,8 @@ class Update(One):
 def update(call: Call, given: Update) -> Reply:
     """Move or change an event, or one occurrence of a series. What a new time leaves unsaid stays as it was."""
     event = call.record(Event, given.id)
+    if given.ask_when:
+        return update.ask(given.but(ask_when=False), "when", f"When should it be? ({headline(event.title)})")
     one, said = _occurrence(call, event, given.occurrence), call.time(given.when, spans=True) if given.when else None
     is_series = event.schedule.rrule is not None and not (said and said.rrule)
     if is_series and given.which is None and (said or given.shift):
@@ -178,7 +181,10 @@ def update(call: Call, given: Update) -> Reply:
             Departure(original=one.original, start=start, minutes=minutes, title=title, location=location)
         )
     else:
-        event = event.but(title=given.title or event.title, location=given.location or event.location)
+        event = event.but(
+            title=given.title or event.title,
+            location=event.location if given.location is None else given.location or None,
+        )
         event = (
             _moved(call, event, one, when, minutes, given)
             if when
@@ -203,6 +209,13 @@ def _new_time(call: Call, one: Occurrence, said: When | None, shift: timedelta |
     present = _present(
         one, local, keeps_rule=keeps_rule and not is_new_hour and not (shift and shift % timedelta(days=1))
     )
+    if said and said.vague and said.last_day:  # "To next week" keeps its weekday, and "to April" its date.
+        is_month, day = (said.last_day - said.start.date()).days > 6, present.start.date()
+        span = (
+            said.start.date() + timedelta(days=offset) for offset in range((said.last_day - said.start.date()).days + 1)
+        )
+        same = next((one for one in span if (one.day == day.day if is_month else one.weekday() == day.weekday())), None)
+        said = said.but(start=datetime.combine(same or said.start.date(), said.start.time()), last_day=None)
     return said.over(present, local) if said else timing.shifted(present, shift or timedelta(), local)
 
 
@@ -241,6 +254,7 @@ def delete(call: Call, given: One) -> Reply:
 
 class Skip(One):
     when: When | str | None = None
+    upcoming: bool = False
 
 
 @action("events.skip", "write")

@@ -53,7 +53,7 @@ def resolve(call: Call, target: Target, kinds: Collection[str]) -> Matches:
     if target.soonest and found.sure:
         return Matches(_soonest(call, found.sure))
     if found.sure or target.said is None or (target.kind is None and target.when is None):
-        return _plans_first(found)
+        return _plans_first(found, target.words or "")
     anywhere = [Hit(record) for kind in kinds for record in in_play(call, kind, target.but(words=target.said))]
     whenever = named(target.words, among) if target.words else Matches()
     return Matches(named(target.said, anywhere).sure, [*whenever.sure, *whenever.near])
@@ -72,7 +72,7 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
         return [event for event in events.not_over(scope, since) if next(event.ending_after(since - _JUST_OVER), None)]
     if kind == Reminder.KIND:
-        waiting: dict[int, Record] = {reminder.id: reminder for reminder in reminders.waiting(scope)}
+        waiting: dict[int, Record] = {reminder.id: reminder for reminder in reminders.current(scope)}
         for ref in {ref for about in call.recent for ref in about if ref.kind == kind and ref.id not in waiting}:
             if (fired := changes.get(scope, Reminder, ref.id)) and not fired.done_for:
                 waiting[ref.id] = fired
@@ -126,9 +126,13 @@ def _soonest(call: Call, hits: list[Hit]) -> list[Hit]:
     return [min(ahead, key=lambda pair: pair[0])[1]] if ahead else hits
 
 
-def _plans_first(found: Matches) -> Matches:
-    """ "The dentist" is the appointment, sooner than a note that mentions it, the contact, or its own reminder."""
-    plans = [hit for hit in found.sure if not isinstance(hit.record, Note | Link | Person)] or found.sure
+def _plans_first(found: Matches, typed: str) -> Matches:
+    """ "The dentist" is the appointment, sooner than a note that mentions it, or its own reminder."""
+    plans = [hit for hit in found.sure if not isinstance(hit.record, Note | Link | Person)]
+    namesakes = [
+        hit for hit in found.sure if isinstance(hit.record, Person) and set(stems(typed)) <= set(stems(hit.record.name))
+    ]
+    plans = [*plans, *namesakes] if plans else found.sure
     ids = {hit.record.id for hit in plans if isinstance(hit.record, Event)}
     return Matches([hit for hit in plans if getattr(hit.record, "event_id", None) not in ids], found.near)
 

@@ -140,6 +140,10 @@ def unsure(call: Call, given: Unsure) -> Reply:
             "Save as a note", "notes.create", {"text": given.text, "shared": shared}, True, typed=("note", "save")
         ),
     }
+    if len(lines := [line.strip(" -•*") for line in (given.text or "").split("\n") if line.strip(" -•*")]) > 1:
+        offers["tasks"] = Offer(
+            f"Add as {len(lines)} tasks", "tasks.create", {"title": lines[0], "more": lines[1:]}, True
+        )
     if given.why == "question":
         return say(f"{_OPENINGS[given.why]} /help shows what you can ask.", offers=(offers["notes"],))
     if given.likely == "people":

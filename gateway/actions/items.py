@@ -11,13 +11,14 @@ from gateway.actions.describing import NOUNS, choices, describe
 from gateway.actions.finding import Hit
 from gateway.language.intents import Target
 from gateway.language.slots.errands import listed
+from gateway.language.slots.targets import named
+from gateway.language.text import Text
 from store import changes
 from store.records import Event, Routine, Task
 
-Verb = Literal["complete", "reopen", "update", "snooze", "skip", "pause", "resume", "delete"]
+Verb = Literal["complete", "reopen", "update", "snooze", "skip", "pause", "resume", "stop", "end", "delete"]
 
-# A reminder has no paused state: "stop this" ends it, and undo brings it back.
-_STANDS_IN = {"reminders.pause": "reminders.delete"}
+_STANDS_IN = {"reminders.stop": "reminders.delete", "routines.stop": "routines.pause"}
 _UNCLEAR = "I'm not sure which one you mean, so nothing has changed. Say it again with its name."
 
 
@@ -74,6 +75,8 @@ def apply(call: Call, given: Apply) -> Reply:
         declared = call.actions.get(_STANDS_IN.get(name, name))
         if declared and declared.accepts(*extra):
             able[kind] = declared
+    if given.sure_only and target.kind:
+        able = {kind: declared for kind, declared in able.items() if kind == target.kind}
     request = _Request(call, given.but(target=target), able, extra)
     is_named = (
         target.words or target.when or target.soonest or (target.every and (target.kind or target.list or target.state))
@@ -88,7 +91,8 @@ def _by_name(request: _Request) -> Reply:
     is_one_series = len({hit.record.ref for hit in matches.sure}) == 1 and target.words and not target.when
     if len(matches.sure) == 1 and not (target.every and not is_one_series):
         return request.run(matches.sure[0])
-    if matches.sure and target.every:
+    is_stretch = target.when and target.when.last_day and len({hit.record.ref for hit in matches.sure}) == 1
+    if matches.sure and (target.every or is_stretch):
         return _to_all(request, matches.sure)
     if matches.sure and not given.sure_only:
         spoken_of = call.spoken_of()
@@ -114,14 +118,19 @@ def _by_name(request: _Request) -> Reply:
 
 
 def _each_named(request: _Request, target: Target) -> list[Hit]:
-    """For "milk and eggs", where each of them is sure."""
-    names = listed(target.words or "")
+    """For "milk and eggs" or "1 and 3", where each of them is sure."""
+    names, shown = listed(target.words or ""), request.call.listed
+    places = [named(text := Text(name, request.call.local), text.whole).position for name in names[:20]]
+    if len(names) > 1 and all(place and place <= len(shown) for place in places):
+        refs = [shown[place - (place > 0)] for place in places if place and -place <= len(shown)]
+        records = ((changes.follow(request.call.scope, ref), ref) for ref in refs if ref.kind in request.able)
+        return [Hit(record, ref.occurrence) for record, ref in records if record]
     found = [finding.resolve(request.call, target.but(words=name, said=None), request.able).sure for name in names[:20]]
     return [hits[0] for hits in found] if len(names) > 1 and all(len(hits) == 1 for hits in found) else []
 
 
 def _to_all(request: _Request, hits: list[Hit]) -> Reply:
-    if request.given.verb in ("delete", "pause") and not any(isinstance(hit.record, Routine) for hit in hits):
+    if request.given.verb in ("delete", "stop") and not any(isinstance(hit.record, Routine) for hit in hits):
         return bulk.confirm(request.call, hits)
     if request.given.confirm or request.given.verb == "delete":
         return request.choose("Which one?", hits)
@@ -134,7 +143,7 @@ def _by_context(request: _Request) -> Reply:
     call, given, target = request.call, request.given, request.given.target
     recent, is_fresh = call.recent, call.is_fresh
     if target.position:
-        shown = next((about for about in recent if len(about) > 1), recent[0] if recent else ())
+        shown = call.listed
         if not 0 < abs(target.position) <= len(shown):
             raise Missing(say("I don't have a list with that in it. Name it, or ask for the list first."))
         recent = ((shown[target.position - (target.position > 0)],),)

@@ -5,12 +5,12 @@ from itertools import groupby
 from typing import Literal
 
 from gateway.actions import timing
-from gateway.actions.declaring import Call, Missing, Nothing, Reply, action, say
+from gateway.actions.declaring import Arguments, Call, Missing, Nothing, Refusal, Reply, action, say
 from gateway.actions.paging import Paged, page
 from gateway.actions.tasks import complete, list_meant
 from gateway.language.times.when import When
 from routines import agenda
-from store import tasks
+from store import changes, tasks
 from store.messages import Offer, heading
 from store.records import Task
 from store.records.base import opening
@@ -83,3 +83,22 @@ def lists(call: Call, _: Nothing) -> Reply:
         return say("No lists yet. Start one with “add milk and eggs to my shopping list”.")
     offers = tuple(list_.offer(headline(name), list=name) for name in counts)
     return say(heading("Lists"), *(f"{headline(name)} · {count} open" for name, count in counts.items()), offers=offers)
+
+
+class Rename(Arguments):
+    list: str | None = None
+    to_list: str
+
+
+@action("tasks.rename_list", "write")
+def rename(call: Call, given: Rename) -> Reply:
+    """Give a list another name."""
+    name = list_meant(call, given.list)
+    found = changes.every(call.scope, Task, list=name) if name else []
+    if not found or not given.to_list:
+        raise Refusal(
+            f"I can't find a list called “{given.list}”." if given.to_list else "That name is taken by your tasks."
+        )
+    for task in found:
+        changes.save(call.scope, task.but(list=given.to_list))
+    return say(f"Your {name} list is now your {given.to_list} list.")

@@ -86,7 +86,8 @@ def update(call: Call, given: Update) -> Reply:
         call.scope, note.but(**given.model_dump(include={"title", "pinned", "archived"}, exclude_none=True))
     )
     is_short = len(note.content) < 500
-    return say(*(in_full(call, note) if given.text and is_short else [describe(note, call.local)]), about=(note,))
+    lines = in_full(call, note) if given.text and is_short else [describe(note, call.local)]
+    return say("It now says:" if given.rewrite else None, *lines, about=(note,))
 
 
 @action("notes.delete", "write")

@@ -84,14 +84,24 @@ def put_off(call: Call, reminder: Reminder, occurrence: datetime, until: datetim
     return Reply((line,), about=(reminder.ref.but(occurrence=occurrence),))
 
 
+class Skip(Timed):
+    upcoming: bool = False
+    """The user said "the next one", so it is not the one that has just gone off."""
+
+
 @action("reminders.skip", "write")
-def skip(call: Call, given: Timed) -> Reply:
+def skip(call: Call, given: Skip) -> Reply:
     """Leave out the next occurrence of a repeating reminder, or those on some days."""
     reminder, local = call.record(Reminder, given.id), call.local
     skipped = [reminder.next_at] if reminder.next_at else []
     if given.when:
         first, last = timing.days_of(call, given.when)
         skipped = reminders.firings(reminder.but(snoozes=()), day_start(first, local.zone), local.day_end(last))
+    gone_off = (
+        given.occurrence if given.occurrence and given.occurrence <= call.sent_at and not given.upcoming else None
+    )
+    if gone_off and (given.when is None or (not skipped and first <= local.date_of(gone_off) <= last)):
+        skipped = [gone_off]
     if not skipped:
         raise Refusal(f"There is nothing to skip then.\n{describe(reminder, local)}")
     return _skipping(call, reminder, skipped)
@@ -116,3 +126,17 @@ def delete(call: Call, given: One) -> Reply:
     if repeat:
         return say(f"🛑 Stopped: {headline(reminder.title)} · {call.local.repeat(repeat)}")
     return say(f"🗑 Cancelled: {describe(reminder, call.local)}")
+
+
+@action("reminders.pause", "write")
+def pause(call: Call, given: One) -> Reply:
+    """Hold a reminder back until it is resumed."""
+    reminder = changes.save(call.scope, call.record(Reminder, given.id).but(paused=True, snoozes=()))
+    return say(describe(reminder, call.local), about=(reminder,))
+
+
+@action("reminders.resume", "write")
+def resume(call: Call, given: One) -> Reply:
+    """Let a paused reminder go off again. A series does not make up for what it missed."""
+    reminder = changes.save(call.scope, call.record(Reminder, given.id).but(paused=False).resumed(call.scope.now))
+    return say(describe(reminder, call.local), about=(reminder,))

@@ -37,6 +37,12 @@ def named_in(call: Call, title: str) -> tuple[int, ...]:
     return tuple(person.id for person in (*in_full_, *by_first))
 
 
+def birthday_named(call: Call, said: str) -> date | None:
+    """The next, for words such as "Ana's birthday"."""
+    ids = named_in(call, said) if key(said).endswith(("birthday", "bday")) else ()
+    return call.record(Person, ids[0]).birthday_from(call.local.today) if len(ids) == 1 else None
+
+
 class Who(Arguments):
     name: str | None = Field(None, min_length=1)
     id: int | None = None
@@ -111,7 +117,7 @@ def save(call: Call, given: Save) -> Reply:
 
 
 def _merged(ways: tuple[Labelled, ...], new: tuple[Labelled, ...], *, keeps: bool) -> tuple[Labelled, ...]:
-    """A new one takes the place of the one with its label; with no label, of the main one."""
+    """A new one takes the place of the one with its label; no label and "mobile" count as the same."""
     merged = list(ways)
     for way in new:
         same = [
@@ -120,9 +126,7 @@ def _merged(ways: tuple[Labelled, ...], new: tuple[Labelled, ...], *, keeps: boo
             if re.sub(r"\W", "", old.value).lower() == re.sub(r"\W", "", way.value).lower()
         ]
         rivals = [
-            at
-            for at, old in enumerate(ways)
-            if way.label in (None, old.label) or (way.label == "mobile" and old.label is None)
+            at for at, old in enumerate(ways) if {way.label, old.label} <= {None, "mobile"} or way.label == old.label
         ]
         if places := same or ([] if keeps else rivals):
             merged[places[0]] = way.but(label=way.label or merged[places[0]].label)

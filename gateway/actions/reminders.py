@@ -4,9 +4,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
-from gateway.actions import finding, occurrences, subjects, timing
+from gateway.actions import finding, occurrences, people, subjects, timing
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
 from gateway.actions.describing import choices, describe
 from gateway.actions.finding import Hit
@@ -18,6 +19,7 @@ from routines.agenda import Entry
 from store import changes, events, reminders
 from store.messages import Offer
 from store.records import Event, Reminder, Shared
+from store.repeats import Repeat
 from store.schedules import TICK, Schedule, day_start, wall_time
 from store.wording import headline
 
@@ -27,6 +29,10 @@ _ONLY_YOU = "I message nobody but you, so it is you that I'll remind."
 class Create(Arguments):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
+    also: When | None = None
+    """A second time, for a second reminder with the same title."""
+    instead: bool = False
+    """It takes the place of one with the same title."""
     anchor: Anchor | None = None
     event_id: int | None = None
     """The anchor's event, once the user has chosen among several."""
@@ -54,7 +60,10 @@ def create(call: Call, given: Create) -> Reply:
         return _ask_when(given, obstacle if when else None)
     more = (When(start=datetime.combine(call.as_sent.today, clock), day_said=False) for clock in when.more_clocks)
     made = []
-    for each in (when, *(one.over(when, call.as_sent) for one in more)):
+    if given.instead:
+        namesakes = [one.ref for one in reminders.waiting(call.scope) if one.title.casefold() == title.casefold()]
+        call.replacing.extend(namesakes if len(namesakes) == 1 and not call.replacing else ())
+    for each in (when, *filter(None, [given.also]), *(one.over(when, call.as_sent) for one in more)):
         reminder = _timed(call, call.earlier(Reminder) or _blank(call, title), each)
         made.append(call.keep(reminder.but(title=title, shared=shared, nag_minutes=given.nag_minutes)))
     receipt = _receipt(call, made, when)
@@ -103,7 +112,7 @@ def _anchored(call: Call, given: Create, anchor: Anchor) -> Reply:
     if not hits:
         return _unanchored(call, given.but(title=own_title or target.words, anchor=None), target, lead)
     event = call.record(Event, hits[0].record.id)
-    wanted = _blank(call, own_title or event.title).but(event_id=event.id, lead_minutes=anchor.minutes)
+    wanted = _blank(call, own_title or event.title).but(event_id=event.id, lead_minutes=_lead(call, event, anchor))
     only = hits[0].occurrence if event.schedule.rrule else None
     reminder = events.timed_for(call.scope, wanted.but(nag_minutes=given.nag_minutes, event_occurrence=only), event)
     if reminder is None:
@@ -113,11 +122,27 @@ def _anchored(call: Call, given: Create, anchor: Anchor) -> Reply:
     return say(describe(reminder, call.local), each_time, about=(reminder,))
 
 
+def _lead(call: Call, event: Event, anchor: Anchor) -> int:
+    """ "The night before" becomes the hours from then to the event, and at least one."""
+    local, one = call.local, events.coming(call.scope, event)
+    if anchor.part is None or one is None:
+        return anchor.minutes
+    day = one.days(local)[0]
+    starts = datetime.combine(day, local.hours.default) if event.all_day else wall_time(one.start, local.zone)
+    wanted = datetime.combine(day, getattr(local.hours, anchor.part)) - timedelta(minutes=anchor.minutes)
+    return max(0 if event.all_day else 60, (starts - wanted) // timedelta(minutes=1))
+
+
 def _unanchored(call: Call, given: Create, target: Target, lead: timedelta) -> Reply:
     """With no such event, "an hour before my flight at 6" is still plain enough."""
     if said := target.when:
         start = wall_time(said.schedule(call.as_sent).first - lead, call.local.zone)
         return create(call, **given.stored(when=said.but(start=start, instant=None, other=None)))
+    if birthday := people.birthday_named(call, target.words or ""):
+        start = datetime.combine(birthday, call.local.hours.default) - lead
+        start += relativedelta(years=start <= call.as_sent.wall)
+        yearly = When(start=start, clock_said=False, rrule=str(Repeat("YEARLY").spelled_out(start)))
+        return create(call, **given.stored(when=yearly))
     if given.title is None:
         return create.ask(given, "title", "What should I remind you about?")
     return _ask_when(given, f"I can't find {f'“{target.words}”' if target.words else 'that'} in your calendar.")
@@ -159,7 +184,7 @@ class Listing(Paged):
 @action("reminders.list", "read")
 def list_(call: Call, given: Listing) -> Reply:
     """List the reminders that have yet to fire, perhaps only for some days."""
-    local, found, days = call.local, reminders.waiting(call.scope), ""
+    local, found, days = call.local, reminders.current(call.scope), ""
     if given.when:
         first, last = timing.days_of(call, given.when)
         found = [one for one in found if reminders.firings(one, day_start(first, local.zone), local.day_end(last))]
@@ -173,6 +198,7 @@ class Update(One):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     shift: timedelta | None = None
+    ask_when: bool = False
     nag_minutes: int | None = Field(None, ge=0)
     """0 stops the nagging."""
 
@@ -181,6 +207,8 @@ class Update(One):
 def update(call: Call, given: Update) -> Reply:
     """Rename a reminder, move it, or have it nag. What a new time leaves unsaid stays as it was."""
     reminder, local = call.record(Reminder, given.id), call.as_sent
+    if given.ask_when:
+        return update.ask(given.but(ask_when=False), "when", f"When should it be? ({headline(reminder.title)})")
     reminder = reminder.but(title=given.title or reminder.title)
     if given.nag_minutes is not None:
         reminder = occurrences.nagging(call, reminder, given.nag_minutes)

@@ -103,7 +103,7 @@ def show(call: Call, given: Show) -> Reply:
     if target.words or target.when or target.soonest:
         hits = finding.resolve(call, target, finding.KINDS).sure
     else:
-        shown = next((about for about in call.recent if len(about) > 1 or not target.position), ())
+        shown = call.listed if target.position else next(iter(call.recent), ())
         shown = shown[target.position - (target.position > 0) :][:1] if target.position else shown
         hits = [Hit(record, ref.occurrence) for ref in shown if (record := changes.follow(call.scope, ref))]
         hits = [hit for hit in hits if call.is_fresh and target.kind in (None, hit.record.KIND)]

@@ -93,6 +93,7 @@ class Update(One):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     shift: timedelta | None = None
+    ask_when: bool = False
     priority: Priority | None = None
     status: Literal["todo", "in_progress"] | None = None
     undated: bool = False
@@ -105,6 +106,8 @@ class Update(One):
 def update(call: Call, given: Update) -> Reply:
     """Change a task's title, due time, priority, status, list or details."""
     task, local = call.record(Task, given.id), call.as_sent
+    if given.ask_when:
+        return update.ask(given.but(ask_when=False), "when", f"When should it be? ({headline(task.title)})")
     task = task.but(**given.model_dump(include={"title", "priority", "status"}, exclude_none=True))
     present = timing.as_when(task.due or local.today, task.schedule, local)
     task = task.but(details=joined(task.details, given.text) or None)

@@ -25,7 +25,7 @@ def follow_user(scope: Scope) -> list[Record]:
         return schedule.but(zone=zone) if schedule and schedule.follows and schedule.zone != zone else None
 
     moved: list[Record] = []
-    for reminder in reminders.waiting(scope):
+    for reminder in reminders.current(scope):
         schedule = carried(reminder.schedule)
         if schedule is None or reminder.next_at is None or (schedule.rrule is None and reminder.next_at <= now):
             continue

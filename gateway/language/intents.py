@@ -46,3 +46,5 @@ class Anchor(Value):
 
     target: Target
     minutes: int
+    part: str | None = None
+    """For "the night before": the part of that day, in place of the event's own hour."""

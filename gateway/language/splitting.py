@@ -30,6 +30,8 @@ _OPENER = re.compile(
     r"|event|contact|idea|remember|search|find|done|https?:|www\.|shopping)",
     re.IGNORECASE,
 )
+_SECOND_THOUGHTS = ("no ", "not ", "wait", "sorry", "actually", "i mean", "make that")
+_CLOSED = (" list", " calendar", " tasks", " contacts", " notes")
 _REPORTING = {"say", "tell", "ask", "confirm", "check", "let", "mention", "see"}
 _LONGEST_LINE = 500
 _MOST_CUTS = 10
@@ -128,10 +130,17 @@ class Splitter:
 
     def _after_cut(self, said: str, rests: list[str], *, is_stop: bool) -> _Piece | None:
         """The beginning of the next piece, if there is to be one here. `rests` are the places where it might end."""
+        if rests[0].lower().startswith(_SECOND_THOUGHTS) and not is_stop:
+            return None
+        if again := self._said_again(said, rests):
+            return again
         opens = _OPENER.search(rests[0][:30])
         second = self._first_sentence(rests) if opens else None
         is_timed = bool(self.request(rests[0]).text.times.within(0, len(self.request(rests[0]).text.tokens)))
         first = self._sentence(said) if second or is_timed else None
+        is_closed = first is not None and said.lower().endswith(_CLOSED) and second is not None and not second.tentative
+        if second and second.route != "general" and is_closed and not _lacks_a_subject(second):
+            return _Piece("")
         if second and _parts_from(first, second, rests[0], is_stop=is_stop):
             return _Piece("", first if _lacks_a_subject(second) else None)
         if first is None or first.action not in _LEADS or not is_timed or _holds_lines(first):
@@ -139,6 +148,19 @@ class Splitter:
         lead = _LEADS[first.action]
         twin = self._sentence(lead + rests[0])
         return _Piece(lead, first) if twin and _is_twin(first, said, twin, rests[0]) else None
+
+    def _said_again(self, said: str, rests: list[str]) -> _Piece | None:
+        """With its verb left out: "move the dentist to Monday and lunch to Tuesday"."""
+        verb = said.partition(" ")[0].lower()
+        if verb not in ("move", "push", "add", "put") or _OPENER.match(rests[0]) or " to " not in said:
+            return None
+        first = self._sentence(said)
+        mark = "list" if verb in ("add", "put") else "when"
+        if first is None or first.tentative or first.arguments.get(mark) is None:
+            return None
+        second = self._first_sentence([f"{verb} {rest}" for rest in rests if " to " in rest])
+        is_alike = second is not None and second.action == first.action and not second.tentative
+        return _Piece(f"{verb} ") if second and is_alike and second.arguments.get(mark) is not None else None
 
     def _inheriting(self, piece: _Piece) -> Intent:
         intent, earlier = self.request(piece.raw).intent, piece.follows
@@ -149,7 +171,9 @@ class Splitter:
             return replace(intent, arguments={"title": "it", **given})
         when: When | None = given.get("when")
         if when and not (when.day_said or when.instant or when.rrule) and before.get("when"):
-            same_day = datetime.combine(before["when"].start.date(), when.start.time())
+            start = before["when"].start
+            either = sorted(datetime.combine(start.date(), one.start.time()) for one in (when, when.other) if one)
+            same_day = next((moment for moment in either if moment > start), either[-1])
             given["when"] = when.but(start=same_day, day_said=True, other=None) if before["when"].day_said else when
         verb, _, _ = before.get("title", "").partition(" ")
         if (
@@ -174,6 +198,11 @@ def _holds_lines(intent: Intent) -> bool:
 def _takes_more(head: Intent, line: Request) -> bool:
     if head.action == "reminders.create" and "title" in head.arguments and "when" in head.arguments:
         return line.text.times.exactly(0, len(line.text.tokens)) is not None
+    if head.action == "events.create" and "title" in head.arguments and "when" in head.arguments:
+        first = [*line.text.words(line.text.whole), ""][0]
+        return first in ("at", "in", "with", "on", "location", "for") or bool(
+            line.text.times.exactly(0, len(line.text.tokens))
+        )
     return head.action in _MAKERS or head.action == "tasks.list"
 
 
@@ -203,7 +232,10 @@ def _parts_from(first: Intent | None, second: Intent, words_after: str, *, is_st
         return is_stop and not second.loose and not _lacks_a_subject(second)
     if first.action not in _MAKERS:
         is_plain = not second.loose or (second.action == "items.apply" and not second.arguments.get("sure_only"))
-        return not first.loose or (not _lacks_a_subject(second) and (is_plain or "when" in second.arguments))
+        is_change = first.action == "items.apply" and not first.tentative
+        return not first.loose or (
+            (is_change or not _lacks_a_subject(second)) and (is_plain or "when" in second.arguments)
+        )
     if _lacks_a_subject(second) or "nag_minutes" in second.arguments:
         return first.action in ("tasks.create", "notes.create", "links.create") and second.action == "reminders.create"
     if second.action in _MAKERS and not second.loose:

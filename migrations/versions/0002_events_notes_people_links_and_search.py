@@ -85,6 +85,7 @@ def upgrade() -> None:
     op.add_column("preferences", sa.Column("hours", sa.JSON(none_as_null=True), server_default="{}", nullable=False))
     op.add_column("preferences", sa.Column("event_minutes", sa.Integer(), server_default="60", nullable=False))
     op.add_column("preferences", sa.Column("alert_minutes", sa.Integer(), server_default="10", nullable=True))
+    op.add_column("reminders", sa.Column("paused", sa.Boolean(), server_default="0", nullable=False))
     op.add_column("reminders", sa.Column("nag_minutes", sa.Integer(), nullable=True))
     op.add_column("reminders", sa.Column("event_id", sa.Integer(), nullable=True))
     op.add_column("reminders", sa.Column("event_occurrence", sa.DateTime(), nullable=True))

@@ -29,6 +29,7 @@ class Reminder(Record):
     """Coming occurrences that are not to be sent."""
     done_for: datetime | None = None
     """The latest occurrence that the user has ticked off."""
+    paused: bool = False
     nag_minutes: int | None = None
     """An occurrence comes again at this interval until it is ticked off."""
     event_id: int | None = None
@@ -49,7 +50,8 @@ class Reminder(Record):
 
     @property
     def wakes_at(self) -> datetime | None:
-        return min(filter(None, (self.next_at, *(snooze.until for snooze in self.snoozes))), default=None)
+        moments = () if self.paused else (self.next_at, *(snooze.until for snooze in self.snoozes))
+        return min(filter(None, moments), default=None)
 
     def armed_after(self, moment: datetime) -> Self:
         """Waiting for its first occurrence after `moment` that is not skipped."""

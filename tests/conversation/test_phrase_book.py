@@ -1,4 +1,4 @@
-"""Every example in docs/phrases.md is run."""
+"""Every example in docs/phrases.md is run, and so are the chats in transcripts.md."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 BOOK = (Path(__file__).parents[2] / "docs/phrases.md").read_text(encoding="utf-8")
-CHATS = re.findall(r"```chat\n(.*?)```", BOOK, re.DOTALL)
+TRANSCRIPTS = Path(__file__).with_name("transcripts.md").read_text(encoding="utf-8")
+CHATS = re.findall(r"```chat\n(.*?)```", BOOK + TRANSCRIPTS, re.DOTALL)
 TIMES = re.findall(r"^\| `(.+?)` \| (.+?) \|$", BOOK, re.MULTILINE)
 
 
@@ -20,7 +21,10 @@ def test_a_chat_goes_as_printed(user, chat):
     printed = ""
     for text in re.findall(r"^> (.*)", chat, re.MULTILINE):
         before = len(user.shown)
-        user.say(text)
+        if text.startswith("@"):
+            user.until(text[1:])
+        else:
+            user.say(text.replace("\\n", "\n"))
         printed += f"> {text}\n" + "".join(f"{message.text}\n" for message in user.shown[before:])
     assert printed == chat
 

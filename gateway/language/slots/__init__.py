@@ -55,6 +55,8 @@ def _kind(text: Text, span: Span, found: Found) -> bool:
 
 SLOTS = {
     "colon": Slot(titles.has_colon, 0),
+    "comma": Slot(lambda text, span, _: span.end > span.start, 0),
+    "from_now_on": Slot(targets.from_now_on, 3),
     "anything": Slot(lambda *_: True, 30, to_the_end=True),
     "whatever": Slot(lambda *_: True, 16),
     "title": Slot(titles.title, 60, is_open=True),
@@ -80,6 +82,7 @@ SLOTS = {
     "room": Slot(events.room, 8, is_open=True),
     "timed_event": _open(events.timed_event),
     "occasion": _open(events.occasion),
+    "kind_of_event": _open(events.kind_of_event, 0),
     "named_occasion": _open(events.named_occasion, 0),
     "happening": _open(events.happening, 0),
     "location": Slot(events.location, 12, is_open=True),

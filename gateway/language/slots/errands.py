@@ -12,6 +12,7 @@ from gateway.language.slots.titles import Found, take_time, take_title
 from gateway.language.text import Span, Text
 from gateway.language.times.clocks import after
 from gateway.language.times.parts import SURE, Parts
+from gateway.language.times.settling import settle
 
 _PRIORITIES: dict[tuple[str, ...], str] = {
     (level, name) if level_first else (name, level): priority
@@ -37,7 +38,10 @@ def errand(text: Text, span: Span, found: Found) -> bool:
         )
         taken.append(stretch)
     taken += _countdown(text, span, found) or _anchor(text, span, found, taken)
-    take_title(text, span, found, [*taken, *take_time(text, span, found, taken, expected=True)])
+    taken += (timing := take_time(text, span, found, taken, expected=True))
+    take_title(text, span, found, [*taken, *_other_days(text, span, found, timing)])
+    if "instead" in text.words(text.whole)[-2:]:
+        found["instead"] = True
     if (
         "nag_minutes" in found
         and (parts := found.get("when"))
@@ -48,6 +52,20 @@ def errand(text: Text, span: Span, found: Found) -> bool:
         once = replace(parts, period=None)
         found["when"] = Parts(SURE, elapsed=timedelta(minutes=found["nag_minutes"])) if once.only_qualifies else once
     return True
+
+
+def _other_days(text: Text, span: Span, found: Found, timing: list[Span]) -> list[Span]:
+    """The second half of "every Monday at 9 and Friday at 5", which no one rule can hold."""
+    first, phrases = found.get("when"), text.times.within(span.start, span.end) if "and" in text.words(span) else []
+    for one, other in pairwise(phrases):
+        is_joined = text.words(Span(one.end, other.start)) == ["and"] and one.parts.clocks and other.parts.clocks
+        left = [phrase for phrase in (one, other) if Span(phrase.start, phrase.end) not in timing]
+        if first and is_joined and len(left) == 1 and (left[0].parts.day or left[0].parts.weekdays):
+            habit = (one.parts.repeats or None) and not other.parts.repeats
+            second = replace(other.parts, habit=True, period=one.parts.period) if habit else other.parts
+            found["when"], found["also"] = one.parts, settle(second, text.local)
+            return [Span(one.start, other.end)]
+    return []
 
 
 def telling(text: Text, span: Span, found: Found) -> bool:
@@ -82,7 +100,8 @@ def _anchor(text: Text, span: Span, found: Found, taken: list[Span]) -> list[Spa
         and text.words(span)[:2] in (["before", "my"], ["before", "the"])
     ):
         leads = [(Span(first[0], first[1]), _USUAL_LEAD)]
-    for lead, minutes in leads[:1]:
+    for lead, value in leads[:1]:
+        minutes, part = value if isinstance(value, tuple) else (value, None)
         if any(
             phrase.start <= lead.start and phrase.end > lead.end for phrase in text.times.within(span.start, span.end)
         ):
@@ -92,7 +111,7 @@ def _anchor(text: Text, span: Span, found: Found, taken: list[Span]) -> list[Spa
         elsewhere: Found = dict(found)
         take_time(text, span, elsewhere, [*taken, whole], expected=lead.start > span.start)
         if "when" not in elsewhere:
-            found["anchor"] = Anchor(target=targets.named(text, Span(lead.end, whole.end)), minutes=minutes)
+            found["anchor"] = Anchor(target=targets.named(text, Span(lead.end, whole.end)), minutes=minutes, part=part)
             return [whole]
     return []
 
@@ -143,6 +162,8 @@ def _priority(text: Text, span: Span, found: Found) -> list[Span]:
 def items(text: Text, span: Span, found: Found) -> bool:
     """milk, eggs and bread. On the plain to-do list they are errands, whose "and" is their own."""
     whole = text.as_typed(span)
+    if text.words(span)[-1:] == ["back"]:
+        return False  # "Put eggs back on the list" is about the ones that were there.
     if found.get("list", "") is None or not whole:
         return task(text, span, found)
     if "\n" in whole:

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import replace
-from itertools import pairwise
 
 from gateway.language import words
 from gateway.language.slots.titles import Found, take_time, take_title
@@ -25,7 +24,9 @@ _NOT_BEFORE_A_PLACE = {
     "work",
 }
 _ROOMS = {"room", "the", "conference", "meeting", "office", "town", "building", "studio", "hall"}
-_NOT_A_SUBJECT = words.QUESTION_WORDS | words.AUXILIARIES | {"i", "im", "we", "you", "it", "its", "no", "not", "dont"}
+_NOT_A_SUBJECT = (
+    words.QUESTION_WORDS | words.AUXILIARIES | {"i", "im", "ill", "we", "you", "it", "its", "no", "not", "dont"}
+)
 _NOT_A_PLAN = {
     "cancelled",
     "canceled",
@@ -48,12 +49,17 @@ _HAVING = [
 ]
 _DESCRIBING = (["annual"], ["quarterly"], ["yearly"])
 """An "annual review" on Friday is one event."""
+_REMARKS = words.word_set("ends ended finishes sounds works suits doesnt dont seems looks fine after")
+"""With one of these it is a remark about an event, and not the news of one."""
+_KINDS_OF_BOOK = {"club", "launch", "fair", "signing", "group"}
 _BARE_NOUNS = {"event", "entry", "something", "it", "this", "that"}
 
 
 def event(text: Text, span: Span, found: Found) -> bool:
     """a 45 minute call with Tom on Monday at 10am at Cafe Verde, and remind me an hour before"""
     found["spans"], taken = True, []
+    if text.words(Span(0, span.start))[-1:] == ["book"] and set(text.words(span)[:1]) & _KINDS_OF_BOOK:
+        span = Span(span.start - 1, span.end)
     for name, argument in (("alert", "alert_minutes"), ("all_day", "all_day")):
         for stretch, value in text.asides(name, span)[:1]:
             found[argument] = value
@@ -104,6 +110,10 @@ def rest(text: Text, span: Span, found: Found) -> bool:
     return True
 
 
+def kind_of_event(text: Text, span: Span, found: Found) -> bool:
+    return bool(words.EVENT_NOUNS.intersection(text.words(span))) and event(text, span, found)
+
+
 def named_occasion(text: Text, span: Span, found: Found) -> bool:
     return bool(words.EVENT_NOUNS.intersection(text.words(span))) and happening(text, span, found)
 
@@ -121,13 +131,14 @@ def happening(text: Text, span: Span, found: Found) -> bool:
     """A bare "dentist Friday 3pm". It needs a day and a time, or one of them and a word for an event."""
     if len(text.tokens) > 40 or [*text.words(span), "it"][0] in _NOT_A_SUBJECT:
         return False
-    is_denied = any(one.word == "no" and two.kind != "mark" for one, two in pairwise(text.tokens))
+    is_denied = text.words(Span(0, span.start))[-1:] == ["no"] and text.tokens[span.start].kind != "mark"
     if is_denied or _NOT_A_PLAN.intersection(text.words(span)) or not timed_event(text, span, found):
         return False
     parts, said = found["when"], Text(found["title"], text.local)
     first, *others = said.words(said.whole) or [""]
     is_order = first in words.ERRAND_VERBS and not (first in words.EVENT_NOUNS and others[:1] in ([], ["with"]))
-    if is_order or first in _NOT_A_SUBJECT or parts.fault or (parts.day and parts.day < text.local.today):
+    is_remark = bool(_REMARKS.intersection(others) or words.AUXILIARIES.intersection(others[:-1]) - {"may", "will"})
+    if is_order or is_remark or first in _NOT_A_SUBJECT or parts.fault or (parts.day and parts.day < text.local.today):
         return False
     has_day = bool(parts.day or parts.repeats)
     return bool(words.EVENT_NOUNS.intersection((first, *others))) or (
@@ -183,9 +194,12 @@ def _leads_to_a_place(lead: str, following: str, is_name: bool, is_apart: bool) 
 
 def location(text: Text, span: Span, found: Found) -> bool:
     found["location"] = text.cut(span)
-    return text.times.exactly(span.start, span.end) is None
+    return text.times.exactly(span.start, span.end, spans=True) is None and not text.times.within(span.start, span.end)
 
 
 def room(text: Text, span: Span, found: Found) -> bool:
     """A place that could not be mistaken for anything else."""
-    return bool((_ROOMS - {"the"} | _ONLINE).intersection(text.words(span))) and location(text, span, found)
+    said = text.words(span)
+    return (
+        len(said) < 5 and bool({"room", "office", "hall", *_ONLINE}.intersection(said)) and location(text, span, found)
+    )

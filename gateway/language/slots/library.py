@@ -78,4 +78,4 @@ def _url(address: str) -> str:
         return PureWindowsPath(address).as_uri() if PureWindowsPath(address).is_absolute() else address
     if address.startswith("/"):
         return PurePosixPath(address).as_uri()
-    return f"https://{address}" if address.lower().startswith("www.") else address
+    return f"https://{address}" if re.match(r"[\w-]+\.", address) else address

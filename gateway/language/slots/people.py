@@ -56,7 +56,10 @@ _HANGING = re.compile(
 )
 _OWNING = re.compile(r"['’]s?$", re.IGNORECASE)
 _NOT_NAMES = (
-    words.QUESTION_WORDS | words.AUXILIARIES | {"i", "you", "your", "it", "this", "that", "to", "a", "me", "we"}
+    words.word_set("isnt not wasnt about at on last yesterday today with and")
+    | words.QUESTION_WORDS
+    | words.AUXILIARIES
+    | {"i", "you", "your", "it", "this", "that", "to", "a", "me", "we"}
 )
 _LONGEST_CARD = 600
 
@@ -91,7 +94,7 @@ def card(text: Text, span: Span, found: Found) -> bool:
 def reachable_card(text: Text, span: Span, found: Found) -> bool:
     """One that nothing else could be: a short name, and a number or an address."""
     is_card = card(text, span, found) and ("phones" in found or "emails" in found) and found.get("name")
-    return bool(is_card) and _is_name(found["name"].lower().split())
+    return bool(is_card) and _is_name(re.sub("['’]", "", found["name"].lower()).split())
 
 
 def _put(found: Found, field: str, value: str) -> None:
@@ -106,9 +109,10 @@ def _tidied(said: str) -> str:
 
 def _take_ways(said: str, found: Found, label: str | None = None) -> str:
     for field, pattern in _WAYS.items():
+        usual = None if field == "emails" and label == "mobile" else label
         for match in pattern.finditer(said):
             if field == "emails" or sum(map(str.isdigit, match[2])) >= 6:
-                way = Labelled(value=match[2], label=_LABELS.get((match[1] or match[3] or "").lower(), label))
+                way = Labelled(value=match[2], label=_LABELS.get((match[1] or match[3] or "").lower(), usual))
                 found[field] = (*found.get(field, ()), way)
                 said = said.replace(match[0], ",", 1)
     return said

@@ -35,9 +35,16 @@ def target(text: Text, span: Span, found: Found) -> bool:
     if text.words(span)[0] in ("a", "an", "up", "another", "new") and text.words(span)[1:]:
         return False  # "Set up a call on Friday" is not about the call that there is already.
     meant = named(text, span)
-    kind, when = found.pop("kind", None) or meant.kind, meant.when or found.pop("target", meant).when
-    found["target"] = meant.but(kind=kind, when=when, list=found.pop("list", None))
+    kind, known = found.pop("kind", None) or meant.kind, found.pop("target", meant)
+    found["target"] = meant.but(
+        kind=kind, when=meant.when or known.when, every=meant.every or known.every, list=found.pop("list", None)
+    )
     return True
+
+
+def from_now_on(text: Text, span: Span, found: Found) -> bool:
+    found["target"] = Target(every=True)
+    return " ".join(text.words(span)) in ("from now on", "going forward", "permanently", "for good")
 
 
 def dated(text: Text, span: Span, found: Found) -> bool:

@@ -55,3 +55,13 @@ def _before(_: Local, length: Length) -> int | None:
 @TIMES.rule("lead", "[<roughly>] {length} after", "the {unit:length} after")
 def _after(_: Local, length: Length) -> int | None:
     return -length.minutes or None
+
+
+@TIMES.rule("lead", "[on] the {day_part} before")
+def _part_before(_: Local, day_part: str) -> tuple[int, str]:
+    return 24 * 60, day_part
+
+
+@TIMES.rule("lead", "[on] the morning of", "on the day of")
+def _morning_of(_: Local) -> tuple[int, str]:
+    return 0, "morning"

@@ -129,6 +129,12 @@ def next_month(local: Local) -> tuple[date, ...]:
     return (local.today.replace(day=1) + relativedelta(months=1),)
 
 
+# "The first Tuesday of the month" is a habit, so "the month" is not among these.
+TIMES.rule("one_month", "{month} [{year}]")(named_month)
+TIMES.rule("one_month", "this month")(this_month)
+TIMES.rule("one_month", "[the] next month")(next_month)
+
+
 @TIMES.rule("which", "{ordinal:nth}")
 def _nth(_: Local, nth: int) -> int | None:
     return nth if nth <= 31 else None
@@ -157,7 +163,7 @@ def _last_day(_: Local) -> int:
 @TIMES.rule(
     "date",
     "{which_day:which} of {some_month}",
-    "[the] {which} {weekday} (of|in) {some_month}",
+    "[the] {which} {weekday} (of|in) {one_month:some_month}",
 )
 def _within_month(local: Local, which: int, some_month: tuple[date, ...], weekday: int | None = None) -> Parts | None:
     """the end of the month, the 15th of next month, the last Friday in October"""

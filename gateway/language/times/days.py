@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import count, islice
 
 from gateway.language.times.dates import length_of, months_from
 from gateway.language.times.numbers import Length
@@ -140,6 +141,13 @@ def _date(_: Local, said: Parts, weekday: int | None = None) -> Parts | None:
     if said.other_day and said.other_day.weekday() == weekday:
         return Parts(SURE, day=said.other_day)
     return replace(said, strength=SURE, other_day=None)
+
+
+@TIMES.rule("day", "(in|within|after) {number} (business|working|work) (day|days)")
+def _working_days_ahead(local: Local, number: int) -> Parts | None:
+    days = (local.today + timedelta(days=ahead) for ahead in count(1))
+    working = (day for day in days if day.weekday() < 5)
+    return Parts(SURE, day=next(islice(working, number - 1, None))) if 0 < number <= 260 else None
 
 
 @TIMES.rule("day", "{length} ago")

@@ -44,6 +44,8 @@ class Parts:
     """A second reading, as "next Friday" and "3/4" have."""
     last_day: date | None = None
     """With `day`, a stretch such as "next week"."""
+    vague: bool | None = None
+    """The stretch is a week or a month, which says roughly when rather than for how long."""
     or_today: bool | None = None
     """For today's weekday: it means next week's, unless it comes with a time that is still ahead."""
     clocks: tuple[Clock, ...] | None = None

@@ -21,6 +21,7 @@ _REACH = 60
 _MOST_PIECES = 8
 _OPENERS = {"me", "us", "to", "task", "todo", "reminder", "back", "is", "be"}
 _DESCRIBERS = {"the", "a", "an", "my", "our", "your", "his", "her", "their", "that", "last"}
+_FOR_SO_MANY = {"table", "dinner", "lunch", "brunch", "breakfast", "booking", "reservation", "tickets", "room"}
 _BACKWARD = {"from", "of", "since", "about"}
 _CONNECTIVES = {
     *("to", "that", "about", "of", "for", "and", "or", "but", "with", "so", "if", "because", "in", "at", "on", "by"),
@@ -61,6 +62,22 @@ def _with_preposition(_: Local, piece: Parts, word: str = "at") -> tuple[Parts, 
     # "For 4" and "by 2" are more often amounts than hours.
     doubtful = word in ("for", "from") or (word in ("over", "during") and not piece.last_day)
     return piece.stronger(WEAK if doubtful else LIKELY), word
+
+
+@TIMES.rule("step", "{led}", "{led} [,] not {led:dropped}")
+def _as_said(_: Local, led: tuple[Parts, str | None], dropped: object = None) -> tuple[Parts, str | None]:
+    """tomorrow, not today"""
+    return led
+
+
+@TIMES.rule(
+    "step",
+    "{led:dropped} [,|-|. . .] (no [,] [wait]|wait|sorry|actually|i mean|make that|or rather) [,] "
+    "[i mean|make (it|that)] {led}",
+)
+def _corrected(_: Local, dropped: tuple[Parts, str | None], led: tuple[Parts, str | None]) -> tuple[Parts, str | None]:
+    """at 4, no wait 5"""
+    return led[0].stronger(dropped[0].strength), dropped[1]
 
 
 class Times:
@@ -159,7 +176,7 @@ class Times:
         if not is_first and self._word(at) == "t" and self._tokens[at].joined:  # 2027-03-11T15:00
             at += 1
         longer = []
-        for end, (piece, preposition) in self._parse.read("led", at):
+        for end, (piece, preposition) in self._parse.read("step", at):
             both = phrase.parts.plus(piece) if end <= limit else None
             if both is None or self._is_stray(piece, phrase, end, limit):
                 continue
@@ -168,6 +185,12 @@ class Times:
 
     def _is_stray(self, piece: Parts, phrase: Phrase, end: int, limit: int) -> bool:
         """A bare number joins a time only if it is not counting something: "tomorrow 9" but not "tomorrow 9 eggs"."""
+        if (
+            self._word(phrase.start) == "for"
+            and self._word(phrase.start - 1) in _FOR_SO_MANY
+            and piece.strength == WEAK
+        ):
+            return phrase.end == phrase.start and piece.clocks is not None  # "dinner for 4 on Saturday"
         counts = piece.strength == BARE and piece.clocks is not None and phrase.end > phrase.start
         return counts and not self._is_clear_after(end, limit) and not self._parse.read("led", end)
 

@@ -7,7 +7,7 @@ from dateutil.relativedelta import relativedelta
 
 from gateway.language.times.clocks import DAY
 from gateway.language.times.hours import at_minutes, clocks_of, readings
-from gateway.language.times.parts import SURE, Parts
+from gateway.language.times.parts import Parts
 from gateway.language.times.when import When, first_of
 from store.repeats import Frequency, Repeat
 from store.schedules import wall_time
@@ -94,7 +94,7 @@ def repeating(parts: Parts, local: Local) -> When:
     repeat, (first, *more) = _times_of_day(parts, _rule(parts), local)
     if not parts.repeats:  # "on Monday and Wednesday": once each
         repeat = replace(repeat, count=len(repeat.weekdays or repeat.monthdays) * len(repeat.hours or (0,)))
-    if parts.day and parts.last_day and parts.strength >= 2 * SURE:  # "every day next week"
+    if parts.day and parts.last_day and repeat.frequency not in ("MONTHLY", "YEARLY"):  # "every day next week"
         parts = replace(parts, start=parts.start or parts.day, until=parts.until or parts.last_day)
     names_days = bool(repeat.weekdays or repeat.monthdays)
     day = parts.start or (None if names_days else parts.day)
@@ -113,6 +113,7 @@ def repeating(parts: Parts, local: Local) -> When:
     return When(
         start=found,
         day_said=day is not None,
+        rule_implied=day is None and not names_days and not repeat.within_day,
         clock_said=timed,
         part_said=bool(parts.part),
         rrule=str(replace(repeat, until=until, count=None if until else repeat.count)),

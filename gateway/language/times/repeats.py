@@ -199,6 +199,7 @@ def _month_days(_: Local, whiches: Numbers = (), which_day: int = 0) -> Parts:
 
 
 @TIMES.rule("month_days", "{whiches} {one_weekday}")
+@TIMES.rule("nth_weekdays", "{whiches} {one_weekday}")
 def _nth_weekdays(_: Local, whiches: Numbers, one_weekday: int) -> Parts | None:
     """the first and third Friday"""
     return Parts(weekdays=tuple((which, one_weekday) for which in whiches)) if max(map(abs, whiches)) <= 5 else None
@@ -209,6 +210,7 @@ def _nth_weekdays(_: Local, whiches: Numbers, one_weekday: int) -> Parts | None:
     "[<every>] {month_days} (of|in) {period}",
     "<every> {month_days} (of|in) [the|a] month",
     "({period}|{adverb:period}) [,] [on|at] {month_days}",
+    "{nth_weekdays:month_days} (of|in) the month",
 )
 def _days_of_each_month(_: Local, month_days: Parts, period: Period = ("MONTHLY", 1)) -> Parts | None:
     """the last day of each month, every 3 months on the 4th"""

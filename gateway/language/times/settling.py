@@ -57,6 +57,7 @@ def _once(parts: Parts, local: Local) -> list[When]:
         part_said=bool(parts.part),
         part=parts.part,
         last_day=parts.last_day,
+        vague=bool(parts.vague),
         more_clocks=tuple(at_minutes(today, minutes).time() for minutes in more),
     )
     return [when, *(when.but(start=start) for start in starts[1:] if start > now)]

@@ -27,13 +27,13 @@ _holiday("halloween", 31, 10)
 
 @TIMES.rule("stretch", "{week}")
 def _week(local: Local, week: date) -> Parts:
-    return Parts(SURE, day=max(week, local.today), last_day=week + timedelta(days=6))
+    return Parts(SURE, day=max(week, local.today), last_day=week + timedelta(days=6), vague=True)
 
 
 @TIMES.rule("stretch", "(this|the|this coming) weekend")
 def _weekend(local: Local, weeks: int = 0) -> Parts:
     saturday = monday_of(local.today) + timedelta(days=5, weeks=weeks)
-    return Parts(LIKELY, day=max(saturday, local.today), last_day=saturday + timedelta(days=1))
+    return Parts(LIKELY, day=max(saturday, local.today), last_day=saturday + timedelta(days=1), vague=True)
 
 
 @TIMES.rule("stretch", "next weekend")
@@ -45,7 +45,7 @@ def _next_weekend(local: Local) -> Parts:
 def _whole_month(local: Local, some_month: tuple[date, ...] = (), named: int = 0) -> Parts:
     """in June, next month"""
     first = (some_month or named_month(local, named))[0]
-    return Parts(LIKELY, day=max(first, local.today), last_day=first.replace(day=length_of(first)))
+    return Parts(LIKELY, day=max(first, local.today), last_day=first.replace(day=length_of(first)), vague=True)
 
 
 TIMES.rule("relative_month", "this month")(this_month)

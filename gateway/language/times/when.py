@@ -19,6 +19,10 @@ class When(Value):
     part_said: bool = False
     part: DayPart | None = None
     last_day: date | None = None
+    vague: bool = False
+    """The stretch says roughly when, rather than for how long."""
+    rule_implied: bool = False
+    """The repeat names no day, so it took its own from today."""
     minutes: int | None = None
     """How long it lasts, if an end or a length was said."""
     except_days: tuple[date, ...] = ()
@@ -57,6 +61,9 @@ class When(Value):
         timing = meant if meant.timed or not earlier.timed else earlier
         start = datetime.combine(meant.start.date(), timing.start.time())
         rule = meant.rrule or earlier.rrule
+        if meant.rrule and meant.rule_implied and earlier.day_said:  # "Make it weekly" is on its own day.
+            start = datetime.combine(earlier.start.date(), start.time())
+            rule = str(replace(Repeat.parse(meant.rrule), weekdays=(), monthdays=(), months=()).spelled_out(start))
         if not meant.day_said and not meant.rrule:
             on_same_day = datetime.combine(earlier.start.date(), start.time())
             start = on_same_day if earlier.day_said and on_same_day > local.wall else start

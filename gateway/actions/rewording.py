@@ -1,0 +1,90 @@
+"""Changing or taking out some of a record's words, and leaving the rest."""
+
+import re
+
+from gateway.actions import finding
+from gateway.actions.declaring import Arguments, Call, Missing, Refusal, Reply, action, say
+from gateway.actions.describing import describe
+from gateway.actions.finding import Hit
+from gateway.language.intents import Target
+from store.records import Event, Note, Record, Reminder, Task
+
+_UNCLEAR = "I'm not sure what you'd like changed, so nothing has."
+
+
+def _the_one(call: Call, target: Target, kinds: tuple[str, ...]) -> Record:
+    spoken_of = call.spoken_of()
+    if target.words or target.when:
+        hits = finding.resolve(call, target, kinds).sure
+    else:
+        hits = [Hit(spoken_of)] if spoken_of and spoken_of.KIND in kinds else []
+    records = list({hit.record.ref: hit.record for hit in hits}.values())
+    if len(records) != 1 and spoken_of not in records:
+        raise Missing(say(_UNCLEAR))
+    return spoken_of if spoken_of and spoken_of in records else records[0]
+
+
+def _words(said: str) -> str:
+    return rf"(?<!\w){re.escape(re.sub(r'^(?:the|my) ', '', said, flags=re.IGNORECASE))}(?!\w)"
+
+
+class Reword(Arguments):
+    target: Target
+    """Names the record by the words that are to change."""
+    title: str
+    sure_only: bool = True
+
+
+@action("items.reword", "write")
+def reword(call: Call, given: Reword) -> Reply:
+    """Put new words in the place of some in a title. In a note that says "X is Y", changing X gives it a new Y."""
+    record = _the_one(call, given.target, (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND))
+    old, update = _words(given.target.words or ""), call.actions[f"{record.KIND}.update"]
+    if given.target.words is None or not isinstance(record, Note):
+        title, count = re.subn(old, lambda _: given.title, record.label, count=1, flags=re.IGNORECASE)
+        is_part = count and given.target.words and given.target.kind is None
+        return update(call, id=record.id, which="all", title=title if is_part else given.title)
+    pattern = (
+        rf"({old}(?: is|:| =)? ).+"
+        if re.search(rf"{old}(?: is |: | = )", record.content, re.IGNORECASE)
+        else f"(){old}"
+    )
+    content, count = re.subn(
+        pattern, lambda match: match[1] + given.title, record.content, count=1, flags=re.IGNORECASE
+    )
+    if not count:
+        raise Missing(say(_UNCLEAR))
+    return update(call, id=record.id, text=content, rewrite=True)
+
+
+class TakeOut(Arguments):
+    target: Target = Target()
+    text: str
+
+
+@action("items.take_out", "write")
+def take_out(call: Call, given: TakeOut) -> Reply:
+    """Take some words out of a note, or a name out of an event."""
+    record = _the_one(call, given.target, (Event.KIND, Note.KIND))
+    whole, piece = record.content if isinstance(record, Note) else record.label, _words(given.text)
+    # With the comma, "and" or "with" that tied it in.
+    for pattern in (rf"{piece}(?:, | and | & )", rf"(?:, | and | & | with |\n){piece}", piece):
+        rest, count = re.subn(pattern, "", whole, count=1, flags=re.IGNORECASE)
+        if count and rest.strip():
+            change = {"text": rest.strip(), "rewrite": True} if isinstance(record, Note) else {"title": rest.strip()}
+            return call.actions[f"{record.KIND}.update"](call, id=record.id, which="all", **change)
+    raise Refusal(f"I can't take “{given.text}” out of that, so nothing has changed.\n{describe(record, call.local)}")
+
+
+class BringIn(Arguments):
+    target: Target = Target()
+    name: str
+    sure_only: bool = True
+
+
+@action("events.add_person", "write")
+def add_person(call: Call, given: BringIn) -> Reply:
+    """Name one more person in an event's title. They are linked if they are a contact, and not invited."""
+    event = _the_one(call, given.target, (Event.KIND,))
+    title = f"{event.label} {'and' if ' with ' in event.label else 'with'} {given.name}"
+    return call.actions["events.update"](call, id=event.id, which="all", title=title)
