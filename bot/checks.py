@@ -1,7 +1,6 @@
 """What `doctor` looks at. It never polls Telegram, which would take updates from a running server."""
 
 import asyncio
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,13 +11,13 @@ from bot.server import listen
 from bot.settings import Settings
 from bot.telegram.client import Client, Failure
 from bot.telegram.troubles import WEBHOOK, refusal
+from bot.watchdog import disk_problem
 from bot.wiring import Brain
 from gateway.actions.settings import zone_line
 from store import conditions, inbox, jobs, outbox, users
 from store.errors import Problem
 from store.wording import counted
 
-_LEAST_ROOM = 20 * 2**20
 _BEHIND = timedelta(minutes=2)
 
 
@@ -49,9 +48,8 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
         zone, failures = zone_line(scope.local), inbox.failures(scope)
         is_paired = users.get(scope.connection, scope.user_id).telegram_id or settings.owner_id
     yield Finding("ok", f"Database: {brain.database.path}")
-    room = shutil.disk_usage(settings.home).free
-    if room < _LEAST_ROOM:
-        yield Finding("FAIL", f"The disk that holds {settings.home} has {room // 2**20} MB left. Free some space.")
+    if cramped := disk_problem(settings.home):
+        yield Finding("FAIL", cramped)
     yield Finding("ok", f"Time zone: {zone}")
     if settings.bot_token and not is_paired:
         yield Finding("note", "Nobody is paired. Open the link that the server prints, or set TELEGRAM_OWNER_ID.")
@@ -69,7 +67,7 @@ def _server(brain: Brain, settings: Settings) -> Iterator[Finding]:
     if wiring.is_served(settings):
         yield Finding("ok", "The server is running.")
         yield from (Finding("FAIL", trouble) for trouble in troubles)
-        if overdue:
+        if overdue and not troubles:
             yield Finding("FAIL", f"The scheduler is {counted(overdue, 'job')} behind. Read the log, and restart.")
     else:
         yield Finding("note", "The server is not running, so nothing is being sent. Start it with: secondbrain")

@@ -17,6 +17,7 @@ from bot import wiring
 from bot.answering import Answerer
 from bot.chores import Bell, Chores
 from bot.settings import Settings
+from bot.watchdog import DEAD, Watchdog
 from bot.web.app import create_app
 from bot.wiring import Brain
 from gateway.actions.settings import zone_line
@@ -88,16 +89,16 @@ async def _run(brain: Brain, settings: Settings, listener: socket.socket) -> Non
         stack.callback(alarm.stop)
         async with asyncio.TaskGroup() as group:
             group.create_task(web.serve([listener]))
-            loops = [
-                Answerer(brain.gateway, "web", chores).run(),
-                _watch(alarm, brain),
-                *([door.run()] if door else []),
-            ]
-            tasks = [group.create_task(loop) for loop in loops]
+            watch = group.create_task(Watchdog(brain, alarm, settings.home, has_telegram=door is not None).run())
+            watch.add_done_callback(lambda _: stop.ring())
+            loops = [Answerer(brain.gateway, "web", chores).run(), *([door.run()] if door else [])]
+            tasks = [watch, *(group.create_task(loop) for loop in loops)]
             await stop.wait(None)
             web.should_exit = True
             for task in tasks:
                 task.cancel()
+    if not watch.cancelled():
+        raise Problem(DEAD)
     _log.info("Stopped. Whatever comes due meanwhile will be sent at the next start.")
 
 
@@ -119,9 +120,3 @@ def _welcome(brain: Brain, settings: Settings, telegram: str) -> str:
         f"Second Brain is running. Ctrl-C stops it.\nData: {settings.home}\nTime zone: {zone}\n\n"
         f"Web page: this link signs you in. It works once, within an hour.\n  {link}\n\n{telegram}\n"
     )
-
-
-async def _watch(alarm: Alarm, brain: Brain) -> None:
-    while True:
-        await asyncio.sleep(1)
-        alarm.revive(brain.clock())

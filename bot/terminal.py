@@ -6,12 +6,13 @@ from contextlib import suppress
 
 from bot import textfiles
 from bot.wiring import Brain
-from store import outbox
+from store import notices, outbox
 from store.errors import Problem
 from store.messages import MAX_MESSAGE, TOO_LONG, Incoming, Message, tidy
 
 _UNSERVED = "(The server is not running, so nothing will be sent when it is due. Start it with: secondbrain)"
 _LOOKED_BACK = 10
+_MOST_NOTICES = 20
 
 
 class Terminal:
@@ -26,13 +27,29 @@ class Terminal:
         # A turn that an earlier terminal stored and never finished comes first.
         while entry := brain.gateway.claim("terminal"):
             _show(brain.gateway.take(entry).message)
-        turn = brain.gateway.converse(brain.owner_id, "terminal", self._incoming(tidy(text)))
+        incoming = self._incoming(tidy(text))
+        self.show_notices()
+        turn = brain.gateway.converse(brain.owner_id, "terminal", incoming)
         _show(turn.message)
         if self._warn_unserved and turn.effect == "write" and turn.when:
             self._warn_unserved = False
             print(_UNSERVED, file=sys.stderr)
 
+    def show_notices(self) -> None:
+        """Those of routines that deliver to the terminal. They wait here until it is next used."""
+        brain = self._brain
+        with brain.reading(brain.owner_id) as scope:
+            waiting, local = notices.for_terminal(scope, _MOST_NOTICES), scope.local
+        for notice in waiting:
+            print(f"({local.when(notice.at)})")
+            _show(notice.message)
+            print()
+        if waiting:
+            with brain.writing(brain.owner_id) as scope:
+                notices.mark_read(scope, [notice.id for notice in waiting])
+
     def converse(self) -> None:
+        self.show_notices()
         for line in _typed() if sys.stdin.isatty() else textfiles.decode(sys.stdin.buffer.read()).split("\n"):
             if line.strip().lower() in ("exit", "quit", "/exit", "/quit"):
                 return
@@ -42,8 +59,8 @@ class Terminal:
     def _incoming(self, text: str) -> Incoming:
         brain = self._brain
         with brain.reading(brain.owner_id) as scope:
-            shown = [message for _, message in outbox.exchanges(scope, "terminal", _LOOKED_BACK)]
-        for button in (button for message in reversed(shown) for button in message.buttons):
+            shown = outbox.last_on(scope, "terminal", _LOOKED_BACK)
+        for button in (button for message in shown for button in message.buttons):
             if text.casefold() == f"[{button.label}]".casefold():
                 return Incoming(kind="press", text=button.token, sent_at=brain.clock())
         return Incoming(text=text, sent_at=brain.clock())

@@ -1,5 +1,6 @@
 """Words that answer something we asked: a question for a detail, or a choice of buttons."""
 
+import re
 from typing import Any
 
 from gateway.language import places
@@ -65,6 +66,10 @@ def to_question(question: Question, raw: str, reading: Reading, situation: Situa
         found = None
     elif question.wants == "place":
         found = {"place": raw} if places.find(raw) else None
+    elif question.wants == "topic":
+        found = read_as("topic", raw, local)
+    elif question.wants == "location":
+        found = {"location": re.sub(r"^(?:it['’]?s )?(?:at|in|on) ", "", raw, flags=re.IGNORECASE)}
     elif question.action == "notes.create":
         found = read_as("note", raw, local)
     elif question.action in _SLOTS:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from store import changes, inbox, outbox, questions
 from store.changes import Change
 from store.inbox import Entry
-from store.messages import Button, Incoming
+from store.messages import Button, Incoming, Message
 from store.questions import Question
 from store.records import Ref, Shared
 from store.scope import Scope
@@ -42,6 +42,8 @@ class Situation:
     """What "this" is: the message replied to, or a file or forward just sent."""
     edit: Edit | None = None
     """For an edit; and for a forward, the comment that Telegram sent just ahead of it."""
+    said: tuple[Message, ...] = ()
+    """Our last messages, newest first; only the one, if the user replied to one."""
 
 
 def of(scope: Scope, entry: Entry) -> Situation:
@@ -100,12 +102,14 @@ def _with_context(scope: Scope, situation: Situation, original: Entry) -> Situat
             listed=recent[0] if recent else (),
             is_fresh=True,
             offered=quoted.buttons if quoted else (),
+            said=(quoted,) if quoted else (),
         )
-    said = outbox.recent(scope, incoming.sent_at - _MEMORY, until=incoming.sent_at, turn=original.id)
+    said = outbox.recent(scope, original.channel, incoming.sent_at - _MEMORY, until=incoming.sent_at, turn=original.id)
     spoken_of = [(at, message) for at, message in said if message.about]
     return replace(
         situation,
         recent=tuple(message.about for _, message in spoken_of),
+        said=tuple(message for _, message in said),
         listed=next(
             (one.about for _, one in said if one.listing or len(one.about) > 1),
             spoken_of[0][1].about if spoken_of else (),

@@ -12,7 +12,7 @@ from gateway.language.intents import Intent, Route
 from gateway.language.reading import explanation
 from gateway.situation import Situation
 from gateway.understanding import Understood, pressing, understand
-from store import buttons, inbox, outbox, questions
+from store import buttons, findings, inbox, outbox, questions
 from store.buttons import Pressed
 from store.engine import Database
 from store.errors import StoreProblem
@@ -141,6 +141,7 @@ class Gateway:
             around.listed,
             around.shared,
             replacing,
+            around.said,
         )
 
     def _apologise(self, entry: Entry, error: str) -> Turn:
@@ -158,6 +159,8 @@ def _take_up(
         understood = pressing(understood, pressed, around)
     if pressed and pressed.choice and not buttons.spend(scope, pressed.choice):
         return Understood((explanation("That has been answered already."),))
+    if pressed and pressed.finding:
+        findings.note_tap(scope, pressed.finding)
     asked_in = question.turn if question and understood.answers else pressed and pressed.choice and pressed.turn
     if asked_in:
         inbox.note_origin(scope, entry, asked_in)
@@ -185,8 +188,14 @@ def _answer(
 def _buttons_left(scope: Scope, entry: Entry, pressed: Pressed | None) -> tuple[Button, ...] | None:
     if pressed is None or entry.incoming.kind != "press":
         return None
-    if pressed.choice == entry.incoming.text and pressed.turn and (carrier := outbox.reply_in(scope, pressed.turn)):
+    if pressed.choice == entry.incoming.text and (carrier := _carrier(scope, entry, pressed)):
         spent = buttons.spent(scope, [button.token for button in carrier.buttons])
         return tuple(button for button in carrier.buttons if button.token not in spent)
     is_read = pressed.action in ACTIONS and ACTIONS[pressed.action].effect == "read"
     return None if is_read and not pressed.choice else ()
+
+
+def _carrier(scope: Scope, entry: Entry, pressed: Pressed) -> Message | None:
+    if pressed.turn:
+        return outbox.reply_in(scope, pressed.turn)
+    return outbox.sent_as(scope, entry.channel, entry.incoming.message_id) if entry.incoming.message_id else None

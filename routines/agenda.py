@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from store import changes, events, reminders, tasks
-from store.messages import Line
-from store.records import Occurrence, Person, Ref, Task
+from store import events, people, reminders, tasks
+from store.messages import Line, Offer
+from store.records import Occurrence, Ref, Task
+from store.records.base import opening
 from store.schedules import day_start
 from store.scope import Scope
 from store.wording import Local, headline
@@ -18,10 +19,12 @@ class Entry:
     text: str
     ref: Ref | None = None
     """None for a heading or a gap."""
+    is_heading: bool = True
+    """For one with no record."""
 
     @property
     def line(self) -> Line:
-        return Line(text=self.text, strong=self.ref is None and bool(self.text))
+        return Line(text=self.text, strong=self.ref is None and self.is_heading and bool(self.text))
 
 
 def section(title: str, entries: list[Entry]) -> list[Entry]:
@@ -69,6 +72,12 @@ def task_entry(task: Task, local: Local) -> Entry:
     return Entry(f"{'☑' if task.status == 'done' else '☐'} {describe_task(task, local)}", task.ref)
 
 
+def tick(task: Task, local: Local) -> Offer:
+    """A button that finishes it, and leaves the message's other buttons as they are."""
+    which = {"id": task.id, "occurrence": tasks.deadline(task, local)}
+    return Offer(f"✓ {opening(headline(task.title), 28)}", "tasks.complete", which, alone=True)
+
+
 def overdue(scope: Scope) -> list[Entry]:
     return [task_entry(task, scope.local) for task in tasks.overdue(scope)]
 
@@ -79,13 +88,13 @@ def days(scope: Scope, first: date, last: date) -> dict[date, list[Entry]]:
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
     waiting = reminders.waiting(scope, before=local.day_end(last))
     planned = events.between(scope, day_start(first, local.zone), local.day_end(last))
-    people = [person for person in changes.every(scope, Person) if person.birthday]
+    celebrating = people.with_birthdays(scope)
     found = {}
     for day in (first + timedelta(days=offset) for offset in range((last - first).days + 1)):
         dawn = day_start(day, local.zone)
         placed = [
             (dawn, Entry(f"🎂 {person.name}'s birthday", person.ref))
-            for person in people
+            for person in celebrating
             if person.birthday_from(day) == day
         ]
         for one in planned:

@@ -3,9 +3,11 @@
 import logging
 import threading
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from time import monotonic
 
+from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from routines.scheduler import PUNCTUAL, TIME_CAP, UNHURRIED, Scheduler
@@ -29,8 +31,12 @@ class Alarm:
         self._ticked = monotonic()
 
     @property
+    def has_stopped(self) -> bool:
+        return monotonic() - self._ticked > _STALLED_SECONDS
+
+    @property
     def problem(self) -> str | None:
-        if monotonic() - self._ticked > _STALLED_SECONDS:
+        if self.has_stopped:
             return "The scheduler has stopped. Restart Second Brain."
         return next((lane.problem for lane in self._lanes if lane.problem), None)
 
@@ -46,10 +52,12 @@ class Alarm:
     def revive(self, now: datetime) -> None:
         """APScheduler waits on the system's clock, so when that is set back it sleeps until the old time returns."""
         if monotonic() - self._ticked > 4 * _TICK_SECONDS:
-            self._timer.modify_job("tick", next_run_time=now)
+            with suppress(JobLookupError):
+                self._timer.modify_job("tick", next_run_time=now)
 
     def stop(self) -> None:
-        self._timer.shutdown()
+        if self._timer.running:
+            self._timer.shutdown(wait=not self.has_stopped)
         for lane in self._lanes:
             lane.stop()
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
 
-from store import changes, notices, outbox, users
+from routines import gate
+from store import changes, findings, notices, outbox, users
 from store.engine import Database
 from store.messages import Message
 from store.outbox import Parcel
@@ -107,9 +108,12 @@ class Delivery:
 def _next_wanted(scope: Scope) -> Parcel | None:
     while parcel := outbox.next_for(scope, _CHANNEL):
         expired = parcel.expires_at is not None and parcel.expires_at <= scope.now
-        if not expired and not (parcel.notice_id and _is_settled(scope, parcel.message)):
+        if expired or (parcel.notice_id and parcel.message.due and _is_settled(scope, parcel.message)):
+            outbox.close(scope.connection, parcel)
+            if parcel.message.notice:
+                findings.hold(scope, parcel.message.notice)
+        elif gate.lets_out(scope, parcel):
             return parcel
-        outbox.close(scope.connection, parcel)
     return None
 
 

@@ -1,14 +1,17 @@
 """Trouble with the installation: shown on the page and by `doctor` while it lasts, and told once."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 
 from store import conditions, notices
 from store.engine import Database
 from store.messages import Draft
+from store.records import Channel
 from store.schedules import Clock
 from store.scope import Scope
 
 LAST_POLL = "telegram-poll"
+INVARIANTS = ("scheduler", "deaf", "outbox", "jobs", "disk")
 _TELEGRAM_KEEPS = timedelta(hours=24)
 
 
@@ -24,6 +27,20 @@ class Health:
             condition = conditions.begin(scope, name, text)
             if tell:
                 _tell(scope, _key(condition), "Trouble with Telegram", text)
+
+    def report(self, failures: Mapping[str, str]) -> None:
+        """The outcome of checking the invariants: those not named hold. Writes only if something has changed."""
+        with self._database.read() as connection:
+            known = {one.name for one in conditions.current(Scope(connection, self._owner_id, self._clock()))}
+        if over := known.intersection(INVARIANTS) - failures.keys():
+            self.recovered(*over)
+        for name in failures.keys() - known:
+            with self._database.write() as connection:
+                scope = Scope(connection, self._owner_id, self._clock())
+                # Word of an outbox that is stuck could only arrive by Telegram once it was no longer true.
+                delivery: Channel = "web" if name == "outbox" else "telegram"
+                key = _key(conditions.begin(scope, name, failures[name]))
+                _tell(scope, key, "Something is wrong", failures[name], delivery)
 
     def recovered(self, *names: str) -> None:
         with self._database.write() as connection:
@@ -52,5 +69,5 @@ def _key(condition: conditions.Condition) -> str:
     return f"{condition.name}:{condition.since.isoformat()}"
 
 
-def _tell(scope: Scope, key: str, title: str, text: str) -> None:
-    notices.post(scope, Draft((f"⚠️ {text}",)), key=key, source="system", title=title)
+def _tell(scope: Scope, key: str, title: str, text: str, delivery: Channel = "telegram") -> None:
+    notices.post(scope, Draft((f"⚠️ {text}",)), key=key, source="system", title=title, delivery=delivery)

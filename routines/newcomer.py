@@ -1,13 +1,10 @@
 """What a new user starts with."""
 
-from datetime import datetime, time
+from datetime import datetime
 
-from routines import housekeeping, scan
+from routines import catalog, housekeeping
 from store import changes, jobs, users
 from store.engine import Database
-from store.records import Routine
-from store.schedules import Schedule
-from store.scope import Scope
 
 
 def ensure_owner(database: Database, zone: str, now: datetime) -> int:
@@ -20,13 +17,9 @@ def ensure_owner(database: Database, zone: str, now: datetime) -> int:
         if owner := users.owner(connection):
             return owner.id
         scope = users.create_owner(connection, zone, now)
-        changes.save(scope, morning_brief(scope))
-        jobs.arm(scope, scan.JOB, 0, scan.next_after(now))
+        for capability, kind in catalog.KINDS.items():
+            if kind.is_default:
+                changes.save(scope, catalog.new(scope, capability).resumed(now))
+        jobs.arm(scope, jobs.SCAN, 0, jobs.next_scan(now))
         jobs.arm(scope, housekeeping.JOB, 0, now + housekeeping.EVERY)
         return scope.user_id
-
-
-def morning_brief(scope: Scope) -> Routine:
-    local = scope.local
-    daily = Schedule(start=datetime.combine(local.today, time(7)), zone=local.zone.key, rrule="FREQ=DAILY")
-    return Routine(capability="morning-brief", name="Morning Brief", schedule=daily).resumed(scope.now)

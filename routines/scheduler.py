@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 
-from routines import alerts, housekeeping, morning_brief, scan
+from routines import alerts, housekeeping, scan
 from routines.runs import LeaseLost, Run
 from store import jobs
 from store.engine import Database
@@ -21,11 +21,13 @@ PUNCTUAL: Mapping[str, Handler] = {
     Event.KIND: alerts.send_event_alert,
 }
 UNHURRIED: Mapping[str, Handler] = {
-    Routine.KIND: morning_brief.run,
-    scan.JOB: scan.run,
+    Routine.KIND: scan.run_routine,
+    jobs.SCAN: scan.run,
+    scan.ALONE: scan.run_alone,
     housekeeping.JOB: housekeeping.run,
 }
 _LONGEST_BACK_OFF = 900
+_HANGS_BEFORE_WAITING = 2
 
 _log = logging.getLogger(__name__)
 
@@ -57,6 +59,9 @@ class Scheduler:
             jobs.release_all(connection)
 
     def _run(self, job: jobs.Job) -> None:
+        # Each attempt at a job that hangs ties up its lane for the time cap, so they too are spaced out.
+        if job.was_abandoned and job.attempts > _HANGS_BEFORE_WAITING:
+            return self._put_off(job)
         try:
             self._handlers[job.kind](Run(self._database, self._clock, job))
         except LeaseLost:
@@ -65,6 +70,10 @@ class Scheduler:
             raise
         except Exception:
             _log.exception("Job %s %s failed, and will be tried again.", job.kind, job.record_id)
-            wait = timedelta(seconds=min(2**job.attempts, _LONGEST_BACK_OFF))
-            with self._database.write() as connection:
-                jobs.put_off(connection, job, self._clock() + wait)
+            self._put_off(job)
+        return None
+
+    def _put_off(self, job: jobs.Job) -> None:
+        wait = timedelta(seconds=min(2 ** min(job.attempts, 12), _LONGEST_BACK_OFF))
+        with self._database.write() as connection:
+            jobs.put_off(connection, job, self._clock() + wait)

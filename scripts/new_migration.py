@@ -1,4 +1,4 @@
-"""Drafts the migration that takes the last schema to store/tables.py: uv run scripts/new_migration.py "Add notes"."""
+"""Drafts the migration that takes the last schema to store/tables: uv run scripts/new_migration.py "Add notes"."""
 
 import re
 import sys
@@ -22,7 +22,7 @@ def main(message: str) -> None:
     assert not isinstance(script, list)
     path = Path(script.path)
     # A migration must not import the store, whose types will move on.
-    source = path.read_text().replace("store.tables.Instant()", "sa.DateTime()")
+    source = path.read_text().replace("store.tables.base.Instant()", "sa.DateTime()")
     path.write_text(re.sub(r" *# ###.*\n", "", source))
     print(f"Wrote {path}. Read it, then run `ruff format`.")
 

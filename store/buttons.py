@@ -19,6 +19,7 @@ class Pressed:
     """Names the set of buttons of which only one may be pressed."""
     turn: int | None
     """The one whose reply carries the button."""
+    finding: str | None
 
 
 def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
@@ -34,12 +35,13 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
             arguments=offer.arguments,
             choice=button.token if offer.alone else choice if offer.once else None,
             spent=False,
+            finding=offer.finding,
             turn=scope.turn,
             at=scope.now,
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    carried = {name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing")}
+    carried = {name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing", "brief")}
     return Message(lines=lines, buttons=tuple(stored), **carried)
 
 
@@ -49,7 +51,7 @@ def new_token() -> str:
 
 def find(scope: Scope, token: str) -> Pressed | None:
     row = scope.rows(buttons, token=token).first()
-    return Pressed(row.action, row.arguments, row.choice, row.turn) if row else None
+    return Pressed(row.action, row.arguments, row.choice, row.turn, row.finding) if row else None
 
 
 def spend(scope: Scope, choice: str) -> bool:

@@ -96,6 +96,8 @@ def _note(scope: Scope, change: Change) -> None:
     wakes_at = change.after.wakes_at if change.after else None
     if wakes_at or (change.before and change.before.wakes_at):
         jobs.arm(scope, record.KIND, record.id, wakes_at)
+    if scope.origin != "routine":
+        jobs.wake_scan(scope)
     index.update(scope, change.before, change.after)
     if isinstance(record, Preferences):
         scope.preferences_changed()

@@ -39,5 +39,5 @@ def last_mark(scope: Scope, name: str) -> datetime | None:
     return row.at if row else None
 
 
-def mark(scope: Scope, name: str) -> None:
-    scope.put(marks, {"name": name}, at=scope.now)
+def mark(scope: Scope, name: str, at: datetime | None = None) -> None:
+    scope.put(marks, {"name": name}, at=at or scope.now)

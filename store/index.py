@@ -8,12 +8,13 @@ from sqlalchemy import text
 from store.records import Record, Ref
 from store.scope import Scope
 
-_KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
+_KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs")
 """A row's number is its record's id times `_SPREAD`, plus its kind's place here. So only append."""
 _SPREAD = 64
 _MOST_TERMS = 24
 
 _DELETE = text("DELETE FROM search_index WHERE rowid = :row AND user_id = :user")
+_HAS_ALL = text("SELECT 1 FROM search_index WHERE search_index MATCH :query AND rowid = :row AND user_id = :user")
 _INSERT = text("INSERT INTO search_index (rowid, user_id, label, body) VALUES (:row, :user, :label, :body)")
 
 
@@ -32,16 +33,25 @@ def update(scope: Scope, before: Record | None, after: Record | None) -> None:
         scope.connection.execute(_INSERT, {**key, "label": new[0], "body": new[1]})
 
 
-def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: int, *, every: bool) -> list[Ref]:
-    """Those with all the terms, or with any, best first. A term is only ever text, whatever marks it holds."""
+def _query(terms: Sequence[str], *, every: bool) -> str:
+    """A term is only ever text, whatever marks it holds."""
     phrases = []
     for term in terms[:_MOST_TERMS]:
         if words := re.findall(r"[^\W_]+", term):
             phrases.append(f'"{" ".join(words)}"{"*" if len(words[-1]) > 3 else ""}')
-    if not phrases:
-        return []
-    query = (" AND " if every else " OR ").join(phrases)
-    return _find(scope, "search_index MATCH :query", "bm25(search_index, 3, 1), rowid DESC", query, kinds, limit)
+    return (" AND " if every else " OR ").join(phrases)
+
+
+def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: int, *, every: bool) -> list[Ref]:
+    """Those with all the terms, or with any, best first."""
+    query, best_first = _query(terms, every=every), "bm25(search_index, 3, 1), rowid DESC"
+    return _find(scope, "search_index MATCH :query", best_first, query, kinds, limit) if query else []
+
+
+def has_all(scope: Scope, ref: Ref, terms: Sequence[str]) -> bool:
+    query = _query(terms, every=True)
+    wanted = {"query": query, "row": ref.id * _SPREAD + _KINDS.index(ref.kind), "user": scope.user_id}
+    return bool(query) and scope.connection.execute(_HAS_ALL, wanted).first() is not None
 
 
 def containing(scope: Scope, piece: str, kinds: Collection[str], limit: int) -> list[Ref]:

@@ -6,7 +6,7 @@
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -15,9 +15,17 @@ from sqlalchemy import Connection, Select, bindparam, func, or_, select
 from store.scope import Scope
 from store.tables import jobs
 
+SCAN = "scan"
+SCAN_EVERY = timedelta(minutes=15)
+
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
 _SET = jobs.update().where(jobs.c.id == bindparam("job"))
 _LEASE_OF = select(jobs.c.lease, jobs.c.ready_at).where(jobs.c.id == bindparam("job"))
+_BRING_FORWARD = (
+    jobs.update()
+    .where(jobs.c.user_id == bindparam("user"), jobs.c.kind == SCAN, jobs.c.due_at > bindparam("to"))
+    .values(due_at=bindparam("to"), ready_at=bindparam("to"))
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,25 @@ class Job:
     record_id: int
     lease: str
     attempts: int
+    due_at: datetime
+    was_abandoned: bool
+    """The last attempt passed its time cap."""
+
+
+def next_scan(now: datetime) -> datetime:
+    """On the quarter hour, which is one in every time zone too."""
+    hour = now.replace(minute=0, second=0, microsecond=0)
+    return hour + SCAN_EVERY * ((now - hour) // SCAN_EVERY + 1)
+
+
+def wake_scan(scope: Scope) -> None:
+    """The scan sleeps through quarter hours in which it could find nothing, so a change has to wake it."""
+    scope.connection.execute(_BRING_FORWARD, {"user": scope.user_id, "to": next_scan(scope.now)})
+
+
+def due_times(scope: Scope, kind: str) -> dict[int, datetime]:
+    """By record."""
+    return {row.record_id: row.due_at for row in scope.rows(jobs, kind=kind)}
 
 
 def arm(scope: Scope, kind: str, record_id: int, due_at: datetime | None) -> None:
@@ -60,7 +87,8 @@ def claim(connection: Connection, kinds: Collection[str], now: datetime, until: 
     row = connection.execute(_oldest_ready(tuple(kinds)), {"now": now}).first()
     if row is None:
         return None
-    job = Job(row.id, row.user_id, row.kind, row.record_id, secrets.token_hex(8), row.attempts + 1)
+    lease, was_abandoned = secrets.token_hex(8), row.lease is not None
+    job = Job(row.id, row.user_id, row.kind, row.record_id, lease, row.attempts + 1, row.due_at, was_abandoned)
     connection.execute(_SET, {"job": job.id, "lease": job.lease, "ready_at": until, "attempts": job.attempts})
     return job
 
@@ -82,3 +110,10 @@ def release_all(connection: Connection) -> None:
 
 def count_overdue(connection: Connection, before: datetime) -> int:
     return connection.scalar(select(func.count()).where(jobs.c.due_at < before)) or 0
+
+
+def failing(scope: Scope, attempts: int) -> list[tuple[str, int]]:
+    """The kind and record of each job that has been tried so many times without an outcome."""
+    return [
+        (row.kind, row.record_id) for row in scope.connection.execute(scope.select(jobs, jobs.c.attempts >= attempts))
+    ]

@@ -68,6 +68,8 @@ class Offer:
     """Pressing it spends only itself, as suits ticking off one line of a list."""
     typed: tuple[str, ...] = ()
     """Answers that press it, such as "yes" or "2", while its message is our last."""
+    finding: str | None = None
+    """The key of the observer's finding that it mends, whose uptake a tap counts towards."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,7 @@ class Draft:
     secret: bool = False
     shared: Shared | None = None
     listing: bool = False
+    brief: int | None = None
 
     @property
     def text(self) -> str:
@@ -106,6 +109,10 @@ class Message(Value):
     """Holds a sign-in link, so the stored copy is wiped once it is sent."""
     shared: Shared | None = None
     """An earlier message that this one brings back. A channel that can points at it, and sends its file again."""
+    brief: int | None = None
+    """The id of the brief that it shows."""
+    notice: str | None = None
+    """The key of the notice that it is."""
 
     @property
     def text(self) -> str:

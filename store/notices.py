@@ -3,14 +3,19 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Row, func, literal
 
 from store import buttons, outbox, users
+from store.evidence import Grounds
 from store.messages import Draft, Message
 from store.records import Channel
 from store.scope import Scope
 from store.tables import mentions, notices
+
+TOLD = "told:"
+"""Begins the mentions of plans, which are of no use once the plan is past."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,14 @@ class Notice:
     sent_at: datetime | None
     """When Telegram accepted it."""
     read: bool
+    grounds: Grounds | None
+    """None for what the user set for that very moment, and for word of trouble."""
+
+
+def _notice(row: Row[Any]) -> Notice:
+    grounds = Grounds.model_validate(row.grounds) if row.grounds else None
+    message = Message.model_validate(row.message)
+    return Notice(row.id, row.source, row.title, message, row.at, row.sent_at, bool(row.read_at), grounds)
 
 
 def post(
@@ -34,15 +47,47 @@ def post(
     title: str,
     delivery: Channel = "telegram",
     expires_at: datetime | None = None,
+    grounds: Grounds | None = None,
 ) -> bool:
     """Does nothing and gives False if the key has been used, which makes a rerun harmless."""
-    if scope.rows(notices, key=key).first():
+    if exists(scope, key):
         return False
-    message = buttons.attach(scope, draft)
-    notice_id = scope.insert(notices, key=key, source=source, title=title, message=message, at=scope.now)
-    paired = users.get(scope.connection, scope.user_id).telegram_id is not None
-    outbox.add(scope, delivery if paired else "web", message, notice_id=notice_id, expires_at=expires_at)
+    message = buttons.attach(scope, draft).but(notice=key)
+    is_unpaired = delivery == "telegram" and users.get(scope.connection, scope.user_id).telegram_id is None
+    channel: Channel = "web" if is_unpaired else delivery
+    notice_id = scope.insert(
+        notices,
+        key=key,
+        source=source,
+        title=title,
+        message=message,
+        at=scope.now,
+        channel=channel,
+        delivered_at=None if channel == "telegram" else scope.now,
+        grounds=grounds,
+    )
+    outbox.add(scope, channel, message, notice_id=notice_id, expires_at=expires_at)
     return True
+
+
+def exists(scope: Scope, key: str) -> bool:
+    return scope.rows(notices, key=key).first() is not None
+
+
+def under(scope: Scope, key: str) -> Notice | None:
+    row = scope.rows(notices, key=key).first()
+    return _notice(row) if row else None
+
+
+def count_delivered(scope: Scope, source: str, since: datetime) -> int:
+    query = scope.select(notices, notices.c.source == source, notices.c.delivered_at >= since)
+    return scope.connection.scalar(query.with_only_columns(func.count(notices.c.id))) or 0
+
+
+def for_terminal(scope: Scope, limit: int) -> list[Notice]:
+    """The last unread ones, oldest first."""
+    query = scope.select(notices, notices.c.channel == "terminal", notices.c.read_at.is_(None))
+    return [_notice(row) for row in scope.connection.execute(query.order_by(notices.c.id.desc()).limit(limit))][::-1]
 
 
 def newest(scope: Scope, limit: int | None, *, before: int | None = None, unseen: bool | None = None) -> list[Notice]:
@@ -53,16 +98,11 @@ def newest(scope: Scope, limit: int | None, *, before: int | None = None, unseen
     if unseen is not None:
         is_unseen = notices.c.sent_at.is_(None) & notices.c.read_at.is_(None)
         query = query.where(is_unseen if unseen else ~is_unseen)
-    return [
-        Notice(
-            row.id, row.source, row.title, Message.model_validate(row.message), row.at, row.sent_at, bool(row.read_at)
-        )
-        for row in scope.connection.execute(query)
-    ]
+    return [_notice(row) for row in scope.connection.execute(query)]
 
 
 def mark_sent(connection: Connection, notice_id: int, now: datetime) -> None:
-    connection.execute(notices.update().where(notices.c.id == notice_id).values(sent_at=now))
+    connection.execute(notices.update().where(notices.c.id == notice_id).values(sent_at=now, delivered_at=now))
 
 
 def mark_read(scope: Scope, ids: Collection[int] | None) -> int:
@@ -72,7 +112,8 @@ def mark_read(scope: Scope, ids: Collection[int] | None) -> int:
     for parcel in outbox.pending_notices(scope):
         if ids is None or parcel.notice_id in ids:
             outbox.close(scope.connection, parcel)
-    return scope.connection.execute(unread.values(read_at=scope.now)).rowcount
+    delivered_at = func.coalesce(notices.c.delivered_at, literal(scope.now, notices.c.delivered_at.type))
+    return scope.connection.execute(unread.values(read_at=scope.now, delivered_at=delivered_at)).rowcount
 
 
 def withdraw(scope: Scope, key: str) -> None:
@@ -80,9 +121,18 @@ def withdraw(scope: Scope, key: str) -> None:
     mark_read(scope, [row.id for row in scope.rows(notices, key=key) if row.sent_at is None])
 
 
-def was_mentioned(scope: Scope, key: str) -> bool:
+def erase(scope: Scope, notice: Notice) -> None:
+    """As if it had never been made, so that whatever part of it still holds can be told afresh."""
+    scope.connection.execute(scope.delete(notices, notices.c.id == notice.id))
+    scope.connection.execute(
+        scope.delete(mentions, mentions.c.key.in_(notice.grounds.mentions if notice.grounds else ()))
+    )
+
+
+def mentioned(scope: Scope, keys: Collection[str]) -> set[str]:
     """One notice can tell of several things; each has a key of its own, so that it is told once."""
-    return scope.rows(mentions, key=key).first() is not None
+    query = scope.select(mentions, mentions.c.key.in_(keys)).with_only_columns(mentions.c.key)
+    return set(scope.connection.scalars(query)) if keys else set()
 
 
 def mention(scope: Scope, key: str) -> None:
@@ -92,3 +142,4 @@ def mention(scope: Scope, key: str) -> None:
 def prune(scope: Scope, before: datetime) -> None:
     seen = notices.c.sent_at.is_not(None) | notices.c.read_at.is_not(None)
     scope.connection.execute(scope.delete(notices, seen, notices.c.at < before))
+    scope.connection.execute(scope.delete(mentions, mentions.c.key.startswith(TOLD), mentions.c.at < before))

@@ -11,6 +11,7 @@ from store.records import Channel
 from store.scope import Scope
 from store.tables import inbox, outbox
 
+HELD = "held until quiet hours end"
 _PENDING = outbox.c.status == "pending"
 _READY_TIMES = (
     select(outbox.c.user_id, func.min(outbox.c.ready_at), func.max(outbox.c.leased_until))
@@ -89,6 +90,7 @@ def _set(connection: Connection, *where: ColumnElement[bool], **values: Any) -> 
 
 
 def lease(connection: Connection, parcel: Parcel, until: datetime) -> None:
+    _set(connection, outbox.c.id == parcel.id, outbox.c.error == HELD, error=None)
     _set(connection, outbox.c.id == parcel.id, leased_until=until, attempts=parcel.attempts + 1)
 
 
@@ -122,12 +124,19 @@ def hurry(connection: Connection, channel: Channel, now: datetime, user_id: int 
     _set(connection, *waiting, *whose, ready_at=now)
 
 
+def release_held(scope: Scope) -> None:
+    """For the gate to judge again."""
+    _set(scope.connection, outbox.c.user_id == scope.user_id, _PENDING, outbox.c.error == HELD, ready_at=scope.now)
+
+
 def release_all(connection: Connection, channel: Channel) -> None:
     _set(connection, outbox.c.channel == channel, _PENDING, leased_until=None)
 
 
 def count_pending(connection: Connection, before: datetime) -> int:
-    return connection.scalar(select(func.count()).where(_PENDING, outbox.c.at < before)) or 0
+    """Not those that are held back on purpose."""
+    waiting = (_PENDING, outbox.c.at < before, outbox.c.error.is_distinct_from(HELD))
+    return connection.scalar(select(func.count()).where(*waiting)) or 0
 
 
 def _messages(scope: Scope, *where: ColumnElement[bool], limit: int) -> list[Message]:
@@ -135,15 +144,25 @@ def _messages(scope: Scope, *where: ColumnElement[bool], limit: int) -> list[Mes
     return [Message.model_validate(row.message) for row in rows]
 
 
-def recent(scope: Scope, since: datetime, until: datetime, turn: int) -> list[tuple[datetime, Message]]:
+def recent(
+    scope: Scope, channel: Channel, since: datetime, until: datetime, turn: int
+) -> list[tuple[datetime, Message]]:
     """What we had last said when the message of `turn` was sent, at `until`, newest first."""
     seen = (outbox.c.turn < turn) | (outbox.c.turn.is_(None) & (outbox.c.at <= until))
-    query = scope.select(outbox, outbox.c.at >= since, outbox.c.status != "dropped", seen).order_by(outbox.c.id.desc())
+    was_said = (outbox.c.status == "sent") | (_PENDING & outbox.c.error.is_(None))
+    # A notice for the page or the terminal is no part of what was said elsewhere.
+    is_here = outbox.c.notice_id.is_(None) | outbox.c.channel.in_((channel, "telegram"))
+    query = scope.select(outbox, outbox.c.at >= since, was_said, is_here, seen).order_by(outbox.c.id.desc())
     return [(row.at, Message.model_validate(row.message)) for row in scope.connection.execute(query.limit(20))]
 
 
 def sent_as(scope: Scope, channel: Channel, message_id: str) -> Message | None:
     return next(iter(_messages(scope, outbox.c.channel == channel, outbox.c.message_id == message_id, limit=1)), None)
+
+
+def last_on(scope: Scope, channel: Channel, limit: int) -> list[Message]:
+    """Newest first."""
+    return _messages(scope, outbox.c.channel == channel, limit=limit)
 
 
 def reply_in(scope: Scope, turn: int) -> Message | None:

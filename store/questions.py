@@ -10,7 +10,7 @@ from store.values import Value
 
 _OPEN_FOR = timedelta(hours=24)
 
-Wanted = Literal["when", "title", "place", "text"]
+Wanted = Literal["when", "title", "place", "text", "topic", "location"]
 
 
 class Request(Value):

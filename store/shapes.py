@@ -1,10 +1,9 @@
 """Records as outside programs see them, in exports, replays and the API. These names are a promise."""
 
 from dataclasses import replace
-from datetime import datetime
 from typing import Any
 
-from store import changes, reminders
+from store import changes, jobs, reminders
 from store.notices import Notice
 from store.records import Brief, Event, Link, Note, Occurrence, Person, Reminder, Routine, Task
 from store.scope import Scope
@@ -13,7 +12,7 @@ from store.wording import Local
 Shape = dict[str, Any]
 
 
-def everything(scope: Scope, next_scan: datetime) -> dict[str, list[Shape]]:
+def everything(scope: Scope) -> dict[str, list[Shape]]:
     local = scope.local
     return {
         "reminders": [_reminder(record, local) for record in reminders.current(scope)],
@@ -24,8 +23,8 @@ def everything(scope: Scope, next_scan: datetime) -> dict[str, list[Shape]]:
         ],
         "people": [_person(record) for record in changes.every(scope, Person)],
         "links": [record.model_dump(mode="json") for record in changes.every(scope, Link)],
-        "briefs": [record.model_dump(exclude={"key"}) for record in changes.every(scope, Brief)],
-        "routines": [_routine(record, local, next_scan) for record in changes.every(scope, Routine)],
+        "briefs": [_brief(record, local) for record in changes.every(scope, Brief)],
+        "routines": [_routine(record, local) for record in changes.every(scope, Routine)],
     }
 
 
@@ -65,11 +64,16 @@ def _person(record: Person) -> Shape:
     return {**record.model_dump(mode="json"), "phone": phone, "email": email}
 
 
-def _routine(record: Routine, local: Local, next_scan: datetime) -> Shape:
+def _brief(record: Brief, local: Local) -> Shape:
+    return {**record.model_dump(exclude={"key", "occurrence"}), "made_at": local.iso(record.made_at)}
+
+
+def _routine(record: Routine, local: Local) -> Shape:
     scanning = record.enabled and record.schedule is None
     return {
-        **record.model_dump(exclude={"schedule", "next_run"}),
-        "next_run": local.iso(next_scan if scanning else record.next_run),
+        **record.model_dump(exclude={"schedule", "next_run", "cursor", "time_chosen"}),
+        "cadence": record.schedule.rrule if record.schedule else None,
+        "next_run": local.iso(jobs.next_scan(local.now) if scanning else record.next_run),
     }
 
 

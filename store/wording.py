@@ -47,6 +47,8 @@ class Local:
     twelve_hour: bool = False
     day_first: bool = True
     hours: Hours = field(default_factory=Hours)
+    says_near_days: bool = True
+    """False for words that may be read on another day, when "tomorrow" would be wrong."""
 
     @property
     def wall(self) -> datetime:
@@ -84,7 +86,8 @@ class Local:
         """Such as "tomorrow, Thu 11 Mar, 15:00"."""
         day = self.date_of(due)
         clock = self.clock(due) if isinstance(due, datetime) else None
-        return ", ".join(filter(None, (_NEAR_DAYS.get((day - self.today).days), self.date(day), clock)))
+        near = _NEAR_DAYS.get((day - self.today).days) if self.says_near_days else None
+        return ", ".join(filter(None, (near, self.date(day), clock)))
 
     def repeat(self, repeat: Repeat) -> str:
         """Such as "every 2 weeks on Mon and Wed, 5 times". A single time of day is left to the caller."""
@@ -119,6 +122,12 @@ def length(minutes: int) -> str:
     days, rest = divmod(minutes, 24 * 60)
     amounts = {"day": days, "hour": rest // 60, "minute": rest % 60}
     return " ".join(counted(amount, unit) for unit, amount in amounts.items() if amount) or "0 minutes"
+
+
+def stretch(days: int) -> str:
+    """Such as "2 weeks", or "month" for one, as it would follow "every"."""
+    size, unit = next(pair for pair in ((365, "year"), (30, "month"), (7, "week"), (1, "day")) if days % pair[0] == 0)
+    return counted(days // size, unit).removeprefix("1 ")
 
 
 def ordinal(number: int) -> str:

@@ -11,7 +11,6 @@ from bot.replay.script import Conversation, Outage, Say, Wait
 from bot.settings import DEFAULT_PORT
 from gateway.actions.declaring import Site
 from gateway.turns import Turn
-from routines import scan
 from routines.delivery import NotSent, Sending
 from store import notices, schema, shapes, users
 from store.engine import Database
@@ -107,7 +106,7 @@ class Stage:
 
     def records(self) -> dict[str, list[shapes.Shape]]:
         with self.brain.reading(self.brain.owner_id) as scope:
-            return shapes.everything(scope, scan.next_after(self.now))
+            return shapes.everything(scope)
 
     def _speak(self, incoming: Incoming) -> Turn:
         self._said.append(incoming.but(message_id=f"user:{len(self.turns)}"))

@@ -48,7 +48,7 @@ def router(brain: Brain, access: Access, scheduler_problem: Callable[[], str | N
                 status,
                 local=local,
                 as_sent=lambda notice: notice.message.as_of(replace(local, now=notice.sent_at or notice.at)),
-                troubles=[*(one.text for one in conditions.current(scope)), *filter(None, [scheduler_problem()])],
+                troubles={*(one.text for one in conditions.current(scope)), *filter(None, [scheduler_problem()])},
                 new=new[:_MOST_NEW],
                 has_more=len(new) > _MOST_NEW,
                 earlier=notices.newest(scope, _MOST_EARLIER, unseen=False),

@@ -6,11 +6,11 @@ from pydantic import Field
 
 from gateway.actions import timing
 from gateway.actions.declaring import Arguments, Call, Nothing, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.actions.paging import Paged, page
 from gateway.language.times.when import When
-from routines import agenda
-from store import changes, events, notes, reminders, tasks
+from routines import agenda, tidings
+from routines.lines import describe
+from store import changes, events, notes, notices, reminders, tasks
 from store.messages import Line, Offer, heading
 from store.records import Event, Link, Note, Person
 from store.schedules import instant
@@ -41,7 +41,11 @@ def show(call: Call, given: Show) -> Reply:
         entries += agenda.section("Overdue", agenda.overdue(call.scope))
     title = timing.describe_days(first, last, local)
     if entries:
-        return page(headline(title), entries, show.name, given)
+        reply = page(headline(title), entries, show.name, given)
+        # Having just seen tomorrow, the user needs no notice of it.
+        for key in tidings.told_keys(call.scope, reply.about) if last <= local.today + timedelta(days=1) else ():
+            notices.mention(call.scope, key)
+        return reply
     if others := tasks.count_unfinished(call.scope):
         see_them = Offer("Show my tasks", "tasks.list", {})
         return say(f"Nothing on for {title}. You have {counted(others, 'open task')}.", offers=(see_them,))

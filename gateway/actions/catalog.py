@@ -6,6 +6,7 @@ from typing import Any
 from gateway.actions import (
     accounts,
     agenda,
+    briefs,
     bulk,
     endings,
     events,
@@ -15,6 +16,8 @@ from gateway.actions import (
     links,
     lists,
     notes,
+    notices,
+    observer,
     occurrences,
     people,
     reminders,
@@ -27,7 +30,8 @@ from gateway.actions import (
 from gateway.actions.declaring import Action
 
 _SUBJECTS = (
-    *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, routines, settings),
+    *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, settings),
+    *(routines, briefs, notices, observer),
     *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 

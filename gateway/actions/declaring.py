@@ -10,8 +10,9 @@ from pydantic import ConfigDict
 
 from gateway.language.reading import read_time
 from gateway.language.times.when import When
-from store import changes
-from store.messages import Draft, Line, Offer
+from store import changes, notices
+from store.messages import Draft, Line, Message, Offer
+from store.notices import Notice
 from store.questions import Wanted
 from store.records import Record, Ref, Shared
 from store.scope import Scope
@@ -92,6 +93,8 @@ class Call:
     """The message that "this" would mean."""
     replacing: list[Ref] = field(default_factory=list)
     """The records that an edited message had made, and that nothing has been written over yet."""
+    said: tuple[Message, ...] = ()
+    """Our last messages, newest first; only the one, if the user replied to one."""
 
     @property
     def local(self) -> Local:
@@ -118,6 +121,10 @@ class Call:
         """The one record that our last message was about."""
         is_one = self.is_fresh and self.recent and len({ref.but(occurrence=None) for ref in self.recent[0]}) == 1
         return changes.follow(self.scope, self.recent[0][0]) if is_one else None
+
+    def last_notice(self) -> Notice | None:
+        key = next((message.notice for message in self.said if message.notice), None)
+        return notices.under(self.scope, key) if key else None
 
     def earlier(self, kind: type[R]) -> R | None:
         """For an edited message, the record that the next new one of this kind will be written over."""

@@ -5,8 +5,8 @@ from datetime import datetime, time, timedelta
 
 from gateway.actions import timing
 from gateway.actions.declaring import Call, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.language.times.when import When
+from routines.lines import describe
 from store import changes, events
 from store.records import Event, Reminder
 from store.schedules import Schedule, instant

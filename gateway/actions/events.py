@@ -9,11 +9,11 @@ from pydantic import Field
 
 from gateway.actions import history, people, subjects, timing
 from gateway.actions.declaring import NEVER_MIND, Action, Arguments, Call, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.language import words
 from gateway.language.places import key
 from gateway.language.times.when import When
 from routines.agenda import describe_occurrence
+from routines.lines import describe
 from store import changes, events
 from store.messages import Offer
 from store.records import Departure, Event, Occurrence

@@ -1,24 +1,22 @@
 """Which records the user's words name."""
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
-from rapidfuzz.distance import OSA
-
-from gateway.actions import timing
+from gateway.actions import names, timing
 from gateway.actions.declaring import Call
 from gateway.language import words
 from gateway.language.intents import Target
 from gateway.language.places import key
 from gateway.language.times.when import When
-from store import changes, events, index, reminders, tasks
-from store.records import RECORD_TYPES, Event, Link, Note, Person, Record, Ref, Reminder, Routine, Task
+from store import changes, events, index, likeness, reminders, tasks
+from store.records import RECORD_TYPES, Brief, Event, Link, Note, Person, Record, Ref, Reminder, Routine, Task
 from store.schedules import day_start, wall_time
 
-KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND)
+KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND, Brief.KIND)
 
+_OURS = (Routine.KIND, Brief.KIND)
 _MOST_SEARCHED = 50
 _JUST_OVER = timedelta(hours=3)
 _SAME_LIST = {"grocery": "shopping", "groceries": "shopping", "shop": "shopping"}
@@ -43,10 +41,22 @@ class Matches:
 
 
 def resolve(call: Call, target: Target, kinds: Collection[str]) -> Matches:
+    """A routine or a brief gives way to the user's own records, unless the words plainly name it."""
+    if not (target.words or target.said):
+        return _among(call, target, [kind for kind in kinds if kind not in _OURS or kind == target.kind])
+    ours, is_plain = names.resolve(call, target, kinds)
+    theirs = _among(call, target, [kind for kind in kinds if kind not in _OURS])
+    is_namesake = any(stems(hit.record.label) == stems(target.said or "") for hit in theirs.sure)
+    if not ours or (theirs.sure and not is_plain):
+        return theirs
+    return Matches([*(theirs.sure if is_namesake else ()), *map(Hit, ours)])
+
+
+def _among(call: Call, target: Target, kinds: Collection[str]) -> Matches:
     """Reads the words first for what they say of kind and time, and then as a plain title."""
     narrowed = [kind for kind in kinds if target.kind in (None, kind)]
     among = [Hit(record) for kind in narrowed for record in in_play(call, kind, target)]
-    then = _at(call, among, target.when) if target.when else among
+    then = at(call, among, target.when) if target.when else among
     found = named(target.words, then) if target.words else Matches(then)
     if not found.sure and target.words and set(key(target.words).split()) <= words.OCCASIONS:
         found = Matches([hit for hit in then if isinstance(hit.record, Event)])
@@ -90,7 +100,7 @@ def list_named(call: Call, said: str) -> str | None:
     return said if said in names else next(alike, None)
 
 
-def _at(call: Call, among: list[Hit], when: When) -> list[Hit]:
+def at(call: Call, among: list[Hit], when: When) -> list[Hit]:
     """Those that fall on the days, and at the time if one was said. "My 3pm" is the nearest such."""
     local = call.local
     first, last = timing.days_of(call, when)
@@ -138,18 +148,8 @@ def _plans_first(found: Matches, typed: str) -> Matches:
 
 
 def stems(text: str, *, stemmed: bool = True) -> list[str]:
-    said = key(text).split()
-    telling = [word for word in said if word not in words.SMALL_WORDS] or said
-    plain = (words.PAST_FORMS.get(word, word) for word in telling)
-    return [re.sub(r"(?<=\w{3})(ing|ed|ies|es|s|e|y)$", "", word) for word in plain] if stemmed else telling
-
-
-def _alike(said: str, stored: str) -> bool:
-    if said == stored or said.isdigit() or stored.isdigit():
-        return said == stored
-    shorter, longer = sorted((said, stored), key=len)
-    doubled = len(shorter) >= 3 and longer == shorter + shorter[-1]  # "stopp", from "stopping"
-    return doubled or (len(shorter) >= 5 and OSA.distance(said, stored, score_cutoff=1) <= 1)
+    telling = likeness.telling(text)
+    return [likeness.stem(words.PAST_FORMS.get(word, word)) for word in telling] if stemmed else telling
 
 
 _OPTIONAL = set(stems(" ".join((*words.OCCASIONS, "session", "thing", "stuff"))))
@@ -174,7 +174,9 @@ def named(typed: str, among: Iterable[Hit]) -> Matches:
     same, whole, partial = [], [], []
     for hit in among:
         stored, is_exact = _searched(hit.record), isinstance(hit.record, Person)  # Karen is not Karin.
-        has = [word for word in said if any(word == other if is_exact else _alike(word, other) for other in stored)]
+        has = [
+            word for word in said if any(word == other if is_exact else likeness.alike(word, other) for other in stored)
+        ]
         if hit.record.label.casefold() == typed.casefold() or (said and said == stems(hit.record.label)):
             same.append(hit)
         elif (

@@ -2,7 +2,7 @@
 
 from gateway.actions import zones
 from gateway.actions.declaring import Arguments, Call, Reply, action, say
-from gateway.actions.describing import describe
+from routines.lines import describe
 from store import changes, events
 from store.messages import Offer
 from store.records import Event, Preferences, Record

@@ -7,16 +7,31 @@ from pydantic import ConfigDict
 
 from gateway.actions import bulk, finding
 from gateway.actions.declaring import Action, Arguments, Call, Missing, Reply, action, say
-from gateway.actions.describing import NOUNS, choices, describe
+from gateway.actions.describing import NOUNS, choices
 from gateway.actions.finding import Hit
 from gateway.language.intents import Target
 from gateway.language.slots.errands import listed
 from gateway.language.slots.targets import named
 from gateway.language.text import Text
+from routines.lines import describe
 from store import changes
-from store.records import Event, Routine, Task
+from store.records import Brief, Event, Routine, Task
 
-Verb = Literal["complete", "reopen", "update", "snooze", "skip", "pause", "resume", "stop", "end", "delete"]
+Verb = Literal[
+    "complete",
+    "reopen",
+    "update",
+    "snooze",
+    "skip",
+    "pause",
+    "resume",
+    "stop",
+    "end",
+    "delete",
+    "run",
+    "edit",
+    "regenerate",
+]
 
 _STANDS_IN = {"reminders.stop": "reminders.delete", "routines.stop": "routines.pause"}
 _UNCLEAR = "I'm not sure which one you mean, so nothing has changed. Say it again with its name."
@@ -139,9 +154,27 @@ def _to_all(request: _Request, hits: list[Hit]) -> Reply:
     return replace(say(*lines, about=tuple(hit.record for hit in hits)), topic=hits[0].record.KIND)
 
 
+def _our_own(request: _Request) -> Reply | None:
+    """After a brief, "stop this" or "regenerate it" is about the brief, and not about something listed in it."""
+    call, given = request.call, request.given
+    last = call.said[0] if call.said else None
+    if last is None:
+        return None
+    grounds = notice.grounds if last.notice and (notice := call.last_notice()) else None
+    if grounds and given.verb in ("stop", "pause") and given.target.kind in (None, Routine.KIND):
+        return call.actions["notices.mute"](call, key=last.notice)
+    if grounds and grounds.routine_id and (given.target.kind == Routine.KIND or given.verb == "run"):
+        return request.run(Hit(call.record(Routine, grounds.routine_id)))
+    if last.brief and given.verb in ("edit", "regenerate"):
+        return request.run(Hit(call.record(Brief, last.brief)))
+    return None
+
+
 def _by_context(request: _Request) -> Reply:
     call, given, target = request.call, request.given, request.given.target
     recent, is_fresh = call.recent, call.is_fresh
+    if not target.position and (ours := _our_own(request)):
+        return ours
     if target.position:
         shown = call.listed
         if not 0 < abs(target.position) <= len(shown):
@@ -174,7 +207,7 @@ def _by_context(request: _Request) -> Reply:
         raise Missing(say(_UNCLEAR))
     if not fitting and target.kind in request.able:
         fitting = [Hit(record) for record in finding.in_play(call, target.kind or "", target)]
-        if "include_overdue" in request.extra:
+        if {"include_overdue", "due_within_hours"} & request.extra.keys():
             fitting = [hit for hit in fitting if isinstance(hit.record, Routine) and hit.record.due_within_hours]
             if len(fitting) == 1:
                 return request.run(fitting[0])

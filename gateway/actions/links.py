@@ -7,10 +7,10 @@ from urllib.parse import unquote
 from pydantic import Field
 
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.actions.notes import retagged
 from gateway.actions.paging import Paged, page
 from routines.agenda import Entry
+from routines.lines import describe
 from store import changes
 from store.records import Link
 from store.records.base import joined, opening

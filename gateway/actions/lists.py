@@ -7,13 +7,12 @@ from typing import Literal
 from gateway.actions import timing
 from gateway.actions.declaring import Arguments, Call, Missing, Nothing, Refusal, Reply, action, say
 from gateway.actions.paging import Paged, page
-from gateway.actions.tasks import complete, list_meant
+from gateway.actions.tasks import list_meant
 from gateway.language.times.when import When
 from routines import agenda
 from store import changes, tasks
-from store.messages import Offer, heading
+from store.messages import heading
 from store.records import Task
-from store.records.base import opening
 from store.wording import headline
 
 _TITLES = {"open": "Tasks", "overdue": "Overdue", "done": "Done", "urgent": "High priority", "started": "In progress"}
@@ -68,10 +67,7 @@ def list_(call: Call, given: Listing) -> Reply:
 
 def _with_ticks(call: Call, reply: Reply, found: list[Task]) -> Reply:
     open_tasks = {task.id: task for task in found if task.status != "done"}
-    ticks = []
-    for task in (open_tasks[ref.id] for ref in reply.about if ref.id in open_tasks):
-        which = {"id": task.id, "occurrence": tasks.deadline(task, call.local)}
-        ticks.append(Offer(f"✓ {opening(headline(task.title), 28)}", complete.name, which, alone=True))
+    ticks = [agenda.tick(open_tasks[ref.id], call.local) for ref in reply.about if ref.id in open_tasks]
     return replace(reply, offers=(*ticks, *reply.offers))
 
 

@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import Field
 
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
-from gateway.actions.describing import describe, in_full
+from gateway.actions.describing import in_full
 from gateway.actions.paging import Paged, page
 from gateway.language import words
 from routines.agenda import Entry
+from routines.lines import describe
 from store import changes, notes
 from store.records import Note, Shared
 from store.records.base import joined, opening

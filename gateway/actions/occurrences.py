@@ -4,8 +4,8 @@ from datetime import datetime, timedelta
 
 from gateway.actions import timing
 from gateway.actions.declaring import Call, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.language.times.when import When
+from routines.lines import describe
 from store import changes, reminders
 from store.records import Reminder, Snooze
 from store.schedules import day_start

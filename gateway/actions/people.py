@@ -8,13 +8,14 @@ from pydantic import Field
 
 from gateway.actions import finding, timing
 from gateway.actions.declaring import Action, Arguments, Call, Missing, One, Refusal, Reply, action, say
-from gateway.actions.describing import choices, describe, in_full, person_details
+from gateway.actions.describing import choices, in_full
 from gateway.actions.finding import Hit
 from gateway.actions.paging import Paged, page
 from gateway.language.places import key
 from gateway.language.times.when import When
 from routines.agenda import Entry
-from store import changes
+from routines.lines import describe, person_details
+from store import changes, people
 from store.records import Labelled, Person
 from store.records.base import joined
 
@@ -24,17 +25,7 @@ _FIELD_NAMES = {"phones": "number", "emails": "email address", "last_contact": "
 
 
 def named_in(call: Call, title: str) -> tuple[int, ...]:
-    """The contacts that a title names: in full, or by a first name that only one of them has."""
-    said, everyone = " " + key(re.sub("['’]s", "", title)) + " ", changes.every(call.scope, Person)
-    in_full_ = [person for person in everyone if f" {key(person.name)} " in said]
-    firsts = [key(person.name).partition(" ")[0] for person in everyone]
-    taken = {key(person.name).partition(" ")[0] for person in in_full_} | {"dr", "mr", "mrs", "ms", "the", ""}
-    by_first = (
-        one
-        for one, first in zip(everyone, firsts, strict=True)
-        if f" {first} " in said and first not in taken and firsts.count(first) == 1
-    )
-    return tuple(person.id for person in (*in_full_, *by_first))
+    return tuple(person.id for person in people.named_in(title, changes.every(call.scope, Person)))
 
 
 def birthday_named(call: Call, said: str) -> date | None:
@@ -78,6 +69,8 @@ class Save(Who):
     birthday: str | None = Field(None, pattern=r"^(\d{4}|-)-\d\d-\d\d$")
     last_contact: date | Literal["today"] | None = None
     notes: str | None = None
+    keep_in_touch_days: int | None = Field(None, ge=0)
+    """0 for no longer."""
     new_name: str | None = None
     is_new: bool = False
     """A whole card: it is someone else unless the name is just the same."""
@@ -110,6 +103,8 @@ def save(call: Call, given: Save) -> Reply:
         emails=_merged(person.emails, given.emails, keeps=keeps),
         notes=joined(person.notes, given.notes) or None,
     )
+    if given.keep_in_touch_days is not None:
+        person = person.but(keep_in_touch_days=given.keep_in_touch_days or None)
     if spoke := call.as_sent.today if given.last_contact == "today" else given.last_contact:
         person = person.but(last_contact=max(spoke, person.last_contact or spoke))
     person = changes.save(call.scope, person) if found else call.keep(person)

@@ -9,13 +9,14 @@ from pydantic import Field
 
 from gateway.actions import finding, occurrences, people, subjects, timing
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
-from gateway.actions.describing import choices, describe
+from gateway.actions.describing import choices
 from gateway.actions.finding import Hit
 from gateway.actions.paging import Paged, page
 from gateway.language import words
 from gateway.language.intents import Anchor, Target
 from gateway.language.times.when import When
 from routines.agenda import Entry
+from routines.lines import describe
 from store import changes, events, reminders
 from store.messages import Offer
 from store.records import Event, Reminder, Shared

@@ -1,13 +1,15 @@
 """Changing or taking out some of a record's words, and leaving the rest."""
 
 import re
+from typing import Literal
 
 from gateway.actions import finding
-from gateway.actions.declaring import Arguments, Call, Missing, Refusal, Reply, action, say
-from gateway.actions.describing import describe
+from gateway.actions.declaring import NEVER_MIND, Arguments, Asking, Call, Missing, Refusal, Reply, action, say
 from gateway.actions.finding import Hit
 from gateway.language.intents import Target
+from routines.lines import describe
 from store.records import Event, Note, Record, Reminder, Task
+from store.wording import headline
 
 _UNCLEAR = "I'm not sure what you'd like changed, so nothing has."
 
@@ -88,3 +90,17 @@ def add_person(call: Call, given: BringIn) -> Reply:
     event = _the_one(call, given.target, (Event.KIND,))
     title = f"{event.label} {'and' if ' with ' in event.label else 'with'} {given.name}"
     return call.actions["events.update"](call, id=event.id, which="all", title=title)
+
+
+class AskFor(Arguments):
+    id: int
+    detail: Literal["location", "text"]
+
+
+@action("events.ask_for", "write")
+def ask_for(call: Call, given: AskFor) -> Reply:
+    """Ask for an event's place or link, or for a note to add to it."""
+    event = call.record(Event, given.id)
+    question = "Where is it? A link will do." if given.detail == "location" else "What shall I note about it?"
+    asking = Asking("events.update", {"id": event.id, "which": "all"}, given.detail)
+    return Reply((f"{question} ({headline(event.title)})",), (NEVER_MIND,), asking=asking)

@@ -1,103 +1,190 @@
-"""Routines: the morning brief and deadline watches."""
+"""Making, listing and changing routines."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from pydantic import Field
 
-from gateway.actions import timing
-from gateway.actions.declaring import Arguments, Call, Nothing, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe
+from gateway.actions import briefs, timing
+from gateway.actions.declaring import NEVER_MIND, Arguments, Call, Nothing, One, Refusal, Reply, action, say
 from gateway.language.times.when import When
-from routines import morning_brief, newcomer
-from store import changes
-from store.messages import heading
-from store.records import Routine
+from routines import catalog, rounds
+from routines.catalog import KINDS
+from routines.lines import describe
+from routines.outlook import Outlook
+from store import changes, notices
+from store.likeness import telling
+from store.messages import Offer, heading
+from store.records import Capability, Channel, Routine
+from store.records.base import opening
+from store.repeats import Repeat
+from store.schedules import TICK, Schedule
 
 _LONGEST_WINDOW_HOURS = 366 * 24
+_LONGEST_TOPIC = 100
+_MOST_ROUTINES = 50
+
+
+class Options(Arguments):
+    when: When | str | None = None
+    delivery: Channel | None = None
+    due_within_hours: int | None = Field(None, ge=1)
+    include_overdue: bool | None = None
+    lead_minutes: int | None = Field(None, ge=1)
 
 
 def _saved(call: Call, routine: Routine) -> Reply:
-    routine = changes.save(call.scope, routine.resumed(call.scope.now))
+    routine = routine.resumed(call.scope.now)
+    routine = changes.save(call.scope, routine) if routine.id else call.keep(routine)
     return say(describe(routine, call.local), about=(routine,))
+
+
+def _with(call: Call, routine: Routine, given: Options) -> Routine:
+    if (given.due_within_hours or given.include_overdue is not None) and routine.capability != "deadline-watch":
+        raise Refusal(f"That is a choice for a deadline watch, which {routine.name} is not.")
+    if (given.due_within_hours or 0) > _LONGEST_WINDOW_HOURS:
+        raise Refusal("A deadline watch can look a year ahead at most.")
+    if given.lead_minutes and routine.capability != "pre-meeting-brief":
+        raise Refusal(f"That is a choice for a meeting brief, which {routine.name} is not.")
+    if given.lead_minutes and not 15 <= given.lead_minutes <= 24 * 60:
+        raise Refusal("A meeting brief can come between 15 minutes and a day before.")
+    routine = routine.but(**given.model_dump(include=set(Options.model_fields) - {"when"}, exclude_none=True))
+    return _named(_retimed(call, routine, timing.usable(call, given.when)) if given.when else routine)
+
+
+def _named(routine: Routine) -> Routine:
+    """Deadline watches are told apart by their windows."""
+    usual = catalog.titled(routine.capability, routine.topic)
+    if routine.due_within_hours is None or not routine.name.startswith(usual):
+        return routine
+    return routine.but(name=usual if routine.due_within_hours == 24 else f"{usual} ({catalog.window(routine)})")
+
+
+def _retimed(call: Call, routine: Routine, when: When) -> Routine:
+    local, kind, was = call.as_sent, KINDS[routine.capability], routine.schedule
+    repeat, said = (was and was.repeat) or Repeat("DAILY"), Repeat.parse(when.rrule) if when.rrule else None
+    if kind.timing == "meetings":
+        raise Refusal(f"{routine.name} goes by your meetings, so it has no time to set.")
+    if said and said.within_day:
+        if said.frequency == "MINUTELY" and said.interval < 60:
+            raise Refusal("A routine can run once an hour at most.")
+        return routine.but(schedule=when.schedule(local), time_chosen=False)
+    has_a_day = repeat.frequency != "DAILY" and not repeat.within_day and len(repeat.weekdays) < 2
+    if when.more_clocks or (not said and (when.instant or (when.day_said and not has_a_day))):
+        raise Refusal("Give me one time of day, and days if you like: “at 6:45” or “weekdays at 8”.")
+    if routine.capability == "morning-brief":
+        when = when.other if when.other and when.other.start.hour < 12 else when
+        when = when.but(part_said=False) if when.part == "morning" else when
+    coming = (was and was.next_after(local.now)) if has_a_day else None
+    day = local.date_of(coming) if coming else local.today
+    usual = datetime.combine(day, was.start.time() if was and not repeat.within_day else kind.at)
+    is_tied = has_a_day and (when.rule_implied and said.frequency != "DAILY" if said else repeat.interval > 1)
+    present = When(start=usual, day_said=is_tied, rrule=str(Repeat("DAILY") if repeat.within_day else repeat))
+    schedule = when.but(other=None).over(present, local).schedule(local)
+    return routine.but(schedule=schedule, time_chosen=routine.time_chosen or when.timed)
+
+
+class Create(Options):
+    capability: Capability
+    topic: str | None = Field(None, min_length=1)
+
+
+@action("routines.create", "write")
+def create(call: Call, given: Create) -> Reply:
+    """Start a routine, perhaps for one subject or person. If there is such a one already, turn it on and change it."""
+    if given.topic is None and KINDS[given.capability].needs_topic:
+        return create.ask(given, "topic", "Which subject or person is it for?", NEVER_MIND)
+    if given.topic and (len(given.topic) > _LONGEST_TOPIC or not telling(given.topic)):
+        raise Refusal(f"A subject needs a word in it, and can be {_LONGEST_TOPIC} characters at most.")
+    every = [one for one in changes.every(call.scope, Routine) if one.ref not in call.replacing]
+    twins = [
+        one
+        for one in every
+        if one.capability == given.capability and telling(one.topic or "") == telling(given.topic or "")
+    ]
+    if given.capability == "scheduled-review" and given.when is None and not twins:
+        usual = ("Every Monday at 9am", "Every Friday at 4pm", "Every weekday at 9am")
+        offers = (create.offer(label, once=True, **given.stored(when=label)) for label in usual)
+        return create.ask(given, "when", f"When should I review {given.topic}?", *offers)
+    fresh = _with(call, catalog.new(call.scope, given.capability, given.topic), given)
+    twin = next((one for one in twins if _is_same(one, fresh, given)), None)
+    if twin is None and len(every) >= _MOST_ROUTINES:
+        raise Refusal(f"You have {_MOST_ROUTINES} routines, which is the most. Delete one first: /routines lists them.")
+    return _saved(call, _with(call, _resumed(call, twin), given) if twin else fresh)
+
+
+def _is_same(one: Routine, fresh: Routine, given: Create) -> bool:
+    """There can be several deadline watches with different windows, and several reviews on different days."""
+    if one.capability == "scheduled-review" and given.when and one.schedule and fresh.schedule:
+        return one.schedule.rrule == fresh.schedule.rrule
+    return one.due_within_hours == fresh.due_within_hours
+
+
+def _resumed(call: Call, routine: Routine) -> Routine:
+    """A topic watch does not make up for the time that it was paused."""
+    is_behind = routine.cursor is not None and not routine.enabled
+    return routine.but(enabled=True, cursor=changes.sequence(call.scope) if is_behind else routine.cursor)
 
 
 @action("routines.list", "read")
 def list_(call: Call, _: Nothing) -> Reply:
-    """List the routines, with a button to pause or resume each."""
-    found = changes.every(call.scope, Routine)
-    offers = tuple(
-        pause.offer(f"Pause {one.name}", id=one.id) if one.enabled else resume.offer(f"Resume {one.name}", id=one.id)
-        for one in found
-    )
-    have = {one.capability for one in found}
-    if "morning-brief" not in have:
-        offers += (set_morning_brief.offer("Add a morning brief"),)
-    if "deadline-watch" not in have:
-        offers += (watch_deadlines.offer("Add a deadline watch"),)
+    """List the routines, with buttons for each, and offer the catalogue."""
+    found, offers = changes.every(call.scope, Routine), []
+    for one in found:
+        switch, verb = (pause, "Pause") if one.enabled else (resume, "Resume")
+        offers.append(switch.offer(f"{verb} {opening(one.name, 36)}", id=one.id))
     lines = [describe(one, call.local) for one in found] or ["None yet."]
-    return say(heading("Routines"), *lines, offers=offers, about=tuple(found))
+    more = (show_catalog.offer("Add a routine"), Offer("What I notice", "observer.stats", {}))
+    return say(heading("Routines"), *lines, offers=(*offers, *more), about=tuple(found))
 
 
-class WatchDeadlines(Arguments):
-    due_within_hours: int = Field(24, ge=1)
+@action("routines.catalog", "read")
+def show_catalog(call: Call, _: Nothing) -> Reply:
+    """Say what routines there can be, with a button to add each that is missing."""
+    have = {one.capability for one in changes.every(call.scope, Routine) if one.topic is None}
+    offers = tuple(
+        create.offer(f"Add {kind.name}", capability=name) for name, kind in KINDS.items() if name not in have
+    )
+    lines = (f"• {kind.name}: {kind.makes}{' ✓' if name in have else ''}" for name, kind in KINDS.items())
+    scoping = "Any can be for one subject or person: “create a morning brief for Harbor launch”."
+    return say(heading("What a routine can do"), *lines, "", scoping, offers=offers)
 
 
-@action("routines.watch_deadlines", "write")
-def watch_deadlines(call: Call, given: WatchDeadlines) -> Reply:
-    """Warn once of each task as its deadline comes within some hours."""
-    hours = given.due_within_hours
-    if hours > _LONGEST_WINDOW_HOURS:
-        raise Refusal("A deadline watch can look a year ahead at most.")
-    for routine in changes.every(call.scope, Routine):
-        if routine.capability == "deadline-watch" and routine.due_within_hours == hours:
-            return _saved(call, routine.but(enabled=True))
-    name = "Deadline Watch" if hours == 24 else f"Deadline Watch ({hours} h)"
-    watch = Routine(capability="deadline-watch", name=name, due_within_hours=hours, include_overdue=False)
-    watch = call.keep(watch)
-    return say(describe(watch, call.local), about=(watch,))
-
-
-class SetMorningBrief(Arguments):
-    when: When | str | None = None
-
-
-@action("routines.set_morning_brief", "write")
-def set_morning_brief(call: Call, given: SetMorningBrief) -> Reply:
-    """Turn the morning brief on, perhaps at another time or on other days."""
-    existing = (routine for routine in changes.every(call.scope, Routine) if routine.capability == "morning-brief")
-    routine = next(existing, None) or newcomer.morning_brief(call.scope)
-    return _saved(call, _retimed(call, routine.but(enabled=True), given.when))
-
-
-def _retimed(call: Call, routine: Routine, said: When | str | None) -> Routine:
-    if said is None:
-        return routine
-    if routine.schedule is None:
-        raise Refusal(f"{routine.name} looks every 15 minutes, so it has no time to change.")
-    local, when = call.as_sent, timing.usable(call, said)
-    if when.instant or when.more_clocks or (when.day_said and not when.rrule):
-        raise Refusal("Give me one time of day, and days if you like: “at 6:45” or “weekdays at 8”.")
-    if when.other and when.other.start.hour < 12 and routine.capability == "morning-brief":
-        when = when.other
-    usual = datetime.combine(local.today, routine.schedule.start.time())
-    when = when.but(other=None).over(When(start=usual, day_said=False, rrule=routine.schedule.rrule), local)
-    return routine.but(schedule=when.schedule(local))
-
-
-class Update(One):
-    when: When | str | None = None
-    include_overdue: bool | None = None
+class Update(One, Options):
+    title: str | None = Field(None, min_length=1)
+    shift: timedelta | None = None
 
 
 @action("routines.update", "write")
 def update(call: Call, given: Update) -> Reply:
-    """Change when a routine runs, or whether a deadline watch includes overdue tasks."""
-    routine = _retimed(call, call.record(Routine, given.id), given.when)
-    if given.include_overdue is not None:
-        if routine.capability != "deadline-watch":
-            raise Refusal(f"That is a choice for a deadline watch. {routine.name} always shows overdue tasks.")
-        routine = routine.but(include_overdue=given.include_overdue)
-    return _saved(call, routine)
+    """Change a routine's time, delivery or name, a deadline watch's window, or how early a meeting brief comes."""
+    routine = call.record(Routine, given.id)
+    if given.shift and routine.schedule:
+        start = routine.schedule.start + given.shift
+        given = given.but(when=When(start=start, day_said=start.date() != routine.schedule.start.date()))
+    elif given.shift:
+        raise Refusal(f"{routine.name} has no time to move.")
+    return _saved(call, _with(call, routine.but(name=given.title or routine.name), given))
+
+
+class Skip(One):
+    when: When | str | None = None
+    upcoming: bool = False
+    until: bool = False
+    """`when` is the day on which it starts again, rather than the days to leave out."""
+
+
+@action("routines.skip", "write")
+def skip(call: Call, given: Skip) -> Reply:
+    """Hold back a routine that keeps a time: for its next run, or through some days."""
+    routine, local = call.record(Routine, given.id), call.local
+    if routine.schedule is None or routine.next_run is None:
+        raise Refusal(f"{routine.name} has no next time to skip. You can pause it, and resume it later.")
+    first, last = timing.days_of(call, given.when) if given.when else (local.date_of(routine.next_run),) * 2
+    if first > local.date_of(routine.next_run) and not given.until:
+        raise Refusal(f"I can only skip from its next run on.\n{describe(routine, local)}")
+    after = local.day_end(first - timedelta(days=1) if given.until else last) - TICK if given.when else routine.next_run
+    routine = changes.save(call.scope, routine.but(next_run=routine.schedule.next_after(max(after, local.now))))
+    return say(describe(routine, local), about=(routine,))
 
 
 @action("routines.pause", "write")
@@ -109,19 +196,29 @@ def pause(call: Call, given: One) -> Reply:
 @action("routines.resume", "write")
 def resume(call: Call, given: One) -> Reply:
     """Start a paused routine again."""
-    return _saved(call, call.record(Routine, given.id).but(enabled=True))
+    return _saved(call, _resumed(call, call.record(Routine, given.id)))
 
 
 @action("routines.delete", "write")
 def delete(call: Call, given: One) -> Reply:
-    """Delete a routine."""
+    """Delete a routine. Its briefs are kept."""
     routine = call.record(Routine, given.id)
     changes.delete(call.scope, routine)
     return say(f"🗑 Deleted: {routine.name}")
 
 
-@action("routines.brief_now", "read")
-def brief_now(call: Call, _: Nothing) -> Reply:
-    """Show the morning brief as it stands now."""
-    draft = morning_brief.compose(call.scope)
-    return Reply(draft.lines, draft.offers, draft.about) if draft else say("Nothing on today, and nothing overdue.")
+@action("routines.run", "read")
+def run(call: Call, given: One) -> Reply:
+    """Run a routine now, and answer with what it makes. Its timing stays as it is."""
+    routine = call.record(Routine, given.id)
+    if routine.capability in briefs.KIND_OF:
+        return briefs.generate(
+            call, kind=briefs.KIND_OF[routine.capability], topic=routine.topic, routine_id=routine.id
+        )
+    # As if it kept a time and this were it, so that nothing waits for a digest.
+    now = Schedule.fixed(call.scope.now, call.local.zone)
+    for tiding in rounds.watch(Outlook(call.scope), routine.but(schedule=now)).tidings:
+        for key in tiding.grounds.mentions:
+            notices.mention(call.scope, key)
+        return Reply(tiding.draft.lines, tiding.draft.offers, tiding.draft.about)
+    return say(f"{routine.name} has nothing new.", about=(routine,))

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from gateway.actions import finding
 from gateway.actions.declaring import Arguments, Call, Missing, Reply, action, say
-from gateway.actions.describing import NOUNS, describe, describe_hit, in_full
+from gateway.actions.describing import NOUNS, describe_hit, in_full
 from gateway.actions.finding import Hit
 from gateway.actions.paging import Paged, page
 from gateway.language import guessing, words
 from gateway.language.intents import Target
 from gateway.language.text import Text
 from routines.agenda import Entry
+from routines.lines import describe
 from store import changes, index
-from store.records import Note, Record, Ref, Reminder, Task
+from store.records import Brief, Note, Record, Ref, Reminder, Task
 from store.records.base import opening
 
 _KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
@@ -31,7 +32,7 @@ def find(call: Call, given: Find) -> Reply:
     """Look for words in tasks, reminders, events, notes, people and links."""
     if not given.text:
         return find.ask(given, "text", "What shall I look for?")
-    scope, kinds = call.scope, [given.kind] if given.kind in _KINDS else _KINDS
+    scope, kinds = call.scope, [given.kind] if given.kind and given.kind in (*_KINDS, Brief.KIND) else _KINDS
     query = given.text.rstrip("?").strip(' "“”') or given.text
     terms = [term for term in query.split() if term.lower() not in words.SMALL_WORDS] or query.split()
     telling = guessing.telling_words(Text(query, call.local))
@@ -109,6 +110,8 @@ def show(call: Call, given: Show) -> Reply:
         hits = [hit for hit in hits if call.is_fresh and target.kind in (None, hit.record.KIND)]
     if not hits:
         raise Missing(say(f"I have nothing called “{target.said}”." if target.said else "Which one? Tell me its name."))
+    if len(hits) == 1 and isinstance(hits[0].record, Brief):
+        return call.actions["briefs.show"](call, id=hits[0].record.id)
     if len(hits) == 1 and hits[0].occurrence is None:
         return replace(say(*in_full(call, hits[0].record), about=(hits[0].record,)), topic=hits[0].record.KIND)
     lines = tuple(describe_hit(hit, call.local) for hit in hits[:25])

@@ -9,11 +9,11 @@ from pydantic import Field
 
 from gateway.actions import zones
 from gateway.actions.declaring import Arguments, Call, Nothing, Reply, action, say
-from gateway.actions.describing import describe
 from gateway.language import places
-from store import changes, tokens
+from routines.lines import describe
+from store import changes, outbox, tokens
 from store.messages import heading
-from store.records import Preferences
+from store.records import Preferences, QuietHours
 from store.wording import Local, length
 
 _MOST_LISTED = 10
@@ -35,6 +35,13 @@ def _events_line(chosen: Preferences) -> str:
     return f"New events last {length(chosen.event_minutes)} and {alert}"
 
 
+def _quiet_line(call: Call) -> str:
+    quiet, clock = call.scope.preferences.quiet, call.local.clock
+    return (
+        "No quiet hours" if quiet.start == quiet.end else f"Quiet hours are {clock(quiet.start)} to {clock(quiet.end)}"
+    )
+
+
 @action("settings.show", "read")
 def show(call: Call, _: Nothing) -> Reply:
     """Show the settings, and how to change each."""
@@ -48,6 +55,7 @@ def show(call: Call, _: Nothing) -> Reply:
         f"Dates: 3/4 means {example}",
         f"{_hours_line(local)}. To change one, say “evening means 7pm”.",
         f"{_events_line(call.scope.preferences)}. To change that, say “set event alerts to 15 minutes”.",
+        f"{_quiet_line(call)}. To change them, say “quiet hours 11pm to 8am”.",
         offers=(
             set_formats.offer(f"Use {other_clock}-hour time", twelve_hour=not local.twelve_hour),
             set_formats.offer(f"Read dates {other_order} first", day_first=not local.day_first),
@@ -127,6 +135,21 @@ def set_events(call: Call, given: SetEvents) -> Reply:
     if given.alert_minutes is not None:
         chosen = chosen.but(alert_minutes=None if given.alert_minutes < 0 else given.alert_minutes)
     return say(f"⚙️ {_events_line(changes.save(call.scope, chosen))}.")
+
+
+class SetQuiet(Arguments):
+    start: time
+    end: time
+    """The same as `start` for none."""
+
+
+@action("settings.set_quiet", "write")
+def set_quiet(call: Call, given: SetQuiet) -> Reply:
+    """Choose the hours in which nothing is sent but reminders, alerts, meeting briefs and routines at a chosen time."""
+    changes.save(call.scope, call.scope.preferences.but(quiet=QuietHours(start=given.start, end=given.end)))
+    outbox.release_held(call.scope)
+    still = "Reminders, alerts, meeting briefs and routines at a time you chose still come."
+    return say(f"⚙️ {_quiet_line(call)}.", None if given.start == given.end else still)
 
 
 @action("settings.web_link", "read")

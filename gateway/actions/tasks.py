@@ -7,8 +7,9 @@ from pydantic import Field
 
 from gateway.actions import finding, subjects, timing
 from gateway.actions.declaring import Arguments, Call, Missing, One, Refusal, Reply, action, say
-from gateway.actions.describing import describe, in_full
+from gateway.actions.describing import in_full
 from gateway.language.times.when import When
+from routines.lines import describe
 from store import changes, tasks
 from store.records import Priority, Shared, Task
 from store.records.base import joined

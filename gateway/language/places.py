@@ -5,13 +5,13 @@ country code, state, and a note. It is made by scripts/build_places.py.
 """
 
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from zoneinfo import available_timezones
 
 from gateway.language.times.clocks import ZONES
+from store.likeness import plain_words
 
 TABLE = Path(__file__).with_name("places.tsv")
 
@@ -70,9 +70,7 @@ class Place:
 
 
 def key(name: str) -> str:
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter))
-    words = re.findall(r"[^\W_]+", re.sub(r"['’.]", "", plain.casefold()))
-    return " ".join("st" if word == "saint" else word for word in words).removeprefix("the ")
+    return " ".join("st" if word == "saint" else word for word in plain_words(name)).removeprefix("the ")
 
 
 @cache

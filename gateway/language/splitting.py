@@ -30,6 +30,7 @@ _OPENER = re.compile(
     r"|event|contact|idea|remember|search|find|done|https?:|www\.|shopping)",
     re.IGNORECASE,
 )
+_OF_A_ROUTINE = re.compile(r"brief|follow|review|watch|mention|\bdue\b|deadline|summary", re.IGNORECASE)
 _SECOND_THOUGHTS = ("no ", "not ", "wait", "sorry", "actually", "i mean", "make that")
 _CLOSED = (" list", " calendar", " tasks", " contacts", " notes")
 _REPORTING = {"say", "tell", "ask", "confirm", "check", "let", "mention", "see"}
@@ -117,6 +118,8 @@ class Splitter:
     def _within_line(self, line: _Piece) -> list[_Piece]:
         raw = line.raw
         cuts = [] if "\n" in raw or len(raw) > _LONGEST_LINE else list(_CUT.finditer(raw))[:_MOST_CUTS]
+        if cuts and _OF_A_ROUTINE.search(raw) and (whole := self._sentence(raw)) and whole.action == "routines.create":
+            return [line]  # Its clauses say when and how, though each may look like a request.
         pieces, current, start = [], replace(line, raw=""), 0
         for index, cut in enumerate(cuts):
             said = current.raw + raw[start : cut.start()]

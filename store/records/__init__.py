@@ -1,6 +1,6 @@
 """The things a user keeps. Each is saved through the change log, so each can be undone."""
 
-from store.records.assistant import Brief, Preferences, Routine
+from store.records.assistant import Brief, BriefKind, Capability, Preferences, QuietHours, Routine
 from store.records.base import Channel, File, Record, Ref, Shared
 from store.records.calendar import Departure, Event, Occurrence
 from store.records.errands import Priority, Reminder, Snooze, Task
@@ -9,6 +9,8 @@ from store.records.knowledge import Labelled, Link, Note, Person
 __all__ = [
     "RECORD_TYPES",
     "Brief",
+    "BriefKind",
+    "Capability",
     "Channel",
     "Departure",
     "Event",
@@ -20,6 +22,7 @@ __all__ = [
     "Person",
     "Preferences",
     "Priority",
+    "QuietHours",
     "Record",
     "Ref",
     "Reminder",

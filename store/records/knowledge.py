@@ -49,6 +49,8 @@ class Person(Record):
     """1985-05-14, or --05-14 where the year is not known, as in a vCard."""
     last_contact: date | None = None
     notes: str | None = None
+    keep_in_touch_days: int | None = None
+    """The longest that the user wants to go without contact."""
 
     @property
     def label(self) -> str:

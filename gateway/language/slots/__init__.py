@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from gateway.language import places
-from gateway.language.slots import errands, events, library, people, targets, times, titles
+from gateway.language.slots import errands, events, library, people, routines, targets, times, titles
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 
@@ -49,6 +49,7 @@ def _day_part(text: Text, span: Span, found: Found) -> bool:
 def _kind(text: Text, span: Span, found: Found) -> bool:
     """my notes; the calendar"""
     others = {"calendar": "events", "diary": "events", "schedule": "events", "library": "links", "people": "people"}
+    others["briefs"] = "briefs"
     found["kind"] = {**targets.KIND_WORDS, **others}.get(text.words(span)[0])
     return found["kind"] not in (None, "routines")
 
@@ -104,6 +105,23 @@ SLOTS = {
     "tie": Slot(people.tie, 4),
     "job": Slot(people.job, 5),
     "past": Slot(people.past, 5),
+    # Routines
+    "topic": Slot(routines.topic, 12, is_open=True),
+    "one_topic": Slot(routines.one_topic, 12, is_open=True),
+    "one_meeting": Slot(routines.one_meeting, 16, is_open=True),
+    "a_brief": Slot(routines.a_brief, 10, is_open=True),
+    "name_of_topic": Slot(routines.name_of_topic, 6, is_open=True),
+    "a_routine": Slot(routines.a_routine, 12, is_open=True),
+    "with_overdue": Slot(routines.with_overdue, 0),
+    "repeat_word": Slot(routines.repeat, 2),
+    "cadence": Slot(routines.cadence, 14),
+    "also_cadence": Slot(routines.cadence, 14),
+    "repeat": Slot(routines.repeat, 14),
+    "channel": Slot(routines.channel, 3),
+    "lead": Slot(partial(times.minutes, name="lead_minutes"), 4),
+    "detector": Slot(routines.detector, 6),
+    "quiet_hours": Slot(routines.quiet_hours, 9),
+    "how_often": Slot(routines.how_often, 5),
     # Times and settings
     "when": Slot(times.when, 16),
     "plain_when": Slot(times.plain, 8),

@@ -1,0 +1,1 @@
+"""Briefs, assembled from the store. Whether one is pushed is for others to decide."""

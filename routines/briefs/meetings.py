@@ -1,0 +1,83 @@
+"""The brief before a meeting, and the follow-up after it."""
+
+from routines import agenda, catalog
+from routines.agenda import Entry
+from routines.briefs import writing
+from routines.briefs.writing import Written, capped, entries
+from routines.lines import dotted
+from routines.related import Meeting
+from store.messages import Draft, Line, Offer, heading
+from store.records import Brief, BriefKind, Capability, Link, Note, Person, Task
+from store.scope import Scope
+from store.wording import Local, headline, listed
+
+LAST_MET = "Last met"
+
+
+def _blank(meeting: Meeting, kind: BriefKind, capability: Capability, topic: str | None, local: Local) -> Brief:
+    one = meeting.one
+    title = dotted(catalog.titled(capability, topic), headline(one.title), local.date(one.days(local)[0]))
+    # A meeting needs one follow-up, whichever routine drafts it.
+    key = writing.meeting_key(kind, one, topic if kind == "pre_meeting" else None)
+    return Brief(
+        key=key, kind=kind, title=title, content="", event_id=one.event.id, occurrence=one.original, topic=topic
+    )
+
+
+def _open_tasks(meeting: Meeting) -> list[Task]:
+    return [task for task in meeting.related(Task) if task.status != "done"]
+
+
+def _person(person: Person, local: Local) -> Entry:
+    work = " at ".join(filter(None, (person.title, person.company)))
+    spoke = f"last contact {local.date(person.last_contact)}" if person.last_contact else None
+    return Entry(dotted(f"👤 {person.name}", person.relationship, work, spoke, person.notes), person.ref)
+
+
+def before(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written | None:
+    local, one, last, still_open = scope.local, meeting.one, meeting.last_one(), _open_tasks(meeting)
+    known = {way.value.casefold() for person in meeting.people for way in person.emails}
+    guests = [Entry(f"👤 {guest}", is_heading=False) for guest in one.event.attendees if guest.casefold() not in known]
+    sections = {
+        "About": [Entry(one.event.description, is_heading=False)] if one.event.description else [],
+        "People": capped([*(_person(person, local) for person in meeting.people), *guests]),
+        "Tasks": capped(entries(still_open, local)),
+        "Notes": capped(entries((note for note in meeting.related(Note) if not note.archived), local)),
+        "Links": capped(entries(meeting.related(Link), local), 3),
+        LAST_MET: [Entry(agenda.describe_occurrence(last, local), last.ref)] if last else [],
+    }
+    offers = [agenda.tick(task, local) for task in still_open[:3]]
+    offers.append(Offer("Add a note", "events.ask_for", {"id": one.event.id, "detail": "text"}, alone=True))
+    lead = [Entry(agenda.describe_occurrence(one, local), one.ref)]
+    blank = _blank(meeting, "pre_meeting", "pre-meeting-brief", topic, local)
+    return writing.written(scope, blank, "📋", sections, offers, lead, catalog.titled("pre-meeting-brief", topic))
+
+
+def after(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written:
+    local, one = scope.local, meeting.one
+    names = [person.name.split()[0] for person in meeting.people]
+    # The subject is whatever of the title is neither a name nor a word for a meeting.
+    title, _, with_whom = one.title.partition(" with ")
+    about = with_whom.partition(" about ")[2] or (title if meeting.subjects and meeting.subjects[0][0] in title else "")
+    guest = with_whom.partition(" about ")[0]
+    greeting = listed(names) if names else guest if guest[:1].isupper() else "all"
+    day = one.days(local)[0]
+    when = {0: "today", 1: "yesterday"}.get((local.today - day).days, f"on {local.date(day)}")
+    steps = [f"• {headline(task.title)}" for task in _open_tasks(meeting)[: writing.FEW]]
+    blank = _blank(meeting, "follow_up", "follow-up-watch", topic, local)
+    lines: tuple[str | Line, ...] = (
+        heading(f"✍️ {blank.title}"),
+        "",
+        f"Hi {greeting},",
+        f"Thanks for your time {when}{f' ({about})' if about else ''}.",
+        *(("Next steps as I have them:", *steps) if steps else ()),
+        "Let me know if I've missed anything.",
+    )
+    errand = {"title": f"Follow up: {one.title}", "when": "tomorrow"}
+    offers = (
+        Offer("Remind me tomorrow", "reminders.create", errand, once=True),
+        Offer("Make it a task", "tasks.create", errand, once=True),
+        Offer("Add a note", "events.ask_for", {"id": one.event.id, "detail": "text"}, alone=True),
+    )
+    draft = Draft(lines, offers)
+    return Written(blank.but(content=draft.text, made_at=scope.now), draft)

@@ -1,0 +1,41 @@
+"""A birthday in the next three days, which leaves time for a card."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from routines.detectors.detecting import Look, mend
+from store import changes, evidence, index, people
+from store.findings import Finding
+from store.records import Person, Reminder
+
+_AHEAD = timedelta(days=3)
+
+
+def _has_a_reminder(look: Look, person: Person) -> bool:
+    scope = look.outlook.scope
+    refs = index.matching(scope, [*person.name.split()[:1], "birthday"], [Reminder.KIND], 5, every=True)
+    return any(record and record.wakes_at for record in (changes.follow(scope, ref) for ref in refs))
+
+
+def detect(look: Look) -> Iterator[Finding]:
+    local = look.local
+    for person in people.with_birthdays(look.outlook.scope) if look.is_daytime else ():
+        day = person.birthday_from(local.today + timedelta(days=1))
+        if day is None or day - local.today > _AHEAD or _has_a_reminder(look, person):
+            continue
+        name = person.name.split()[0]
+        yield look.finding(
+            f"{person.id}:{day}",
+            f"{person.name}'s birthday",
+            (f"🎂 {person.name}'s birthday is on {local.date(day)}.",),
+            mend(
+                f"Remind me on {name}'s birthday",
+                "reminders.create",
+                title=f"Wish {name} a happy birthday",
+                when=day.isoformat(),
+            ),
+            mend("Add a task: a present", "tasks.create", title=f"Get a present for {name}", when=day.isoformat()),
+            why="Their birthday is within three days, and you have no reminder for it.",
+            proofs=[evidence.of(person)],
+            until=local.day_end(day),
+        )

@@ -1,0 +1,62 @@
+"""What one scan sees. The watches share it, so that each thing is read once."""
+
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from routines import gate
+from routines.related import Subject
+from store import changes, events, jobs
+from store.records import Occurrence, Person, Record, Routine
+from store.schedules import TICK
+from store.scope import Scope
+
+LONGEST_SLEEP = timedelta(hours=1)
+_BACK = timedelta(hours=20)
+_AHEAD = timedelta(hours=49)
+
+
+class Outlook:
+    """A watch asks `reached` wherever time decides. The moments that were not tell the scan how long to sleep."""
+
+    def __init__(self, scope: Scope, since: datetime | None = None) -> None:
+        self.scope, self.local, self.now = scope, scope.local, scope.now
+        self.since = since or scope.now - _BACK
+        """How far back a meeting may have ended and still be followed up."""
+        wall = self.local.wall
+        self._wake = self.now - (wall - wall.replace(minute=0, second=0, microsecond=0)) + LONGEST_SLEEP
+        self._subjects: dict[str, Subject] = {}
+
+    def reached(self, moment: datetime) -> bool:
+        if moment > self.now:
+            self._wake = min(self._wake, moment)
+        return moment <= self.now
+
+    @property
+    def next_scan(self) -> datetime:
+        return jobs.next_scan(self._wake - TICK)
+
+    @cached_property
+    def is_quiet(self) -> bool:
+        self.reached(self.scope.preferences.quiet.next_end(self.local))
+        return gate.is_quiet(self.scope)
+
+    @cached_property
+    def routines(self) -> list[Routine]:
+        return changes.every(self.scope, Routine, enabled=True)
+
+    @cached_property
+    def occurrences(self) -> list[Occurrence]:
+        """From `since` to the end of tomorrow, at least."""
+        return events.between(self.scope, self.since, self.now + _AHEAD)
+
+    @cached_property
+    def people(self) -> list[Person]:
+        return changes.every(self.scope, Person)
+
+    def subject(self, topic: str) -> Subject:
+        if topic not in self._subjects:
+            self._subjects[topic] = Subject(self.scope, topic, self.people)
+        return self._subjects[topic]
+
+    def covers(self, routine: Routine, record: Record) -> bool:
+        return routine.topic is None or self.subject(routine.topic).covers(record)

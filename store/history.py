@@ -1,0 +1,70 @@
+"""What the change log tells of the past.
+
+A column with an empty string joined on cannot be looked up in an index, which steers a query to the narrower one.
+"""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Row, bindparam, func, select
+
+from store.records import RECORD_TYPES, Record, Ref
+from store.scope import Origin, Scope
+from store.tables import changes as log
+
+_BY_THE_USER = (log.c.user_id == bindparam("user"), log.c.origin == "user")
+_OF_A_RECORD = (log.c.user_id == bindparam("user"), log.c.kind == bindparam("kind"), log.c.record_id == bindparam("id"))
+_LAST_TOUCHED = select(func.max(log.c.at)).where(*_OF_A_RECORD, log.c.origin.concat("") == "user")
+_TOUCHED = select(log.c.kind, log.c.record_id, log.c.at).where(*_BY_THE_USER, log.c.at > bindparam("since"))
+
+
+@dataclass(frozen=True)
+class Entry:
+    sequence: int
+    at: datetime
+    origin: Origin
+    ref: Ref
+    before: Record | None
+    after: Record | None
+
+
+def _entry(row: Row[Any]) -> Entry:
+    before, after = (side and RECORD_TYPES[row.kind].model_validate(side) for side in (row.before, row.after))
+    return Entry(row.sequence, row.at, row.origin, Ref(kind=row.kind, id=row.record_id), before, after)
+
+
+def _entries(scope: Scope, *where: ColumnElement[bool]) -> list[Entry]:
+    return [_entry(row) for row in scope.connection.execute(scope.select(log, *where).order_by(log.c.sequence))]
+
+
+def of(scope: Scope, ref: Ref) -> list[Entry]:
+    """What the user has done to a record and not undone, oldest first."""
+    return [_entry(row) for row in scope.rows(log, kind=ref.kind, record_id=ref.id, undoable=True)]
+
+
+def last_touched(scope: Scope, ref: Ref) -> datetime | None:
+    """By the user."""
+    at: datetime | None = scope.connection.scalar(
+        _LAST_TOUCHED, {"user": scope.user_id, "kind": ref.kind, "id": ref.id}
+    )
+    return at
+
+
+def touched_since(scope: Scope, since: datetime) -> list[tuple[Ref, datetime]]:
+    """By the user."""
+    rows = scope.connection.execute(_TOUCHED, {"user": scope.user_id, "since": since})
+    return [(Ref(kind=row.kind, id=row.record_id), row.at) for row in rows]
+
+
+def by_the_user(scope: Scope, kind: type[Record], since: datetime) -> list[Entry]:
+    """What they have done to records of a kind since then, and not undone."""
+    return _entries(scope, log.c.origin == "user", log.c.at > since, log.c.undoable, log.c.kind.concat("") == kind.KIND)
+
+
+def after(scope: Scope, sequence: int, kinds: Collection[str], own_before: datetime) -> list[Entry]:
+    """The changes since a number, the user's own only up to a moment. Of the scheduler's, only briefs count."""
+    is_own, is_scheduler = log.c.origin == "user", log.c.origin == "routine"
+    wanted = (is_own & (log.c.at < own_before)) | (is_scheduler & (log.c.kind == "briefs")) | ~(is_own | is_scheduler)
+    return _entries(scope, log.c.sequence > sequence, log.c.kind.concat("").in_(kinds), wanted)

@@ -1,0 +1,140 @@
+"""The tables that carry messages, alarms and history."""
+
+from sqlalchemy import Boolean, Column, Index, Integer, Text, UniqueConstraint
+
+from store.tables.base import Instant, Json, owned, required
+
+changes = owned(
+    "changes",
+    required("sequence", Integer),
+    Column("turn", Integer),
+    required("origin", Text),
+    required("kind", Text),
+    required("record_id", Integer),
+    Column("before", Json),
+    Column("after", Json),
+    required("undoable", Boolean),
+    required("at", Instant),
+    UniqueConstraint("user_id", "sequence"),
+    Index(None, "user_id", "turn"),
+    Index(None, "user_id", "kind", "record_id"),
+    Index(None, "user_id", "origin", "at"),
+)
+
+jobs = owned(
+    "jobs",
+    required("kind", Text),
+    required("record_id", Integer),
+    required("due_at", Instant),
+    required("ready_at", Instant),
+    Column("lease", Text),
+    required("attempts", Integer),
+    UniqueConstraint("user_id", "kind", "record_id"),
+    Index(None, "kind", "ready_at"),
+    Index(None, "user_id", "kind", "due_at"),
+)
+
+inbox = owned(
+    "inbox",
+    required("channel", Text),
+    Column("key", Text),
+    Column("message_id", Text),
+    required("incoming", Json),
+    required("status", Text),
+    required("attempts", Integer),
+    Column("leased_until", Instant),
+    Column("error", Text),
+    required("at", Instant),
+    Column("origin", Integer, index=True),
+    UniqueConstraint("channel", "key"),
+    Index(None, "channel", "status"),
+    Index(None, "user_id", "id"),
+    Index(None, "user_id", "message_id"),
+)
+
+outbox = owned(
+    "outbox",
+    required("channel", Text),
+    Column("turn", Integer),
+    Column("notice_id", Integer),
+    required("message", Json),
+    required("status", Text),
+    required("attempts", Integer),
+    required("ready_at", Instant),
+    Column("leased_until", Instant),
+    Column("expires_at", Instant),
+    required("parts_sent", Integer),
+    Column("message_id", Text),
+    Column("error", Text),
+    required("at", Instant),
+    Index(None, "channel", "status", "user_id"),
+    Index(None, "user_id", "message_id"),
+    Index(None, "user_id", "id"),
+    Index(None, "notice_id"),
+)
+
+notices = owned(
+    "notices",
+    required("key", Text),
+    required("source", Text),
+    required("title", Text),
+    required("message", Json),
+    required("at", Instant),
+    Column("sent_at", Instant),
+    Column("read_at", Instant),
+    Column("channel", Text, nullable=False, server_default="telegram"),
+    Column("delivered_at", Instant),
+    Column("grounds", Json),
+    Index(None, "user_id", "source", "delivered_at"),
+    UniqueConstraint("user_id", "key"),
+    Index(None, "user_id", "id"),
+)
+
+findings = owned(
+    "findings",
+    required("key", Text),
+    required("detector", Text),
+    required("finding", Json),
+    Column("notice_key", Text),
+    required("tapped", Boolean),
+    required("at", Instant),
+    UniqueConstraint("user_id", "key"),
+    Index(None, "user_id", "notice_key"),
+    Index(None, "user_id", "detector"),
+)
+
+mentions = owned("mentions", required("key", Text), required("at", Instant), UniqueConstraint("user_id", "key"))
+
+questions = owned("questions", required("question", Json), required("at", Instant), UniqueConstraint("user_id"))
+
+buttons = owned(
+    "buttons",
+    required("token", Text),
+    required("action", Text),
+    required("arguments", Json),
+    Column("choice", Text, index=True),
+    required("spent", Boolean),
+    Column("finding", Text),
+    Column("turn", Integer),
+    required("at", Instant),
+    UniqueConstraint("token"),
+)
+
+tokens = owned(
+    "tokens",
+    required("purpose", Text),
+    required("digest", Text),
+    required("expires_at", Instant),
+    UniqueConstraint("digest"),
+)
+
+conditions = owned(
+    "conditions",
+    required("name", Text),
+    required("text", Text),
+    required("since", Instant),
+    Column("ended_at", Instant),
+    UniqueConstraint("user_id", "name"),
+)
+
+marks = owned("marks", required("name", Text), required("at", Instant), UniqueConstraint("user_id", "name"))
