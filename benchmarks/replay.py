@@ -3,11 +3,11 @@
 import json
 import subprocess
 import sys
-from datetime import date, timedelta
 from pathlib import Path
 from time import perf_counter
 
-_START = date(2027, 3, 10)
+from benchmarks import month
+
 _ONE_LINERS = (
     "remind me to call the dentist tmrw at 3pm",
     "add task send the tax forms by friday",
@@ -18,23 +18,11 @@ _ONE_LINERS = (
 
 
 def _seconds(scripts: list[list[object]]) -> float:
-    lines = (json.dumps({"now": f"{_START}T08:00", "tz": "Europe/London", "say": say}) for say in scripts)
+    lines = (json.dumps({"now": f"{month.START}T08:30", "tz": "Europe/London", "say": say}) for say in scripts)
     began = perf_counter()
     command = [str(Path(sys.executable).with_name("secondbrain")), "replay"]
     subprocess.run(command, input="\n".join(lines).encode(), stdout=subprocess.DEVNULL, check=True)
     return perf_counter() - began
-
-
-def _busy_month() -> list[object]:
-    steps: list[object] = [
-        "remind me every hour to drink water",
-        "remind me every day at 8am to take tablets",
-        "message me when I have something due tomorrow",
-    ]
-    for day in range(1, 32):
-        steps += [f"add task errand {day} in 3 days", f"remind me at 5pm to ring client {day}", "what's on today?"]
-        steps.append({"until": f"{_START + timedelta(days=day)}T08:00"})
-    return steps
 
 
 def main() -> None:
@@ -42,7 +30,7 @@ def main() -> None:
     print(f"One conversation of one message, start-up included: {_seconds([[_ONE_LINERS[0]]]):.2f} s")
     each = _seconds([[_ONE_LINERS[index % len(_ONE_LINERS)]] for index in range(many)]) / many
     print(f"Each of {many} one-message conversations, start-up shared: {each * 1000:.1f} ms")
-    print(f"A busy month of 31 days: {_seconds([_busy_month()]):.1f} s")
+    print(f"A busy month of 31 days: {_seconds([month.steps()]):.1f} s")
 
 
 if __name__ == "__main__":

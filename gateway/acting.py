@@ -9,6 +9,7 @@ from gateway.situation import Edit
 from store import changes
 from store.messages import Offer
 from store.questions import Request
+from store.records import Ref
 from store.wording import headline
 
 
@@ -64,7 +65,7 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
                 before = changes.sequence(call.scope)
                 reply = call.actions[reading.action](call, **reading.arguments)
                 reply = replace(reply, is_deed=changes.sequence(call.scope) > before)
-                reply = replace(reply, listing=_lists(call, reading))
+                reply = replace(reply, listing=_lists(call, reading), about=reply.about or _gone(call, reply))
                 return reading, _explained(reply, missed) if reading.action == "general.unsure" else reply
         except Missing as missing:
             missed.append((reading, replace(missing.reply, listing=_lists(call, reading))))
@@ -73,6 +74,12 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
             return reading, say(str(refusal))
         reading = reading.otherwise
     return min(missed, key=lambda one: one[0].tentative)
+
+
+def _gone(call: Call, reply: Reply) -> tuple[Ref, ...]:
+    """After a deletion, "it" is what was deleted, and never whatever we had spoken of before that."""
+    made = changes.of_turns(call.scope, call.scope.turn) if reply.is_deed and call.scope.turn else []
+    return tuple(change.record.ref for change in made if change.after is None)[:1]
 
 
 def _lists(call: Call, intent: Intent) -> bool:

@@ -62,6 +62,8 @@ def to_question(question: Question, raw: str, reading: Reading, situation: Situa
     earlier = When.model_validate(given["when"]) if isinstance(given.get("when"), dict) else None
     if question.wants == "when":
         found = _a_time(question, raw, first, situation)
+    elif question.action == "briefs.update" and not raw.startswith("/") and first.action != "general.never_mind":
+        found = {"text": raw}  # A draft may well open like a greeting or a request.
     elif _is_another_matter(question, raw, first, situation):
         found = None
     elif question.wants == "place":

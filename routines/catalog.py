@@ -59,7 +59,7 @@ KINDS: Mapping[Capability, Kind] = {
     "topic-watch": Kind("Topic Watch", "tells you of new mentions", "watching", needs_topic=True),
     "deadline-watch": Kind("Deadline Watch", "warns of tasks as they fall due", "watching"),
 }
-_WHERE = {"web": "on the web page", "terminal": "in the terminal"}
+_WHERE = {"telegram": "on Telegram", "web": "on the web page", "terminal": "in the terminal"}
 
 
 def titled(capability: Capability, topic: str | None) -> str:
@@ -77,9 +77,10 @@ def new(scope: Scope, capability: Capability, topic: str | None = None) -> Routi
     return routine.but(cursor=changes.sequence(scope)) if capability == "topic-watch" else routine
 
 
-def says(routine: Routine, local: Local) -> list[str | None]:
+def says(routine: Routine, local: Local, *, with_usual_delivery: bool = False) -> list[str | None]:
     """What it does, when, where it is delivered, and when it next runs."""
-    return [_work(routine, local), timing(routine, local), _WHERE.get(routine.delivery), _coming(routine, local)]
+    where = _WHERE[routine.delivery] if with_usual_delivery or routine.delivery != "telegram" else None
+    return [_work(routine, local), timing(routine, local), where, _coming(routine, local)]
 
 
 def timing(routine: Routine, local: Local) -> str | None:

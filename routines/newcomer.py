@@ -19,7 +19,7 @@ def ensure_owner(database: Database, zone: str, now: datetime) -> int:
         scope = users.create_owner(connection, zone, now)
         for capability, kind in catalog.KINDS.items():
             if kind.is_default:
-                changes.save(scope, catalog.new(scope, capability).resumed(now))
+                changes.seed(scope, catalog.new(scope, capability).resumed(now))
         jobs.arm(scope, jobs.SCAN, 0, jobs.next_scan(now))
         jobs.arm(scope, housekeeping.JOB, 0, now + housekeeping.EVERY)
         return scope.user_id

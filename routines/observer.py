@@ -1,7 +1,7 @@
 """The observer: runs the detectors over the user's own records, and offers what they find to the gate."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from routines import gate
@@ -92,6 +92,7 @@ def _tiding(finding: Finding) -> Tiding:
     key = f"{gate.OBSERVER}:{finding.key}"
     asides = (Offer("Why?", "notices.why", {"key": key}), Offer("Less of this", "notices.mute", {"key": key}))
     draft = Draft(finding.lines, (*finding.offers, *asides), tuple(proof.ref for proof in finding.grounds.proofs))
+    draft = replace(draft, silent=True)
     return Tiding(
         key, gate.OBSERVER, finding.title, draft, finding.grounds, expires_at=finding.expires_at, findings=(finding,)
     )

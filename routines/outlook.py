@@ -11,6 +11,7 @@ from store.schedules import TICK
 from store.scope import Scope
 
 LONGEST_SLEEP = timedelta(hours=1)
+"""Outside quiet hours."""
 _BACK = timedelta(hours=20)
 _AHEAD = timedelta(hours=49)
 
@@ -22,8 +23,10 @@ class Outlook:
         self.scope, self.local, self.now = scope, scope.local, scope.now
         self.since = since or scope.now - _BACK
         """How far back a meeting may have ended and still be followed up."""
+        self.is_quiet = gate.is_quiet(scope)
         wall = self.local.wall
-        self._wake = self.now - (wall - wall.replace(minute=0, second=0, microsecond=0)) + LONGEST_SLEEP
+        on_the_hour = self.now - (wall - wall.replace(minute=0, second=0, microsecond=0)) + LONGEST_SLEEP
+        self._wake = scope.preferences.quiet.next_end(self.local) if self.is_quiet else on_the_hour
         self._subjects: dict[str, Subject] = {}
 
     def reached(self, moment: datetime) -> bool:
@@ -34,11 +37,6 @@ class Outlook:
     @property
     def next_scan(self) -> datetime:
         return jobs.next_scan(self._wake - TICK)
-
-    @cached_property
-    def is_quiet(self) -> bool:
-        self.reached(self.scope.preferences.quiet.next_end(self.local))
-        return gate.is_quiet(self.scope)
 
     @cached_property
     def routines(self) -> list[Routine]:

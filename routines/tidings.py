@@ -1,15 +1,18 @@
 """What a routine or the observer would like to say, before the gate has judged it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from store import evidence, notices
 from store.evidence import Grounds, Proof
 from store.findings import Finding
-from store.messages import Draft
+from store.messages import Draft, Offer
 from store.records import Brief, Channel, Event, Ref, Routine, Task
 from store.scope import Scope
+
+_UNASKED = ("next-24-hours-radar", "follow-up-watch")
+"""Nobody asked for these and none is pressing, so they make no sound and say how to stop them."""
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,11 @@ class Tiding:
 
 
 def of(routine: Routine, key: str, title: str, draft: Draft, grounds: Grounds, expires_at: datetime | None) -> Tiding:
-    grounds = grounds.but(routine_id=routine.id)
-    return Tiding(
-        f"{routine.capability}:{key}", routine.capability, title, draft, grounds, routine.delivery, expires_at
-    )
+    grounds, key = grounds.but(routine_id=routine.id), f"{routine.capability}:{key}"
+    if routine.capability in _UNASKED and routine.topic is None and routine.schedule is None:
+        less = Offer("Less of this", "notices.mute", {"key": key})
+        draft = replace(draft, offers=(*draft.offers, less), silent=True)
+    return Tiding(key, routine.capability, title, draft, grounds, routine.delivery, expires_at)
 
 
 def told_key(proof: Proof) -> str:

@@ -41,7 +41,9 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    carried = {name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing", "brief")}
+    carried = {
+        name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing", "brief", "silent")
+    }
     return Message(lines=lines, buttons=tuple(stored), **carried)
 
 

@@ -8,11 +8,12 @@ from sqlalchemy import Select, Table, bindparam, func, select
 
 from store import index, jobs, tables
 from store.records import RECORD_TYPES, Preferences, Record, Ref
-from store.scope import Scope
+from store.scope import Scope, own
 
 R = TypeVar("R", bound=Record)
 _log, _users = tables.changes, tables.users
 _LAST_NUMBER = select(_users.c.last_change).where(_users.c.id == bindparam("user"))
+_LAST_UNDOABLE = own(_log, _log.c.undoable).with_only_columns(_log.c.turn).order_by(_log.c.sequence.desc()).limit(1)
 # Updating the user's row is the lock under which sequence numbers are taken.
 _TAKE_NUMBER = (
     _users.update()
@@ -38,12 +39,12 @@ def table_of(kind: type[Record]) -> Table:
     return tables.metadata.tables[kind.KIND]
 
 
-def load(scope: Scope, kind: type[R], query: Select[Any]) -> list[R]:
-    return [kind.model_validate(row) for row in scope.connection.execute(query).mappings()]
+def load(scope: Scope, kind: type[R], query: Select[Any], **values: Any) -> list[R]:
+    return [kind.model_validate(row._asdict()) for row in scope.run(query, **values)]
 
 
 def every(scope: Scope, kind: type[R], **having: Any) -> list[R]:
-    return [kind.model_validate(row) for row in scope.rows(table_of(kind), **having).mappings()]
+    return [kind.model_validate(row._asdict()) for row in scope.rows(table_of(kind), **having)]
 
 
 def get(scope: Scope, kind: type[R], record_id: int) -> R | None:
@@ -71,6 +72,13 @@ def save(scope: Scope, record: R) -> R:
     assert saved is not None
     _note(scope, Change(before, saved))
     return saved
+
+
+def seed(scope: Scope, record: Record) -> None:
+    """For what a new user starts with, which is no change of anything, and so is not logged."""
+    record_id = scope.insert(table_of(type(record)), **record.model_dump(exclude={"id"}))
+    if record.wakes_at:
+        jobs.arm(scope, record.KIND, record_id, record.wakes_at)
 
 
 def delete(scope: Scope, record: Record) -> None:
@@ -120,8 +128,7 @@ def sequence(scope: Scope) -> int:
 
 
 def last_undoable_turn(scope: Scope) -> int | None:
-    query = scope.select(_log, _log.c.undoable).with_only_columns(_log.c.turn).order_by(_log.c.sequence.desc())
-    turn: int | None = scope.connection.scalar(query.limit(1))
+    turn: int | None = scope.run(_LAST_UNDOABLE).scalar()
     return turn
 
 

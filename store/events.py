@@ -2,34 +2,42 @@
 
 from collections import deque
 from datetime import datetime, timedelta
-from itertools import takewhile
 from zoneinfo import ZoneInfo
+
+from sqlalchemy import bindparam
 
 from store import changes
 from store.records import Event, Occurrence, Reminder
-from store.schedules import TICK, Schedule, day_start, instant
-from store.scope import Scope
+from store.schedules import NEVER, TICK, Schedule, day_start, instant
+from store.scope import Scope, own
 from store.tables import events
 
 _ANY_ZONE = timedelta(hours=15)
 """How far an all-day event's stored midnights can be from the user's."""
 _DAY = timedelta(days=1)
+_NOT_OVER = own(
+    events, events.c.last_at.is_(None) | (events.c.last_at > bindparam("since")), events.c.first_at < bindparam("until")
+).order_by(events.c.first_at, events.c.id)
 
 
 def between(scope: Scope, start: datetime, end: datetime) -> list[Occurrence]:
     """Those that overlap the stretch, in order."""
     local, found = scope.local, []
     for event in not_over(scope, start, before=end):
-        near = takewhile(lambda one: one.start < end + _ANY_ZONE, event.ending_after(start - _ANY_ZONE))
-        found += [one for one in near if one.bounds(local)[0] < end and one.bounds(local)[1] > start]
+        margin = _ANY_ZONE if event.all_day else timedelta()
+        for one in event.ending_after(start - margin):
+            if one.start >= end + margin:
+                break
+            if one.bounds(local)[0] < end and one.bounds(local)[1] > start:
+                found.append(one)
     return sorted(found, key=lambda one: (one.bounds(local)[0], not one.event.all_day, one.event.id))
 
 
 def not_over(scope: Scope, moment: datetime, *, before: datetime | None = None) -> list[Event]:
     """With a margin of some hours either side."""
-    query = scope.select(events, events.c.last_at.is_(None) | (events.c.last_at > moment - _ANY_ZONE))
-    query = query.where(events.c.first_at < before + _ANY_ZONE) if before else query
-    return changes.load(scope, Event, query.order_by(events.c.first_at, events.c.id))
+    return changes.load(
+        scope, Event, _NOT_OVER, since=moment - _ANY_ZONE, until=before + _ANY_ZONE if before else NEVER
+    )
 
 
 def coming(scope: Scope, event: Event) -> Occurrence | None:

@@ -9,11 +9,12 @@ from sqlalchemy import ColumnElement
 from store import history
 from store.evidence import Grounds
 from store.messages import Offer
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import findings, notices
 from store.values import Value
 
 TIME_TO_ACT = timedelta(days=2)
+_HELD = own(findings, findings.c.notice_key.is_(None)).order_by(findings.c.id)
 
 
 class Mend(Value):
@@ -60,8 +61,7 @@ def hold(scope: Scope, notice_key: str) -> None:
 
 
 def held(scope: Scope) -> list[Finding]:
-    query = scope.select(findings, findings.c.notice_key.is_(None)).order_by(findings.c.id)
-    return [Finding.model_validate(row.finding) for row in scope.connection.execute(query)]
+    return [Finding.model_validate(row.finding) for row in scope.run(_HELD)]
 
 
 def forget(scope: Scope, key: str) -> None:

@@ -11,13 +11,22 @@ from typing import Any
 from sqlalchemy import ColumnElement, Row, bindparam, func, select
 
 from store.records import RECORD_TYPES, Record, Ref
-from store.scope import Origin, Scope
+from store.scope import Origin, Scope, own
 from store.tables import changes as log
 
 _BY_THE_USER = (log.c.user_id == bindparam("user"), log.c.origin == "user")
 _OF_A_RECORD = (log.c.user_id == bindparam("user"), log.c.kind == bindparam("kind"), log.c.record_id == bindparam("id"))
 _LAST_TOUCHED = select(func.max(log.c.at)).where(*_OF_A_RECORD, log.c.origin.concat("") == "user")
 _TOUCHED = select(log.c.kind, log.c.record_id, log.c.at).where(*_BY_THE_USER, log.c.at > bindparam("since"))
+_IS_OWN, _IS_SCHEDULERS = log.c.origin == "user", log.c.origin == "routine"
+_AFTER = own(
+    log,
+    log.c.sequence > bindparam("sequence"),
+    log.c.kind.concat("").in_(bindparam("kinds", expanding=True)),
+    (_IS_OWN & (log.c.at < bindparam("own_before")))
+    | (_IS_SCHEDULERS & (log.c.kind == "briefs"))
+    | ~(_IS_OWN | _IS_SCHEDULERS),
+).order_by(log.c.sequence)
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,4 @@ def by_the_user(scope: Scope, kind: type[Record], since: datetime) -> list[Entry
 
 def after(scope: Scope, sequence: int, kinds: Collection[str], own_before: datetime) -> list[Entry]:
     """The changes since a number, the user's own only up to a moment. Of the scheduler's, only briefs count."""
-    is_own, is_scheduler = log.c.origin == "user", log.c.origin == "routine"
-    wanted = (is_own & (log.c.at < own_before)) | (is_scheduler & (log.c.kind == "briefs")) | ~(is_own | is_scheduler)
-    return _entries(scope, log.c.sequence > sequence, log.c.kind.concat("").in_(kinds), wanted)
+    return [_entry(row) for row in scope.run(_AFTER, sequence=sequence, kinds=list(kinds), own_before=own_before)]

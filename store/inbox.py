@@ -4,14 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, bindparam, func, or_, select
 
 from store.messages import Incoming
 from store.records import Channel
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import inbox
 
 LEASE = timedelta(seconds=60)
+_BEFORE = (
+    own(inbox, inbox.c.channel == bindparam("channel"), inbox.c.id < bindparam("id"))
+    .order_by(inbox.c.id.desc())
+    .limit(bindparam("limit"))
+)
 
 
 @dataclass(frozen=True)
@@ -91,8 +96,7 @@ def with_answers(scope: Scope, turns: Collection[int]) -> list[int]:
 
 def before(scope: Scope, entry: Entry, limit: int) -> list[Entry]:
     """The user's last messages on the same channel, newest first."""
-    query = scope.select(inbox, inbox.c.channel == entry.channel, inbox.c.id < entry.id).order_by(inbox.c.id.desc())
-    rows = scope.connection.execute(query.limit(limit))
+    rows = scope.run(_BEFORE, channel=entry.channel, id=entry.id, limit=limit)
     return [Entry(row.id, row.user_id, entry.channel, Incoming.model_validate(row.incoming)) for row in rows]
 
 

@@ -84,6 +84,7 @@ class Draft:
     shared: Shared | None = None
     listing: bool = False
     brief: int | None = None
+    silent: bool = False
 
     @property
     def text(self) -> str:
@@ -111,6 +112,8 @@ class Message(Value):
     """An earlier message that this one brings back. A channel that can points at it, and sends its file again."""
     brief: int | None = None
     """The id of the brief that it shows."""
+    silent: bool = False
+    """It can wait until the user next looks, so a channel that can delivers it without a sound."""
     notice: str | None = None
     """The key of the notice that it is."""
 

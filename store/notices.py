@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, func, literal
+from sqlalchemy import Connection, Row, bindparam, func, literal
 
 from store import buttons, outbox, users
 from store.evidence import Grounds
 from store.messages import Draft, Message
 from store.records import Channel
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import mentions, notices
 
+_MENTIONED = own(mentions, mentions.c.key.in_(bindparam("keys", expanding=True)))
 TOLD = "told:"
 """Begins the mentions of plans, which are of no use once the plan is past."""
 
@@ -131,8 +132,7 @@ def erase(scope: Scope, notice: Notice) -> None:
 
 def mentioned(scope: Scope, keys: Collection[str]) -> set[str]:
     """One notice can tell of several things; each has a key of its own, so that it is told once."""
-    query = scope.select(mentions, mentions.c.key.in_(keys)).with_only_columns(mentions.c.key)
-    return set(scope.connection.scalars(query)) if keys else set()
+    return {row.key for row in scope.run(_MENTIONED, keys=list(keys))} if keys else set()
 
 
 def mention(scope: Scope, key: str) -> None:

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, se
 
 from store.messages import Incoming, Line, Message
 from store.records import Channel
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import inbox, outbox
 
 HELD = "held until quiet hours end"
@@ -18,6 +18,21 @@ _READY_TIMES = (
     .where(outbox.c.channel == bindparam("channel"), _PENDING)
     .group_by(outbox.c.user_id)
 )
+_NEXT = (
+    own(outbox, outbox.c.channel == bindparam("channel"), _PENDING)
+    .where(outbox.c.error.is_(None) | (outbox.c.ready_at <= bindparam("now")))
+    .order_by(case((outbox.c.notice_id.is_(None), 0), else_=1), outbox.c.id)
+    .limit(1)
+)
+_RECENT = (
+    own(outbox, outbox.c.at >= bindparam("since"), (outbox.c.status == "sent") | (_PENDING & outbox.c.error.is_(None)))
+    .where((outbox.c.turn < bindparam("turn")) | (outbox.c.turn.is_(None) & (outbox.c.at <= bindparam("until"))))
+    # A notice for the page or the terminal is no part of what was said elsewhere.
+    .where(outbox.c.notice_id.is_(None) | (outbox.c.channel == bindparam("channel")) | (outbox.c.channel == "telegram"))
+    .order_by(outbox.c.id.desc())
+    .limit(20)
+)
+_ONE = outbox.update().where(outbox.c.id == bindparam("parcel"))
 
 
 @dataclass(frozen=True)
@@ -73,10 +88,7 @@ def ready_times(connection: Connection, channel: Channel) -> dict[int, datetime]
 
 def next_for(scope: Scope, channel: Channel) -> Parcel | None:
     """Replies before notices, each in order. One that the channel rejected for its own sake waits its turn out."""
-    in_line = outbox.c.error.is_(None) | (outbox.c.ready_at <= scope.now)
-    order = (case((outbox.c.notice_id.is_(None), 0), else_=1), outbox.c.id)
-    query = scope.select(outbox, outbox.c.channel == channel, _PENDING, in_line).order_by(*order)
-    row = scope.connection.execute(query.limit(1)).first()
+    row = scope.run(_NEXT, channel=channel, now=scope.now).first()
     return _parcel(row) if row else None
 
 
@@ -89,13 +101,16 @@ def _set(connection: Connection, *where: ColumnElement[bool], **values: Any) -> 
     connection.execute(outbox.update().where(*where), values)
 
 
+def _set_one(connection: Connection, parcel: Parcel, **values: Any) -> None:
+    connection.execute(_ONE, {"parcel": parcel.id, **values})
+
+
 def lease(connection: Connection, parcel: Parcel, until: datetime) -> None:
-    _set(connection, outbox.c.id == parcel.id, outbox.c.error == HELD, error=None)
-    _set(connection, outbox.c.id == parcel.id, leased_until=until, attempts=parcel.attempts + 1)
+    _set_one(connection, parcel, error=None, leased_until=until, attempts=parcel.attempts + 1)
 
 
 def note_progress(connection: Connection, parcel: Parcel, parts_sent: int, leased_until: datetime) -> None:
-    _set(connection, outbox.c.id == parcel.id, parts_sent=parts_sent, leased_until=leased_until)
+    _set_one(connection, parcel, parts_sent=parts_sent, leased_until=leased_until)
 
 
 def close(connection: Connection, parcel: Parcel, message_id: str | None = None) -> None:
@@ -103,17 +118,17 @@ def close(connection: Connection, parcel: Parcel, message_id: str | None = None)
     outcome: dict[str, Any] = {"status": "sent" if message_id else "dropped", "message_id": message_id}
     if parcel.message.secret:
         outcome["message"] = _wiped(parcel.message)
-    _set(connection, outbox.c.id == parcel.id, leased_until=None, **outcome)
+    _set_one(connection, parcel, leased_until=None, **outcome)
 
 
 def put_off(connection: Connection, parcel: Parcel, until: datetime, error: str) -> None:
     """This message alone waits; those behind it go ahead."""
-    _set(connection, outbox.c.id == parcel.id, ready_at=until, leased_until=None, error=error)
+    _set_one(connection, parcel, ready_at=until, leased_until=None, error=error)
 
 
 def put_off_all(connection: Connection, parcel: Parcel, until: datetime) -> None:
     """All the user's messages wait, and keep their order."""
-    _set(connection, outbox.c.id == parcel.id, leased_until=None)
+    _set_one(connection, parcel, leased_until=None)
     _set(connection, outbox.c.user_id == parcel.user_id, _PENDING, outbox.c.ready_at < until, ready_at=until)
 
 
@@ -148,12 +163,8 @@ def recent(
     scope: Scope, channel: Channel, since: datetime, until: datetime, turn: int
 ) -> list[tuple[datetime, Message]]:
     """What we had last said when the message of `turn` was sent, at `until`, newest first."""
-    seen = (outbox.c.turn < turn) | (outbox.c.turn.is_(None) & (outbox.c.at <= until))
-    was_said = (outbox.c.status == "sent") | (_PENDING & outbox.c.error.is_(None))
-    # A notice for the page or the terminal is no part of what was said elsewhere.
-    is_here = outbox.c.notice_id.is_(None) | outbox.c.channel.in_((channel, "telegram"))
-    query = scope.select(outbox, outbox.c.at >= since, was_said, is_here, seen).order_by(outbox.c.id.desc())
-    return [(row.at, Message.model_validate(row.message)) for row in scope.connection.execute(query.limit(20))]
+    rows = scope.run(_RECENT, channel=channel, since=since, until=until, turn=turn)
+    return [(row.at, Message.model_validate(row.message)) for row in rows]
 
 
 def sent_as(scope: Scope, channel: Channel, message_id: str) -> Message | None:

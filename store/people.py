@@ -6,19 +6,20 @@ from collections.abc import Sequence
 from store import changes
 from store.likeness import plain_words
 from store.records import Person
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import people
 
+_WITH_BIRTHDAYS = own(people, people.c.birthday.is_not(None)).order_by(people.c.id)
+_KEPT_UP_WITH = own(people, people.c.keep_in_touch_days.is_not(None)).order_by(people.c.id)
 _NOT_FIRST_NAMES = {"dr", "mr", "mrs", "ms", "the", ""}
 
 
 def with_birthdays(scope: Scope) -> list[Person]:
-    return changes.load(scope, Person, scope.select(people, people.c.birthday.is_not(None)).order_by(people.c.id))
+    return changes.load(scope, Person, _WITH_BIRTHDAYS)
 
 
 def kept_up_with(scope: Scope) -> list[Person]:
-    query = scope.select(people, people.c.keep_in_touch_days.is_not(None))
-    return changes.load(scope, Person, query.order_by(people.c.id))
+    return changes.load(scope, Person, _KEPT_UP_WITH)
 
 
 def named_in(text: str, everyone: Sequence[Person]) -> list[Person]:

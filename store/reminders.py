@@ -2,18 +2,23 @@
 
 from datetime import datetime
 
+from sqlalchemy import bindparam
+
 from store import changes
 from store.records import Reminder
-from store.schedules import TICK
-from store.scope import Scope
+from store.schedules import NEVER, TICK
+from store.scope import Scope, own
 from store.tables import jobs, reminders
+
+_ALARM = (jobs.c.user_id == reminders.c.user_id) & (jobs.c.kind == Reminder.KIND) & (jobs.c.record_id == reminders.c.id)
+_WAITING = (
+    own(reminders, jobs.c.due_at < bindparam("before")).join(jobs, _ALARM).order_by(jobs.c.due_at, reminders.c.id)
+)
 
 
 def waiting(scope: Scope, *, before: datetime | None = None) -> list[Reminder]:
     """Those that will fire again, soonest first."""
-    alarm = (jobs.c.user_id == scope.user_id) & (jobs.c.kind == Reminder.KIND) & (jobs.c.record_id == reminders.c.id)
-    query = scope.select(reminders).join(jobs, alarm).order_by(jobs.c.due_at, reminders.c.id)
-    return changes.load(scope, Reminder, query.where(jobs.c.due_at < before) if before else query)
+    return changes.load(scope, Reminder, _WAITING, before=before or NEVER)
 
 
 def current(scope: Scope) -> list[Reminder]:

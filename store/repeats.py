@@ -4,6 +4,7 @@ import calendar
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from itertools import islice, takewhile
 from typing import Literal, cast
 
@@ -35,6 +36,7 @@ class Repeat:
     until: datetime | None = None
 
     @classmethod
+    @lru_cache(maxsize=512)
     def parse(cls, rule: str) -> "Repeat":
         parts = dict(part.split("=") for part in rule.split(";"))
 

@@ -12,6 +12,7 @@ Clock = Callable[[], datetime]
 """Gives the present instant, in UTC."""
 
 TICK = timedelta(microseconds=1)
+NEVER = datetime.max.replace(tzinfo=UTC)
 _LONGEST_CLOCK_CHANGE = timedelta(hours=3)
 
 

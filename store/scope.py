@@ -42,6 +42,10 @@ class Scope:
     def delete(self, table: Table, *where: ColumnElement[bool]) -> Delete:
         return table.delete().where(table.c.user_id == self.user_id, *where)
 
+    def run(self, query: Select[Any], /, **values: Any) -> CursorResult[Any]:
+        """Gives values to the parameters of a query, such as one from `own`."""
+        return self.connection.execute(query, {"user": self.user_id, **values})
+
     def insert(self, table: Table, /, **values: Any) -> int:
         result = self.connection.execute(_inserting(table), {"user_id": self.user_id, **values})
         return int(result.scalar_one())
@@ -67,9 +71,10 @@ class Scope:
         return Preferences.model_validate(self.rows(tables.preferences).mappings().one())
 
     def preferences_changed(self) -> None:
-        vars(self).pop("preferences", None)
+        for name in ("preferences", "local"):
+            vars(self).pop(name, None)
 
-    @property
+    @cached_property
     def local(self) -> Local:
         chosen = self.preferences
         customary = not chosen.zone.startswith(_MONTH_FIRST_ZONES)
@@ -78,6 +83,11 @@ class Scope:
 
 
 # Building a statement costs more than running it, so the commonest kinds are built once.
+
+
+def own(table: Table, *where: ColumnElement[bool]) -> Select[Any]:
+    """As `Scope.select`, for whichever user it is run for."""
+    return table.select().where(table.c.user_id == bindparam("user"), *where)
 
 
 def _keyed(table: Table, names: tuple[str, ...]) -> list[ColumnElement[bool]]:

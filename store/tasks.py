@@ -1,17 +1,24 @@
 """Queries over tasks."""
 
 from datetime import date, datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_
+from sqlalchemy import Select, bindparam, func, or_
 
 from store import changes
 from store.records import Task
 from store.schedules import TICK, day_start
-from store.scope import Scope
+from store.scope import Scope, own
 from store.tables import tasks
 from store.wording import Local
 
 _IS_OPEN = tasks.c.status.in_(("todo", "in_progress"))
+_OPEN = own(tasks, _IS_OPEN)
+_DUE_BY = _OPEN.where(or_(tasks.c.due_at <= bindparam("moment"), tasks.c.due_day <= bindparam("day")))
+_DUE_ON = _OPEN.where(
+    tasks.c.due_at.between(bindparam("start"), bindparam("end"))
+    | tasks.c.due_day.between(bindparam("first"), bindparam("last"))
+)
 _URGENCY = {"high": 0, "medium": 1, "low": 2}
 
 
@@ -24,18 +31,18 @@ def is_overdue(task: Task, local: Local) -> bool:
     return task.status != "done" and (deadline(task, local) or local.now) < local.now
 
 
-def _in_order(scope: Scope, *where: ColumnElement[bool]) -> list[Task]:
+def _in_order(scope: Scope, query: Select[Any], **values: Any) -> list[Task]:
     local = scope.local
 
     def place(task: Task) -> tuple[bool, datetime, int, int]:
         return task.due is None, deadline(task, local) or local.now, _URGENCY[task.priority], task.id
 
-    return sorted(changes.load(scope, Task, scope.select(tasks, *where)), key=place)
+    return sorted(changes.load(scope, Task, query, **values), key=place)
 
 
 def unfinished(scope: Scope) -> list[Task]:
     """Soonest first, then those with no date; the more urgent first among equals."""
-    return _in_order(scope, _IS_OPEN)
+    return _in_order(scope, _OPEN)
 
 
 def count_unfinished(scope: Scope) -> int:
@@ -48,13 +55,13 @@ def finished(scope: Scope) -> list[Task]:
 
 def due_by(scope: Scope, moment: datetime) -> list[Task]:
     """Unfinished tasks due at or before `moment`, or on a day that has begun by then."""
-    return _in_order(scope, _IS_OPEN, or_(tasks.c.due_at <= moment, tasks.c.due_day <= scope.local.date_of(moment)))
+    return _in_order(scope, _DUE_BY, moment=moment, day=scope.local.date_of(moment))
 
 
 def due_on(scope: Scope, first: date, last: date) -> list[Task]:
     local = scope.local
-    timed = tasks.c.due_at.between(day_start(first, local.zone), local.day_end(last) - TICK)
-    return _in_order(scope, _IS_OPEN, or_(timed, tasks.c.due_day.between(first, last)))
+    start, end = day_start(first, local.zone), local.day_end(last) - TICK
+    return _in_order(scope, _DUE_ON, start=start, end=end, first=first, last=last)
 
 
 def overdue(scope: Scope) -> list[Task]:

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection
+from sqlalchemy import Connection, Select, bindparam
 
 from store import changes
 from store.records import Preferences
@@ -17,29 +19,34 @@ class User:
     telegram_id: int | None
 
 
-def _find(connection: Connection, where: ColumnElement[bool]) -> User | None:
-    row = connection.execute(users.select().where(where)).first()
+@cache
+def _by(column: str) -> Select[Any]:
+    return users.select().where(users.c[column] == bindparam("value"))
+
+
+def _find(connection: Connection, column: str, value: int | str) -> User | None:
+    row = connection.execute(_by(column), {"value": value}).first()
     return User(row.id, row.telegram_id) if row else None
 
 
 def get(connection: Connection, user_id: int) -> User:
-    user = _find(connection, users.c.id == user_id)
+    user = _find(connection, "id", user_id)
     assert user is not None
     return user
 
 
 def owner(connection: Connection) -> User | None:
-    return _find(connection, users.c.role == "owner")
+    return _find(connection, "role", "owner")
 
 
 def with_telegram_id(connection: Connection, telegram_id: int) -> User | None:
-    return _find(connection, users.c.telegram_id == telegram_id)
+    return _find(connection, "telegram_id", telegram_id)
 
 
 def create_owner(connection: Connection, zone: str, now: datetime) -> Scope:
     row = users.insert().values(role="owner", last_change=0, created_at=now).returning(users.c.id)
     scope = Scope(connection, connection.execute(row).scalar_one(), now)
-    changes.save(scope, Preferences(zone=zone))
+    changes.seed(scope, Preferences(zone=zone))
     return scope
 
 

@@ -1,5 +1,6 @@
 """The `secondbrain` command. Each command imports what it needs when it runs, so that none pays for the others."""
 
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,8 @@ def _default(
 
 
 def main() -> None:
+    # Most of what we hold is loaded once and kept, so looking through it after every 700 allocations finds nothing.
+    gc.set_threshold(20_000)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", line_buffering=True)

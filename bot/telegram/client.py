@@ -104,6 +104,7 @@ class Client:
             parse_mode=parse_mode,
             reply_markup=_markup(part.keyboard),
             reply_parameters=pointing,
+            disable_notification=part.silent or None,
             link_preview_options=LinkPreviewOptions(is_disabled=True),
         )
         return (await self._call(sending)).message_id

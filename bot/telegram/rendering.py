@@ -24,6 +24,7 @@ class Part:
     lines: tuple[Line, ...]
     keyboard: Keyboard = ()
     reply_to: int | None = None
+    silent: bool = False
 
     @property
     def plain(self) -> str:
@@ -45,6 +46,7 @@ def parts(message: Message) -> list[Part]:
         groups[-1].append(line)
         used += _size(line.text) + 1
     made = [part for group in groups if (part := Part(tuple(group))).plain.strip()] or [Part((Line(text="…"),))]
+    made = [replace(part, silent=message.silent) for part in made]
     return [*made[:-1], replace(made[-1], keyboard=keyboard(message.buttons))]
 
 

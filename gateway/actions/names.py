@@ -26,7 +26,7 @@ _CALLED: tuple[tuple[str, tuple[Capability, ...], BriefKind | None], ...] = (
 )
 _LOOSELY_CALLED: tuple[tuple[str, tuple[Capability, ...], BriefKind | None], ...] = (
     (r"(?:watch|watcher|watches|alerts|notifications|mentions)", ("topic-watch", "deadline-watch"), None),
-    (r"reviews?", ("scheduled-review", "weekly-review"), None),
+    (r"reviews?", ("scheduled-review",), None),
     (r"follow ?up(?: draft)?|drafts?", ("follow-up-watch",), "follow_up"),
     (_BRIEF, ("morning-brief", "pre-meeting-brief", "weekly-review"), None),
 )
@@ -59,6 +59,7 @@ def _routines(call: Call, said: str, *, is_routine: bool) -> tuple[list[Routine]
         ]
         if not rest and not is_plain:
             fitting = [one for one in fitting if one.capability == capabilities[0]] or fitting
+            fitting = [] if capabilities == ("follow-up-watch",) and not is_routine else fitting
         if fitting:
             is_all = likeness.plain_words(said)[0] == "all"
             return [one for one in fitting if one.topic is None and not rest and not is_all] or fitting, is_plain
@@ -79,7 +80,8 @@ def _briefs(call: Call, target: Target, said: str) -> list[Brief]:
                 if rest - when_words <= _words(one.title) and (day is None or call.local.date(day) in one.title)
             ]
             if fitting:
-                return [one for one in fitting if one.id == shown] or fitting[:1]
+                on_show = [one for one in fitting if one.id == shown and day is None]
+                return on_show or [one for one in fitting if not (one.topic or one.event_id)][:1] or fitting[:1]
     return []
 
 

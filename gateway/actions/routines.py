@@ -9,7 +9,7 @@ from gateway.actions.declaring import NEVER_MIND, Arguments, Call, Nothing, One,
 from gateway.language.times.when import When
 from routines import catalog, rounds
 from routines.catalog import KINDS
-from routines.lines import describe
+from routines.lines import describe, dotted
 from routines.outlook import Outlook
 from store import changes, notices
 from store.likeness import telling
@@ -32,10 +32,11 @@ class Options(Arguments):
     lead_minutes: int | None = Field(None, ge=1)
 
 
-def _saved(call: Call, routine: Routine) -> Reply:
+def _saved(call: Call, routine: Routine, given: Options | None = None) -> Reply:
     routine = routine.resumed(call.scope.now)
     routine = changes.save(call.scope, routine) if routine.id else call.keep(routine)
-    return say(describe(routine, call.local), about=(routine,))
+    said = catalog.says(routine, call.local, with_usual_delivery=bool(given and given.delivery))
+    return say(dotted(f"{'🔁' if routine.enabled else '⏸'} {routine.name}", *said), about=(routine,))
 
 
 def _with(call: Call, routine: Routine, given: Options) -> Routine:
@@ -109,7 +110,7 @@ def create(call: Call, given: Create) -> Reply:
     twin = next((one for one in twins if _is_same(one, fresh, given)), None)
     if twin is None and len(every) >= _MOST_ROUTINES:
         raise Refusal(f"You have {_MOST_ROUTINES} routines, which is the most. Delete one first: /routines lists them.")
-    return _saved(call, _with(call, _resumed(call, twin), given) if twin else fresh)
+    return _saved(call, _with(call, _resumed(call, twin), given) if twin else fresh, given)
 
 
 def _is_same(one: Routine, fresh: Routine, given: Create) -> bool:
@@ -163,7 +164,7 @@ def update(call: Call, given: Update) -> Reply:
         given = given.but(when=When(start=start, day_said=start.date() != routine.schedule.start.date()))
     elif given.shift:
         raise Refusal(f"{routine.name} has no time to move.")
-    return _saved(call, _with(call, routine.but(name=given.title or routine.name), given))
+    return _saved(call, _with(call, routine.but(name=given.title or routine.name), given), given)
 
 
 class Skip(One):

@@ -13,7 +13,7 @@ from gateway.language.text import Text
 from routines.agenda import Entry
 from routines.lines import describe
 from store import changes, index
-from store.records import Brief, Note, Record, Ref, Reminder, Task
+from store.records import Brief, Note, Record, Ref, Reminder, Routine, Task
 from store.records.base import opening
 
 _KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
@@ -103,6 +103,8 @@ def show(call: Call, given: Show) -> Reply:
     target = given.target
     if target.words or target.when or target.soonest:
         hits = finding.resolve(call, target, finding.KINDS).sure
+        if hits and isinstance(hits[0].record, Routine):  # What it wrote is more worth showing.
+            hits = finding.resolve(call, target, [Brief.KIND]).sure or hits
     else:
         shown = call.listed if target.position else next(iter(call.recent), ())
         shown = shown[target.position - (target.position > 0) :][:1] if target.position else shown

@@ -88,7 +88,10 @@ def other_reading(when: When, local: Local) -> str | None:
     other = when.other
     if other is None or other.start.hour < 6:  # Nobody who means the small hours leaves that unsaid.
         return None
-    same_day, same_clock = other.start.date() == when.start.date(), other.start.time() == when.start.time()
+    same_day, same_clock = (
+        bool(when.rrule) or other.start.date() == when.start.date(),
+        other.start.time() == when.start.time(),
+    )
     words = (
         None if same_day else local.date(other.start.date()),
         None if same_clock else local.clock(other.start.time()),

@@ -18,11 +18,11 @@ MENU = {
     "reminders": Command("Your coming reminders", Intent("reminders.list")),
     "routines": Command("Briefs and watches", Intent("routines.list")),
     "undo": Command("Take back the last change", Intent("history.undo")),
-    "stats": Command("What I notice, and what came of it", Intent("observer.stats")),
-    "status": Command("Whether all is well", Intent("observer.status")),
     "settings": Command("Time zone and formats", Intent("settings.show")),
     "web": Command("A sign-in link for the web page", Intent("settings.web_link")),
     "help": Command("What I can do", Intent("general.help", route="general")),
+    "stats": Command("What I notice, and what came of it", Intent("observer.stats")),
+    "status": Command("Whether all is well", Intent("observer.status")),
 }
 _UNLISTED = {
     "overview": Intent("agenda.overview"),

@@ -168,5 +168,5 @@ def _without_courtesies(text: Text, positions: list[int], words: list[str]) -> l
             lasts.append(at)
     # The whole message is tried last, for a sentence that itself begins or ends with such a word.
     tried = [*firsts[::-1][:3], 0] if not is_addressed or parse.read("opening", 0) else [0, *firsts[::-1][:3]]
-    stretches = [(first, lasts[-1]) for first in tried] + [(0, len(words))]
+    stretches = [(first, lasts[-1]) for first in tried] + [(0, last) for last in lasts[-2::-1] or lasts]
     return [(first, last, is_request) for first, last in dict.fromkeys(stretches) if first < last]

@@ -48,6 +48,16 @@ _VARIANTS = {
     "my": "ym",
     "schedule": "schd shedule",
     "birthday": "birthdy",
+    "review": "reveiw revew reivew reviw",
+    "brief": "breif brif biref",
+    "notify": "notfy notifiy notifty",
+    "message": "mesage messge msg",
+    "mentions": "mentons metions mentiones mentinos",
+    "meetings": "meetngs metings mtgs",
+    "anything": "anythng anyting anythign",
+    "something": "somthing somethign smth",
+    "deadline": "dealine deadlin",
+    "weekly": "weely weekley wekly",
 }
 _STANDARD = {variant: word for word, variants in _VARIANTS.items() for variant in variants.split()}
 _KEY_WORDS = (

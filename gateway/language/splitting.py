@@ -141,6 +141,7 @@ class Splitter:
         second = self._first_sentence(rests) if opens else None
         is_timed = bool(self.request(rests[0]).text.times.within(0, len(self.request(rests[0]).text.tokens)))
         first = self._sentence(said) if second or is_timed else None
+        first = None if first and first.tentative and first.arguments.get("kind") == "routines" else first
         is_closed = first is not None and said.lower().endswith(_CLOSED) and second is not None and not second.tentative
         if second and second.route != "general" and is_closed and not _lacks_a_subject(second):
             return _Piece("")
@@ -233,6 +234,8 @@ def _parts_from(first: Intent | None, second: Intent, words_after: str, *, is_st
         return False
     if first is None:  # "Long day. Remind me to buy coffee at 5."
         return is_stop and not second.loose and not _lacks_a_subject(second)
+    if first.arguments.get("verb") == second.arguments.get("verb") == "delete" and not second.arguments["target"].said:
+        return False  # "Squash is off, cancel it" says one thing twice.
     if first.action not in _MAKERS:
         is_plain = not second.loose or (second.action == "items.apply" and not second.arguments.get("sure_only"))
         is_change = first.action == "items.apply" and not first.tentative

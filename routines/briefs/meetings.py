@@ -1,11 +1,14 @@
 """The brief before a meeting, and the follow-up after it."""
 
+import re
+
 from routines import agenda, catalog
 from routines.agenda import Entry
 from routines.briefs import writing
 from routines.briefs.writing import Written, capped, entries
 from routines.lines import dotted
 from routines.related import Meeting
+from store import likeness
 from store.messages import Draft, Line, Offer, heading
 from store.records import Brief, BriefKind, Capability, Link, Note, Person, Task
 from store.scope import Scope
@@ -56,11 +59,13 @@ def before(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written 
 def after(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written:
     local, one = scope.local, meeting.one
     names = [person.name.split()[0] for person in meeting.people]
-    # The subject is whatever of the title is neither a name nor a word for a meeting.
-    title, _, with_whom = one.title.partition(" with ")
-    about = with_whom.partition(" about ")[2] or (title if meeting.subjects and meeting.subjects[0][0] in title else "")
-    guest = with_whom.partition(" about ")[0]
-    greeting = listed(names) if names else guest if guest[:1].isupper() else "all"
+    greeting = listed(names) if names else "all"  # A name that is no contact's may as well be a firm's.
+    guests = re.search(r"\bwith (.*?)(?: about |$)", one.title)
+    who = set(
+        likeness.plain_words(" ".join((guests[1] if guests else "", *(person.name for person in meeting.people))))
+    )
+    about = next((" ".join(part) for part in meeting.subjects if not who & set(likeness.plain_words(part[0]))), None)
+    about = about if about and (" " in about or about[0].isupper() or f"about {about}" in one.title) else None
     day = one.days(local)[0]
     when = {0: "today", 1: "yesterday"}.get((local.today - day).days, f"on {local.date(day)}")
     steps = [f"• {headline(task.title)}" for task in _open_tasks(meeting)[: writing.FEW]]
@@ -69,7 +74,7 @@ def after(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written:
         heading(f"✍️ {blank.title}"),
         "",
         f"Hi {greeting},",
-        f"Thanks for your time {when}{f' ({about})' if about else ''}.",
+        f"Thanks for your time {when}{f' on {about}' if about else ''}.",
         *(("Next steps as I have them:", *steps) if steps else ()),
         "Let me know if I've missed anything.",
     )

@@ -73,7 +73,7 @@ def weekly(outlook: Outlook, topic: str | None = None) -> Written | None:
         for person, last in out_of_touch.overdue(outlook, by=last_day)
         if is_wanted(person)
     ]
-    past = [one for one in planned if one.end <= now]
+    past = [one for one in planned if one.end <= now and not one.event.schedule.rrule]
     sections = {
         "Done this past week": capped(_ticked([task for task in _done(outlook, _WEEK) if is_wanted(task)])),
         "What was on": capped(_each_series_once(outlook, past)),

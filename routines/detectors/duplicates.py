@@ -57,7 +57,8 @@ def detect(look: Look) -> Iterator[Finding]:
     scope, local = look.outlook.scope, look.local
     for kind in (Task, Reminder, Event, Note, Person):
         for record in look.changed(kind):
-            refs = index.matching(scope, likeness.telling(record.label), [kind.KIND], _CANDIDATES, every=False)
+            terms = f"{record.label} {record.body if isinstance(record, Person) else ''}"
+            refs = index.matching(scope, likeness.telling(terms), [kind.KIND], _CANDIDATES, every=False)
             others = filter(None, (changes.follow(scope, ref) for ref in refs if ref.id != record.id))
             if twin := next((other for other in others if _is_twin(look, record, other)), None):
                 first, second = sorted((record, twin), key=lambda one: one.id)

@@ -9,6 +9,7 @@ from routines.briefs.writing import Written
 from routines.outlook import Outlook
 from routines.related import Meeting
 from routines.tidings import Tiding
+from routines.watches.radar import is_daily
 from store import briefs, evidence, likeness, notices
 from store.evidence import Grounds
 from store.records import Brief, Occurrence, Reminder, Routine, Task
@@ -84,12 +85,9 @@ def after(outlook: Outlook, routine: Routine) -> list[Tiding]:
             continue
         seen.add(one.event.id)
         meeting = Meeting(outlook.scope, one, outlook.people)
-        # Whoever names a subject has said what they count as a meeting.
-        if (
-            not (routine.topic or meeting.is_one)
-            or not _is_open(outlook, routine, one)
-            or _is_followed_up(outlook, meeting)
-        ):
+        # Whoever names a subject has said what they count as a meeting. Nobody writes to thank the daily standup.
+        is_worth_one = routine.topic or (meeting.is_one and (meeting.people or not is_daily(one.event.schedule)))
+        if not is_worth_one or not _is_open(outlook, routine, one) or _is_followed_up(outlook, meeting):
             continue
         found = meetings.after(outlook.scope, meeting, routine.topic)
         if not _recent(outlook, one, found.brief):

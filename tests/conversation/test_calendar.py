@@ -13,7 +13,7 @@ def test_an_event_alerts_ten_minutes_ahead_unless_told_otherwise(user):
 def test_after_downtime_only_an_event_that_has_not_ended_alerts(user):
     user.ask("schedule review 1-2pm", "schedule retro 3-5pm")
     user.down_until("2027-03-10T15:30")
-    assert [notice["title"] for notice in user.notices] == ["retro"]
+    assert [notice["title"] for notice in user.notices if notice["source"] == "alert"] == ["retro"]
 
 
 def test_a_reminder_follows_its_event_goes_with_it_and_comes_back_with_it(user):

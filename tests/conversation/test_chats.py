@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from bot.replay import script, stage
+from routines.catalog import KINDS
 from store.engine import Database
 
 LINES = Path(__file__).with_name("chats.jsonl").read_text(encoding="utf-8").strip().split("\n")
@@ -24,7 +25,7 @@ def holds(field, wanted, found):
     if wanted is None or found is None or isinstance(wanted, bool):
         return wanted == found
     match field:
-        case "title" | "content" | "location" | "company":
+        case "title" | "content" | "location" | "company" | "topic":
             return plain(wanted) in plain(found)
         case "due" | "start" | "end" | "next_run":
             return found[:16] == wanted
@@ -37,13 +38,18 @@ def holds(field, wanted, found):
     return str(wanted).lower() == str(found).lower()
 
 
+def is_added(record):
+    """A default routine is there whether or not a row names it."""
+    return "capability" not in record or record.get("topic") or not KINDS[record["capability"]].is_default
+
+
 @pytest.mark.parametrize("line", LINES, ids=lambda line: json.loads(line)["id"])
 def test_chat(line):
     row, (conversation,) = json.loads(line), script.read(line, now=None)
     result = stage.play(conversation, Database(None))
-    for kind in ("reminders", "tasks", "events", "notes", "people", "links"):
+    for kind in ("reminders", "tasks", "events", "notes", "people", "links", "routines"):
         wanted, kept = row["store"].get(kind, []), result["records"][kind]
-        assert len(kept) == len(wanted), kept
+        assert len(list(filter(is_added, kept))) == len(list(filter(is_added, wanted))), kept
         for fields in ({"due": None, "rrule": None, **one} for one in wanted):
             assert any(all(holds(name, fields[name], record.get(name)) for name in fields) for record in kept), kept
     reply = result["turns"][-1]["reply"].lower()

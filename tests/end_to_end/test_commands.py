@@ -33,7 +33,7 @@ def test_several_first_runs_at_once_share_one_owner_and_lose_nothing(installatio
     assert [run.stderr for run in runs] == [""] * 4
     exported = installation.export()
     assert sorted(task["title"] for task in exported["tasks"]) == [f"errand {number}" for number in range(4)]
-    assert len(exported["routines"]) == 1
+    assert len(exported["routines"]) == 5
 
 
 def test_replay_reads_standard_input_and_leaves_the_users_data_alone(installation):

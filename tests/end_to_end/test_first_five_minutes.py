@@ -75,7 +75,18 @@ def test_reminders_and_tasks_with_traffic_that_aiogram_agrees_is_the_bot_api(bot
     assert bot.run("doctor").returncode == 0
     assert bot.stop() == 0
 
-    assert telegram.menu == ["today", "tasks", "reminders", "routines", "undo", "settings", "web", "help"]
+    assert telegram.menu == [
+        "today",
+        "tasks",
+        "reminders",
+        "routines",
+        "undo",
+        "settings",
+        "web",
+        "help",
+        "stats",
+        "status",
+    ]
     assert len(telegram.calls_to("answerCallbackQuery", 200)) == 2
     assert [(task["title"], task["status"]) for task in bot.export()["tasks"]] == [("send the tax forms", "done")]
     assert TOKEN not in bot.output

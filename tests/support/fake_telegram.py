@@ -37,6 +37,7 @@ class Sent:
     text: str
     buttons: list
     at: float
+    silent: bool = False
 
     @property
     def labels(self):
@@ -212,7 +213,14 @@ class FakeTelegram:
         return self._message(_private(chat_id), BOT, None, photo=sizes[:1])
 
     def _sendMessage(
-        self, chat_id, text, parse_mode=None, reply_markup=None, link_preview_options=None, reply_parameters=None
+        self,
+        chat_id,
+        text,
+        parse_mode=None,
+        reply_markup=None,
+        link_preview_options=None,
+        reply_parameters=None,
+        disable_notification=False,
     ):
         self._check_chat(chat_id)
         pointing = reply_parameters or {"allow_sending_without_reply": True}
@@ -220,7 +228,7 @@ class FakeTelegram:
             raise bad_request("message to be replied not found")
         text, buttons = checked_text(text, parse_mode), checked_buttons(reply_markup)
         message = self._message(_private(chat_id), BOT, text, **({"reply_markup": reply_markup} if buttons else {}))
-        self.sent.append(Sent(message["message_id"], chat_id, text, buttons, time.time()))
+        self.sent.append(Sent(message["message_id"], chat_id, text, buttons, time.time(), disable_notification))
         return message
 
     def _editMessageReplyMarkup(self, chat_id, message_id, reply_markup=None):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from gateway.language import places
-from gateway.language.slots import errands, events, library, people, routines, targets, times, titles
+from gateway.language.slots import authoring, errands, events, library, people, routines, targets, times, titles
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 
@@ -109,16 +109,15 @@ SLOTS = {
     "topic": Slot(routines.topic, 12, is_open=True),
     "one_topic": Slot(routines.one_topic, 12, is_open=True),
     "one_meeting": Slot(routines.one_meeting, 16, is_open=True),
+    "watched": Slot(routines.watched, 12, is_open=True),
     "a_brief": Slot(routines.a_brief, 10, is_open=True),
     "name_of_topic": Slot(routines.name_of_topic, 6, is_open=True),
     "a_routine": Slot(routines.a_routine, 12, is_open=True),
-    "with_overdue": Slot(routines.with_overdue, 0),
-    "repeat_word": Slot(routines.repeat, 2),
+    "routine": Slot(authoring.routine, 0, to_the_end=True),
     "cadence": Slot(routines.cadence, 14),
     "also_cadence": Slot(routines.cadence, 14),
     "repeat": Slot(routines.repeat, 14),
     "channel": Slot(routines.channel, 3),
-    "lead": Slot(partial(times.minutes, name="lead_minutes"), 4),
     "detector": Slot(routines.detector, 6),
     "quiet_hours": Slot(routines.quiet_hours, 9),
     "how_often": Slot(routines.how_often, 5),

@@ -56,7 +56,9 @@ _HANGING = re.compile(
 )
 _OWNING = re.compile(r"['’]s?$", re.IGNORECASE)
 _NOT_NAMES = (
-    words.word_set("isnt not wasnt about at on last yesterday today with and")
+    words.word_set(
+        "isnt not wasnt about at on last yesterday today with and every each daily weekly monthly more regularly"
+    )
     | words.QUESTION_WORDS
     | words.AUXILIARIES
     | {"i", "you", "your", "it", "this", "that", "to", "a", "me", "we"}

@@ -4,6 +4,7 @@ import re
 from datetime import time
 
 from gateway.language import words
+from gateway.language.intents import Target
 from gateway.language.slots import targets
 from gateway.language.slots.titles import Found, add_time
 from gateway.language.text import Span, Text
@@ -65,17 +66,23 @@ def name_of_topic(text: Text, span: Span, found: Found) -> bool:
 
 def a_routine(text: Text, span: Span, found: Found) -> bool:
     """Words that end in, or begin with, a name for a routine."""
-    return bool(_A_ROUTINE.search(" ".join(text.words(span)))) and targets.target(text, span, found)
-
-
-def with_overdue(_text: Text, _span: Span, found: Found) -> bool:
-    found["include_overdue"] = True
-    return True
+    said = text.words(span)
+    return said[0] != "me" and bool(_A_ROUTINE.search(" ".join(said))) and targets.target(text, span, found)
 
 
 def one_meeting(text: Text, span: Span, found: Found) -> bool:
     """my 2pm; the Acme call. Not "my meetings with Jo", which asks for a routine."""
-    return _is_once(text, span) and targets.target(text, span, found)
+    found["target"] = targets.named(text, span)
+    return _is_once(text, span)
+
+
+def watched(text: Text, span: Span, found: Found) -> bool:
+    """The subject of a watch, which another routine may have as well; or "it"."""
+    said = text.cut(span)
+    is_named = not set(text.words(span)) <= words.PRONOUNS
+    name = f"{said} watch" if text.words(span)[-1] in ("deadlines", "deadline") else f"topic watch {said}"
+    found["target"] = Target(words=name if is_named else None, kind=found.pop("kind"))
+    return True
 
 
 def a_brief(text: Text, span: Span, found: Found) -> bool:
@@ -97,6 +104,10 @@ def cadence(text: Text, span: Span, found: Found) -> bool:
 def repeat(text: Text, span: Span, found: Found) -> bool:
     parts = text.times.exactly(span.start, span.end)
     return parts is not None and parts.repeats and add_time(found, parts)
+
+
+def channel_in(said: str) -> Channel | None:
+    return next((name for name, pattern in _CHANNELS.items() if re.search(rf"\b(?:{pattern})\b", said)), None)
 
 
 def channel(text: Text, span: Span, found: Found) -> bool:

@@ -25,7 +25,7 @@ KIND_WORDS = {
 }
 
 _STAND_INS = {"it", "one", "them", "item", "items", "ones", "thing", "things", "again", "entry", "him", "her"}
-_DAYS = "|".join((*WEEKDAYS, "today", "tomorrow", "tmrw", "tonight"))
+_DAYS = "|".join((*WEEKDAYS, "yesterday", "today", "tomorrow", "tmrw", "tonight"))
 _POSSESSIVE = re.compile(rf"\b(?:({_DAYS})['’]?|(week|weekend|month|morning|afternoon|evening)['’])s\b", re.IGNORECASE)
 _LONGEST_TIME = 9
 
@@ -116,7 +116,8 @@ def _time_at_an_end(text: Text) -> tuple[Parts | None, list[Span]]:
     for edge in edges:
         is_free = all(edge.end <= other.start or edge.start >= other.end for other in used)
         said = text.times.exactly(edge.start, edge.end) if is_free else None
-        if said and said.strength >= LIKELY and not said.repeats and (both := parts.plus(said) if parts else said):
+        is_time = said and (said.strength >= LIKELY or text.words(edge) == ["yesterday"])
+        if said and is_time and not said.repeats and (both := parts.plus(said) if parts else said):
             parts = both
             used.append(edge)
     return parts, used

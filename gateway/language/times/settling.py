@@ -9,7 +9,7 @@ from dateutil.relativedelta import relativedelta
 from gateway.language.times.clocks import DAY
 from gateway.language.times.days import coming
 from gateway.language.times.hours import at_minutes, clocks_of, readings
-from gateway.language.times.parts import Parts
+from gateway.language.times.parts import Clock, Parts
 from gateway.language.times.recurring import repeating
 from gateway.language.times.when import When
 from store.schedules import instant, wall_time
@@ -25,7 +25,7 @@ def settle(parts: Parts, local: Local) -> When:
         moment = instant(when.start, there.zone)
         return when.but(start=wall_time(moment, local.zone), instant=moment, zone=parts.zone, other=None)
     if parts.repeats or len(parts.weekdays or ()) > 1 or len(parts.monthdays or ()) > 1:
-        return repeating(parts, local)
+        return _repeating(parts, local)
     if parts.elapsed is not None:
         moment = (local.now + parts.elapsed).replace(microsecond=0)
         return When(start=wall_time(moment, local.zone), instant=moment)
@@ -33,6 +33,15 @@ def settle(parts: Parts, local: Local) -> When:
     if parts.other_day:
         found[1:] = _once(replace(parts, day=parts.other_day), local)[:1]
     return found[0].but(other=found[1]) if len(found) > 1 else found[0]
+
+
+def _repeating(parts: Parts, local: Local) -> When:
+    when, clocks = repeating(parts, local), parts.clocks or ()
+    either = readings(clocks[0], parts.part) if len(clocks) == 1 and not parts.end_clock else []
+    others = [minutes for minutes in either if at_minutes(when.start.date(), minutes % DAY) != when.start]
+    if len(either) != 2 or len(others) != 1 or when.instant or when.fault:
+        return when
+    return when.but(other=repeating(replace(parts, clocks=(Clock(others[0], settled=True),)), local))
 
 
 def _once(parts: Parts, local: Local) -> list[When]:

@@ -1,0 +1,53 @@
+"""Routines and the observer, in the real process."""
+
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+
+from bot import settings, wiring
+from bot.telegram import admission
+from store.messages import Incoming
+from tests.support.fake_telegram import OWNER
+from tests.support.installation import eventually
+
+
+def said_an_hour_ago(*texts):
+    then = datetime.now(UTC) - timedelta(hours=1)
+    with wiring.opened(settings.load(), clock=lambda: then) as brain:
+        admission.prepare(brain, OWNER)
+        for text in ("turn off quiet hours", "turn off the morning brief", "turn off the weekly review", *texts):
+            brain.gateway.converse(brain.owner_id, "terminal", Incoming(text=text, sent_at=then))
+
+
+def test_a_finding_arrives_without_a_sound_and_its_button_mends_it(bot, telegram):
+    said_an_hour_ago("todo: buy stamps", "todo: buy some stamps today", "todo: buy stamps")
+    telegram.write("hello")
+    bot.start()
+    (finding,) = eventually(lambda: [sent for sent in telegram.sent if "same thing" in sent.text])
+    assert finding.silent
+    telegram.press(finding, "Delete the second Buy stamps")
+    eventually(lambda: len(bot.export()["tasks"]) == 2)
+    assert "1 of 1 acted on" in bot.run("chat", "/stats").stdout
+
+
+def test_a_routine_for_the_terminal_shows_there_once_and_is_not_pushed(bot, telegram):
+    said_an_hour_ago("todo: pay the fee in 3 hours", "warn me about deadlines in the terminal")
+    telegram.write("hello")
+    bot.start()
+    eventually(bot.notices)
+    assert "Due soon" in bot.run("chat", "hello").stdout
+    assert "Done: Pay the fee" in bot.run("chat", "[Done]").stdout
+    assert "Due soon" not in bot.run("chat", "hello").stdout
+    assert [sent for sent in telegram.sent if "Due soon" in sent.text] == []
+
+
+def test_a_dead_scheduler_ends_the_process_with_a_failure(installation):
+    program = (
+        "import bot.cli, bot.watchdog, routines.alarm as alarm;"
+        "bot.watchdog._BEATS_TO_DIE = 1; alarm._STALLED_SECONDS = 0.1; alarm.Alarm._tick = lambda _: None;"
+        "bot.cli.main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", program], env=installation.settings, capture_output=True, text=True, timeout=60
+    )
+    assert (done.returncode, "could not be revived" in done.stderr) == (1, True)

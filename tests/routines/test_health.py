@@ -1,0 +1,103 @@
+"""A routine that fails stops no other, and a failure is told once."""
+
+import asyncio
+from datetime import timedelta
+from types import SimpleNamespace
+
+import pytest
+
+from bot import watchdog
+from routines.alarm import Alarm
+from routines.detectors import DETECTORS
+from routines.detectors.detecting import Detector
+from routines.scheduler import TIME_CAP
+from routines.watches import radar
+from store import notices
+from store.messages import Incoming
+
+
+def watch(user, tmp_path, *, has_stopped=False):
+    alarm = SimpleNamespace(has_stopped=has_stopped, problem="The scheduler has stopped.", revive=lambda now: None)
+    return watchdog.Watchdog(user.brain, alarm, tmp_path, has_telegram=True)
+
+
+def minutes_pass(user, dog, minutes, *, polling=True, running=True):
+    for _ in range(minutes):
+        user.now += timedelta(minutes=1)
+        if running:
+            user.run_until(user.now)
+        if polling:
+            user.brain.health.heard_from_telegram()
+        dog.check()
+
+
+def told(user):
+    with user.brain.reading(user.brain.owner_id) as scope:
+        return [notice.message.text for notice in notices.newest(scope, None) if notice.source == "system"]
+
+
+@pytest.mark.parametrize("hangs", [False, True])
+def test_a_watch_that_raises_or_hangs_stops_no_other_is_told_once_and_recovers(user, monkeypatch, tmp_path, hangs):
+    def misbehave(*_):
+        user.now += TIME_CAP * hangs
+        return [] if hangs else 1 / 0
+
+    dog = watch(user, tmp_path)
+    user.ask("warn me about deadlines", "todo: pay the fee tomorrow at 9am", "dentist friday at 10am")
+    with monkeypatch.context() as patch:
+        patch.setattr(radar, "look", misbehave)
+        minutes_pass(user, dog, 40)
+    assert len(user.pushed("deadline-watch")) == 1
+    assert len(told(user)) == 1
+    assert "“Daily Agenda Check” keeps failing" in user.ask("/status")
+    minutes_pass(user, dog, 20)
+    assert "All is well" in user.ask("/status")
+    user.until("2027-03-11T10:00")
+    assert user.pushed("next-24-hours-radar") == ["2027-03-11T10:00"]
+
+
+def test_a_detector_that_raises_stops_no_other(user, monkeypatch):
+    monkeypatch.setitem(DETECTORS, "clashes", Detector("Clashes", lambda _: 1 / 0))
+    user.ask("todo: buy stamps", "todo: buy stamps")
+    user.until("2027-03-10T13:00")
+    assert len(user.pushed("observer")) == 1
+
+
+def test_a_healthy_server_says_nothing(user, tmp_path):
+    minutes_pass(user, watch(user, tmp_path), 20)
+    assert told(user) == []
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [
+        ("polling", "get your messages"),
+        ("sending", "could not go"),
+        ("jobs", "behind"),
+        ("disk", "MB left"),
+        ("ticks", "has stopped"),
+    ],
+)
+def test_each_invariant_is_told_once_and_shows_in_status(user, tmp_path, monkeypatch, fault, words):
+    user.say("remind me in 1 minute to stretch")
+    user.set_reachable(fault != "sending")
+    if fault == "disk":
+        monkeypatch.setattr(watchdog.shutil, "disk_usage", lambda _: SimpleNamespace(free=2**20))
+    dog = watch(user, tmp_path, has_stopped=fault == "ticks")
+    minutes_pass(user, dog, 12, polling=fault != "polling", running=fault != "jobs")
+    assert [words in text for text in told(user)] == [True]
+    assert (
+        words
+        in user.brain.gateway.converse(
+            user.brain.owner_id, "web", Incoming(text="/status", sent_at=user.now)
+        ).message.text
+    )
+
+
+def test_the_watch_ends_when_the_scheduler_stays_dead(user, tmp_path, monkeypatch):
+    monkeypatch.setattr("routines.alarm._STALLED_SECONDS", -1)
+    dog = watchdog.Watchdog(
+        user.brain, Alarm(user.brain.scheduler, lambda: user.now, lambda: None), tmp_path, has_telegram=False
+    )
+    asyncio.run(asyncio.wait_for(dog.run(beat_seconds=0), 30))
+    assert told(user) == ["⚠️ The scheduler has stopped. Restart Second Brain."]
