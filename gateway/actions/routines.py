@@ -153,12 +153,18 @@ def show_catalog(call: Call, _: Nothing) -> Reply:
 class Update(One, Options):
     title: str | None = Field(None, min_length=1)
     shift: timedelta | None = None
+    minutes: int | None = Field(None, ge=1)
+    """A bare length, as in "make it 48 hours": a deadline watch's window, or how early a meeting brief comes."""
 
 
 @action("routines.update", "write")
 def update(call: Call, given: Update) -> Reply:
     """Change a routine's time, delivery or name, a deadline watch's window, or how early a meeting brief comes."""
     routine = call.record(Routine, given.id)
+    if given.minutes and routine.due_within_hours:
+        given = given.but(due_within_hours=max(1, round(given.minutes / 60)))
+    elif given.minutes:
+        given = given.but(lead_minutes=given.minutes)
     if given.shift and routine.schedule:
         start = routine.schedule.start + given.shift
         given = given.but(when=When(start=start, day_said=start.date() != routine.schedule.start.date()))

@@ -16,6 +16,7 @@ from gateway.language.times.parts import Parts
 from gateway.language.times.settling import settle, settle_span
 
 _FOLDER = Path(__file__).with_name("sentences")
+_CHANGES = ("make", "move", "change", "push", "run", "pause", "send")
 _MOST_READINGS = 300
 """Ways of fitting the templates that are tried for one message. Ordinary ones need a few dozen."""
 
@@ -168,5 +169,8 @@ def _without_courtesies(text: Text, positions: list[int], words: list[str]) -> l
             lasts.append(at)
     # The whole message is tried last, for a sentence that itself begins or ends with such a word.
     tried = [*firsts[::-1][:3], 0] if not is_addressed or parse.read("opening", 0) else [0, *firsts[::-1][:3]]
+    # A remark may lead up to a change: "too often, make it monthly".
+    commas = (at for at in range(2, min(6, len(words))) if text.tokens[positions[at] - 1].word == ",")
+    tried += [at for at in commas if words[at] in _CHANGES and words[at + 1 : at + 2] in (["it"], ["that"])]
     stretches = [(first, lasts[-1]) for first in tried] + [(0, last) for last in lasts[-2::-1] or lasts]
     return [(first, last, is_request) for first, last in dict.fromkeys(stretches) if first < last]

@@ -48,6 +48,8 @@ _VARIANTS = {
     "my": "ym",
     "schedule": "schd shedule",
     "birthday": "birthdy",
+    "when": "wen whn wehn",
+    "create": "creat craete",
     "review": "reveiw revew reivew reviw",
     "brief": "breif brif biref",
     "notify": "notfy notifiy notifty",

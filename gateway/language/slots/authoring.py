@@ -24,7 +24,8 @@ _WORTH_A_LOOK = re.compile(
 )
 _LONGEST = 50
 _LEADS_IN = words.word_set(
-    "for of on about with re regarding covering involving that just only everything mention mentions"
+    """for of on about with re regarding covering involving that just only everything focused focusing scoped limited
+    mention mentions"""
 )
 _ARTICLES = words.word_set("the my our")
 _CONDITIONS = words.word_set("if unless when whenever")
@@ -141,7 +142,7 @@ def _read(request: _Request, names: list[str], found: Found, *, must_repeat: boo
     is_whole = (
         subject or capability not in ("topic-watch", "scheduled-review") or names[-1] in ("posted", "scheduled_review")
     )
-    return bool(is_wanted and is_whole) and _is_all_read(request)
+    return bool(is_wanted and is_whole) and _is_all_read(request, spare=len(names) > 1)
 
 
 def _is_a_day(request: _Request, subject: range) -> bool:
@@ -203,7 +204,14 @@ def _take_timing(request: _Request, found: Found) -> bool:
                 break
             parts, at = phrase.parts, phrase.end
             is_led = phrase.preposition in ("on", "from") or text.tokens[max(0, phrase.start - 1)].word == "to"
-            if parts.repeats or parts.clocks or parts.start or (is_led and parts.weekdays) or parts.only_qualifies:
+            if (
+                parts.repeats
+                or parts.run
+                or parts.clocks
+                or parts.start
+                or (is_led and parts.weekdays)
+                or parts.only_qualifies
+            ):
                 if not add_time(found, parts):
                     return False
                 request.claim(request.places(Span(phrase.start, phrase.end)), "when")
@@ -263,11 +271,14 @@ def _subject_before(request: _Request, anchor: range, cue: str) -> range:
     return range(start + (start < end and said[start] in _ARTICLES), end)
 
 
-def _is_all_read(request: _Request) -> bool:
-    """A clause in which nothing was claimed is a remark, as in "7 is too early, move my brief to 8"."""
+def _is_all_read(request: _Request, *, spare: bool) -> bool:
+    """A clause in which nothing was claimed is a remark, as in "7 is too early, move my brief to 8".
+
+    With `spare`, the cues are so telling that one unknown word is let by.
+    """
+    unread = 0
     starts = [place for place in range(len(request.words)) if request.opens_a_clause(place)]
     for clause in map(range, starts, (*starts[1:], len(request.words))):
         left = [place for place in clause if place not in request.claimed and request.words[place] not in _cues().frame]
-        if left and not (request.is_free(clause) and clause.start == 0):
-            return False
-    return True
+        unread += 0 if request.is_free(clause) and clause.start == 0 else len(left)
+    return unread <= spare
