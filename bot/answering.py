@@ -2,15 +2,19 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractAsyncContextManager, nullcontext, suppress
+from functools import partial
 
-from bot.chores import Bell, Chores, persist
+from bot.chores import Bell, Chores, persist_on
+from gateway.presence import Presence
 from gateway.turns import Gateway, Turn
 from store.errors import StoreProblem
 from store.inbox import Entry
 from store.records import Channel
 
 _LOOK_EVERY = 1.0
+_MOST_AT_ONCE = 64
 
 
 class Answerer:
@@ -20,11 +24,15 @@ class Answerer:
         channel: Channel,
         chores: Chores,
         on_turn: Callable[[Entry, Turn], None] = lambda _entry, _turn: None,
+        presence: Callable[[Entry], AbstractAsyncContextManager[Presence]] = lambda _entry: nullcontext(Presence()),
     ) -> None:
         self.bell = Bell()
         self._gateway, self._chores, self._on_turn = gateway, chores, on_turn
         self._channel: Channel = channel
         self._under_way: set[int] = set()
+        self._presence = presence
+        # Turns have threads of their own, so that those waiting on a model hold up no sending or polling.
+        self._threads = ThreadPoolExecutor(_MOST_AT_ONCE, "turn")
 
     async def run(self) -> None:
         while True:
@@ -37,7 +45,9 @@ class Answerer:
 
     async def _answer(self, entry: Entry) -> None:
         try:
-            self._on_turn(entry, await persist(self._gateway.take, entry))
+            async with self._presence(entry) as presence:
+                turn = await persist_on(self._threads, partial(self._gateway.take, entry, presence))
+            self._on_turn(entry, turn)
         finally:
             self._under_way.discard(entry.id)
         self.bell.ring()

@@ -34,6 +34,11 @@ def examine(settings: Settings) -> Iterator[Finding]:
             yield from _server(brain, settings)
     except Problem as problem:
         yield Finding("FAIL", str(problem))
+    yield from (Finding("FAIL", warning) for warning in settings.models.warnings)
+    for role, endpoints in settings.models.roles.items():
+        yield from [Finding("ok", f"Model to {role}: {', then '.join(map(str, endpoints))} (not called).")] * bool(
+            endpoints
+        )
     if settings.bot_token:
         yield asyncio.run(_telegram(Client(settings.bot_token, settings.telegram_url)))
     else:

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 from collections.abc import Callable, Coroutine
+from concurrent.futures import Executor
 from contextlib import suppress
+from functools import partial
 from typing import Any, ParamSpec, TypeVar
 
 from store.errors import StoreProblem
@@ -60,8 +62,12 @@ class Bell:
 
 async def persist(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     """Runs store work on a thread, and again for as long as the disk is full or the database locked."""
+    return await persist_on(None, partial(work, *arguments, **named))
+
+
+async def persist_on(threads: Executor | None, work: Callable[[], T]) -> T:
     while True:
         try:
-            return await asyncio.to_thread(work, *arguments, **named)
+            return await asyncio.get_running_loop().run_in_executor(threads, work)
         except StoreProblem:
             await asyncio.sleep(_RETRY_SECONDS)

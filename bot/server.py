@@ -48,7 +48,7 @@ class _WebServer(uvicorn.Server):
 def serve(settings: Settings, host: str) -> None:
     logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
     # Ours alone are raised to INFO: at that level httpx would log each address, and so the bot token.
-    for name in ("bot", "gateway", "routines"):
+    for name in ("bot", "gateway", "routines", "connectors"):
         logging.getLogger(name).setLevel(logging.INFO)
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     with wiring.opened(settings, host) as brain, wiring.sole_server(settings), listen(host, settings.port) as listener:
@@ -95,6 +95,7 @@ async def _run(brain: Brain, settings: Settings, listener: socket.socket) -> Non
             tasks = [watch, *(group.create_task(loop) for loop in loops)]
             await stop.wait(None)
             web.should_exit = True
+            brain.models.stop()
             for task in tasks:
                 task.cancel()
     if not watch.cancelled():
@@ -116,7 +117,12 @@ def _telegram(brain: Brain, settings: Settings, chores: Chores) -> "Door | None"
 def _welcome(brain: Brain, settings: Settings, telegram: str) -> str:
     with brain.writing(brain.owner_id) as scope:
         link, zone = brain.site.sign_in_link(tokens.issue(scope, "sign-in")), zone_line(scope.local)
+    named = ", then ".join(map(str, settings.models.roles.get("chat", ())))
+    model = "".join(
+        f"{line}\n"
+        for line in (*([f"Model: {named}"] if named else []), *(f"Warning: {one}" for one in settings.models.warnings))
+    )
     return (
-        f"Second Brain is running. Ctrl-C stops it.\nData: {settings.home}\nTime zone: {zone}\n\n"
+        f"Second Brain is running. Ctrl-C stops it.\nData: {settings.home}\nTime zone: {zone}\n{model}\n"
         f"Web page: this link signs you in. It works once, within an hour.\n  {link}\n\n{telegram}\n"
     )

@@ -1,4 +1,4 @@
-"""Settings, from the environment and a `.env` file. This is the only place that reads either."""
+"""Settings, from the environment and a `.env` file. This is the only place that loads either."""
 
 import io
 import os
@@ -13,7 +13,8 @@ import platformdirs
 import tzlocal
 from dotenv.parser import parse_stream
 
-from bot import textfiles
+from bot import model_settings, textfiles
+from connectors.models.metered import Choices
 from gateway.language.places import zone_named
 from store.errors import Problem
 
@@ -31,6 +32,7 @@ class Settings:
     port: int = DEFAULT_PORT
     public_url: str | None = None
     web_token: str | None = field(default=None, repr=False)
+    models: Choices = field(default_factory=Choices)
 
 
 def load() -> Settings:
@@ -54,6 +56,7 @@ def from_values(given: Mapping[str, str]) -> Settings:
         port=_number(values, "PORT", 65535, "a number from 1 to 65535") or DEFAULT_PORT,
         public_url=_address(values, "SECONDBRAIN_PUBLIC_URL"),
         web_token=values.get("SECONDBRAIN_WEB_TOKEN"),
+        models=model_settings.choices(values),
     )
 
 

@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from bot import textfiles
 from bot.settings import Settings
+from connectors.models.metered import Choices, Models
 from gateway.actions.declaring import Site
 from gateway.turns import Gateway
 from routines import newcomer
@@ -46,6 +47,7 @@ class Brain:
     scheduler: Scheduler
     delivery: Delivery
     health: Health
+    models: Models
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -65,10 +67,12 @@ class Brain:
         self.gateway.recover("web")
 
 
-def assemble(database: Database, clock: Clock, site: Site, zone: str) -> Brain:
+def assemble(database: Database, clock: Clock, site: Site, zone: str, choices: Choices | None = None) -> Brain:
     owner_id = newcomer.ensure_owner(database, zone, clock())
-    parts = Gateway(database, clock, site), Scheduler(database, clock), Delivery(database, clock)
-    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id))
+    models = Models(choices or Choices(), database, clock)
+    site = replace(site, budget=models.choices.budget if any(models.choices.roles.values()) else None)
+    parts = Gateway(database, clock, site, models), Scheduler(database, clock, models=models), Delivery(database, clock)
+    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id), models)
 
 
 @contextmanager
@@ -81,7 +85,7 @@ def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_cl
             # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
             os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
             schema.migrate(database)
-        yield assemble(database, clock, _site(settings, host), settings.zone)
+        yield assemble(database, clock, _site(settings, host), settings.zone, settings.models)
     finally:
         database.close()
 

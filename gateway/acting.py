@@ -10,6 +10,7 @@ from store import changes
 from store.messages import Offer
 from store.questions import Request
 from store.records import Ref
+from store.scope import Scope
 from store.wording import headline
 
 
@@ -19,6 +20,8 @@ class Outcome:
     intent: Intent
     """Of those that were acted on, the first that writes, or else the first."""
     waiting: tuple[Request, ...] = ()
+    is_settled: bool = True
+    """False if any part of the message was not understood, or only guessed at."""
 
 
 def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome:
@@ -34,6 +37,7 @@ def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome
             if reply.about:
                 call = replace(call, recent=(reply.about, *call.recent), is_fresh=True)
         outcome = _merged(replies, min(taken, key=lambda one: call.actions[one.action].effect != "write"))
+        outcome = replace(outcome, is_settled=not any(map(_is_unsettled, taken, replies)))
         is_done = any(reply.about or reply.is_deed for reply in replies)
         if redoes and not is_done:
             all_of_it.rollback()  # The edit has come to nothing yet, so what the message did before stands.
@@ -42,10 +46,15 @@ def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome
         if is_done and outcome.reply.asking is None:
             gone = (f"Removed: {headline(record.label)}" for record in history.discard(call))
             outcome = replace(outcome, reply=replace(outcome.reply, lines=(*outcome.reply.lines, *gone)))
-    if scope.turn and changes.last_undoable_turn(scope) == scope.turn:
-        undo = history.undo.offer("Undo", typed="never mind nevermind nvm forget", turn=scope.turn)
-        return replace(outcome, reply=replace(outcome.reply, offers=(*outcome.reply.offers, undo)))
-    return outcome
+    return replace(outcome, reply=with_undo(scope, outcome.reply))
+
+
+def with_undo(scope: Scope, reply: Reply) -> Reply:
+    """If the turn has changed anything."""
+    if scope.turn is None or changes.last_undoable_turn(scope) != scope.turn:
+        return reply
+    undo = history.undo.offer("Undo", typed="never mind nevermind nvm forget", turn=scope.turn)
+    return replace(reply, offers=(*reply.offers, undo))
 
 
 def _take_back(call: Call, edit: Edit) -> None:
@@ -66,14 +75,19 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
                 reply = call.actions[reading.action](call, **reading.arguments)
                 reply = replace(reply, is_deed=changes.sequence(call.scope) > before)
                 reply = replace(reply, listing=_lists(call, reading), about=reply.about or _gone(call, reply))
-                return reading, _explained(reply, missed) if reading.action == "general.unsure" else reply
+                return reading, _explained(reply, reading, missed) if reading.action == "general.unsure" else reply
         except Missing as missing:
             missed.append((reading, replace(missing.reply, listing=_lists(call, reading))))
         except Refusal as refusal:
             call.scope.preferences_changed()
             return reading, say(str(refusal))
         reading = reading.otherwise
-    return min(missed, key=lambda one: one[0].tentative)
+    acted_on, reply = min(missed, key=lambda one: one[0].tentative)
+    return acted_on, replace(reply, is_a_guess=acted_on.loose and not reply.offers and acted_on.action != "search.find")
+
+
+def _is_unsettled(intent: Intent, reply: Reply) -> bool:
+    return intent.doubtful or reply.is_a_guess
 
 
 def _gone(call: Call, reply: Reply) -> tuple[Ref, ...]:
@@ -87,10 +101,13 @@ def _lists(call: Call, intent: Intent) -> bool:
     return call.actions[intent.action].effect == "read" and intent.action != "items.show"
 
 
-def _explained(unsure: Reply, missed: list[tuple[Intent, Reply]]) -> Reply:
+def _explained(unsure: Reply, reading: Intent, missed: list[tuple[Intent, Reply]]) -> Reply:
     """ "I can't find that" says more than "I didn't catch that", unless it rests on a far-fetched reading."""
     reply = next((reply for intent, reply in missed if not intent.tentative), None)
-    return unsure if reply is None else replace(reply, offers=reply.offers or unsure.offers, topic=None)
+    reply = unsure if reply is None else replace(reply, offers=reply.offers or unsure.offers, topic=None)
+    # A search for a word or two that finds nothing has been answered.
+    searched = (one.arguments.get("text", "") for one, _ in missed if one.action == "search.find")
+    return replace(reply, is_a_guess="text" in reading.arguments and all(len(text.split()) > 2 for text in searched))
 
 
 def _merged(replies: list[Reply], intent: Intent) -> Outcome:

@@ -1,25 +1,31 @@
-"""The turn: a message from the inbox is understood, acted on and answered, in one transaction."""
+"""The turn: a message from the inbox is understood, acted on and answered, in one transaction.
+
+If that leaves it unsettled and there is a model, the transaction is rolled back and the model has a try.
+"""
 
 import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from gateway import situation
-from gateway.acting import act
+from connectors.models.metered import Models
+from gateway import replying, situation
+from gateway.acting import Outcome, act, with_undo
 from gateway.actions.catalog import ACTIONS
-from gateway.actions.declaring import Call, Reply, Site, say
-from gateway.language.intents import Intent, Route
-from gateway.language.reading import explanation
+from gateway.actions.declaring import Call, Site, say
+from gateway.assistant import truth
+from gateway.assistant.turn import ModelTurn, Overtaken, Unanswered, budget_warning
+from gateway.language.intents import Route
+from gateway.presence import Presence
 from gateway.situation import Situation
-from gateway.understanding import Understood, pressing, understand
-from store import buttons, findings, inbox, outbox, questions
-from store.buttons import Pressed
+from gateway.understanding import Understood, understand
+from store import buttons, changes, inbox, usage
 from store.engine import Database
 from store.errors import StoreProblem
 from store.inbox import Entry
 from store.messages import Button, Incoming, Message
-from store.questions import Question, Request
-from store.records import Channel, Ref
+from store.records import Channel
 from store.schedules import Clock
 from store.scope import Scope
 
@@ -42,6 +48,7 @@ class Turn:
     rrule: str | None = None
     buttons_left: tuple[Button, ...] | None = None
     """After a press, those of its message that are still of use. None leaves them all."""
+    model_calls: int = 0
 
     def shape(self) -> dict[str, object]:
         """As replays and the API give it."""
@@ -50,12 +57,18 @@ class Turn:
             "reply": self.message.text if self.message else "",
             "buttons": [button.label for button in offered],
             **{name: getattr(self, name) for name in ("route", "topic", "effect", "when", "rrule")},
-            "model_calls": 0,
+            "model_calls": self.model_calls,
         }
 
 
+class _Unsettled(Exception):
+    def __init__(self, turn: Turn, around: Situation, understood: Understood, topic: str) -> None:
+        self.turn, self.around, self.understood, self.topic = turn, around, understood, topic
+
+
 class Gateway:
-    def __init__(self, database: Database, clock: Clock, site: Site) -> None:
+    def __init__(self, database: Database, clock: Clock, site: Site, models: Models) -> None:
+        self._models = models
         self._database = database
         self._clock = clock
         self._site = site
@@ -89,44 +102,93 @@ class Gateway:
             when = "at your next message here" if channel == "terminal" else "when that is mended"
             raise StoreProblem(f"{problem} Nothing is saved yet; your message will be acted on {when}.") from problem
 
-    def take(self, entry: Entry) -> Turn:
+    def take(self, entry: Entry, presence: Presence | None = None) -> Turn:
         """A StoreProblem leaves the message in the inbox. Any other failure is apologised for, and blocks nothing."""
         if entry.attempts > _MOST_ATTEMPTS:
             return self._apologise(entry, "The program stopped each time that it read this message.")
         try:
-            return self._turn(entry)
+            return self._cut_short(entry) or self._turn(entry, presence or Presence())
+        except Overtaken:
+            return Turn(None)
         except StoreProblem:
             raise
         except Exception as error:
             _log.exception("Message %d could not be handled. It is kept in the inbox table.", entry.id)
             return self._apologise(entry, repr(error))
 
-    def _turn(self, entry: Entry) -> Turn:
+    def _turn(self, entry: Entry, presence: Presence) -> Turn:
+        helper, incoming = ModelTurn(self._models, self._database, self._clock, entry, presence), entry.incoming
+        try:
+            if incoming.kind == "attachment" and incoming.file and incoming.file.kind == "voice" and not incoming.text:
+                entry = helper.hear(incoming.file)
+            try:
+                return self._locally(entry, may_hand_over=self._models.has("chat"))
+            except _Unsettled as unsettled:
+                return self._with_the_model(replace(helper, entry=entry), unsettled)
+        except Unanswered as unanswered:
+            return self._locally(entry, may_hand_over=False, trouble=str(unanswered))
+
+    def _locally(self, entry: Entry, *, may_hand_over: bool, trouble: str | None = None) -> Turn:
         with self._database.read() as connection:
             around = situation.of(Scope(connection, entry.user_id, self._clock()), entry)
         understood = understand(entry.incoming, around)
-        with self._database.write() as connection:
-            scope = Scope(connection, entry.user_id, self._clock(), "user", entry.id)
+        with self._writing(entry) as scope:
             if not inbox.finish(scope, entry) or understood is None:
                 return Turn(None)
             pressed = buttons.find(scope, understood.press) if understood.press is not None else None
-            understood = _take_up(scope, entry, understood, pressed, around)
+            understood = replying.take_up(scope, entry, understood, pressed, around)
             call = self._call(scope, entry, around, understood)
             outcome = act(call, understood.intents, understood.redoes)
-            message = _answer(scope, entry, outcome.reply, outcome.waiting, tuple(call.replacing))
-            buttons_left = _buttons_left(scope, entry, pressed)
-        intent, when = outcome.intent, understood.when
-        declared = ACTIONS[intent.action]
-        topic, effect = intent.taken_as or (outcome.reply.topic or declared.topic, declared.effect)
-        return Turn(
-            message,
-            route=intent.route,
-            topic=_TOPICS.get(topic, topic),
-            effect="write" if effect == "outbound" else effect,
-            when=around.local.iso(when.as_said(around.local)) if when else None,
-            rrule=when.rrule if when else None,
-            buttons_left=buttons_left,
-        )
+            turn = _taken_for(outcome, understood, around)
+            if may_hand_over and self._is_for_the_model(entry.incoming, understood, outcome):
+                raise _Unsettled(turn, around, understood, outcome.reply.topic or "")  # This rolls it all back.
+            reply = replace(outcome.reply, lines=(*filter(None, [trouble]), *outcome.reply.lines))
+            reply = replying.marked(scope, reply, around, pressed)
+            message = replying.answer(scope, entry, reply, outcome.waiting, tuple(call.replacing))
+            calls = usage.calls_in_turn(scope) if trouble or entry.incoming.heard else 0
+            return replace(
+                turn, message=message, buttons_left=replying.buttons_left(scope, entry, pressed), model_calls=calls
+            )
+
+    def _is_for_the_model(self, incoming: Incoming, understood: Understood, outcome: Outcome) -> bool:
+        if understood.press is not None or understood.answers or (understood.redoes and understood.redoes.changes):
+            return False
+        if incoming.kind == "attachment" and not incoming.text:
+            return bool(incoming.file and incoming.file.kind == "photo" and self._models.choices.sees)
+        is_command = incoming.text.startswith("/")
+        return incoming.kind in ("text", "edit", "attachment") and not is_command and not outcome.is_settled
+
+    def _with_the_model(self, helper: ModelTurn, unsettled: "_Unsettled") -> Turn:
+        entry, around, understood = helper.entry, unsettled.around, unsettled.understood
+        finish = helper.answer(lambda scope: self._call(scope, entry, around, understood), unsettled.topic)
+        with self._writing(entry) as scope:
+            if not inbox.finish(scope, entry):
+                return Turn(None)
+            replying.take_up(scope, entry, understood, None, around)
+            reply = with_undo(scope, finish(self._call(scope, entry, around, understood)))
+            if warning := budget_warning(scope, self._models):
+                reply = replace(reply, lines=(*reply.lines, "", warning))
+            turn = replace(
+                unsettled.turn, message=replying.answer(scope, entry, reply), model_calls=usage.calls_in_turn(scope)
+            )
+        return replace(turn, route="personal_assistant", effect="write") if reply.about else turn
+
+    def _cut_short(self, entry: Entry, error: str | None = None) -> Turn | None:
+        """A model's turn that has written is never run again. It reports what it had done."""
+        if not (self._models.has("chat") or entry.attempts > 1):
+            return None
+        with self._database.read() as connection:
+            made = changes.of_turns(Scope(connection, entry.user_id, self._clock()), entry.id)
+        if not made:
+            return None
+        with self._writing(entry) as scope:
+            reply = with_undo(scope, truth.recovered(scope.local, made))
+            return Turn(replying.answer(scope, entry, reply) if inbox.finish(scope, entry, error) else None)
+
+    @contextmanager
+    def _writing(self, entry: Entry) -> Iterator[Scope]:
+        with self._database.write() as connection:
+            yield Scope(connection, entry.user_id, self._clock(), "user", entry.id)
 
     def _call(self, scope: Scope, entry: Entry, around: Situation, understood: Understood) -> Call:
         spoke_at = entry.incoming.edited_at or entry.incoming.sent_at
@@ -145,57 +207,21 @@ class Gateway:
         )
 
     def _apologise(self, entry: Entry, error: str) -> Turn:
-        with self._database.write() as connection:
-            scope = Scope(connection, entry.user_id, self._clock(), "user", entry.id)
-            return Turn(_answer(scope, entry, say(_APOLOGY)) if inbox.finish(scope, entry, error) else None)
+        if reported := self._cut_short(entry, error):
+            return reported
+        with self._writing(entry) as scope:
+            return Turn(replying.answer(scope, entry, say(_APOLOGY)) if inbox.finish(scope, entry, error) else None)
 
 
-def _take_up(
-    scope: Scope, entry: Entry, understood: Understood, pressed: Pressed | None, around: Situation
-) -> Understood:
-    """Spends the button that was pressed and closes the question that was answered."""
-    question = around.question
-    if understood.press is not None:
-        understood = pressing(understood, pressed, around)
-    if pressed and pressed.choice and not buttons.spend(scope, pressed.choice):
-        return Understood((explanation("That has been answered already."),))
-    if pressed and pressed.finding:
-        findings.note_tap(scope, pressed.finding)
-    asked_in = question.turn if question and understood.answers else pressed and pressed.choice and pressed.turn
-    if asked_in:
-        inbox.note_origin(scope, entry, asked_in)
-    if question and understood.ends_question:
-        questions.drop(scope)
-        buttons.spend(scope, question.choice)
-    if question and understood.answers:
-        waiting = (Intent(request.action, request.arguments) for request in question.waiting)
-        return replace(understood, intents=(*understood.intents, *waiting))
-    return understood
-
-
-def _answer(
-    scope: Scope, entry: Entry, reply: Reply, waiting: tuple[Request, ...] = (), replaces: tuple[Ref, ...] = ()
-) -> Message:
-    choice = buttons.new_token()
-    if asking := reply.asking:
-        question = Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
-        questions.ask(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
-    message = buttons.attach(scope, reply, choice)
-    outbox.add(scope, entry.channel, message)
-    return message
-
-
-def _buttons_left(scope: Scope, entry: Entry, pressed: Pressed | None) -> tuple[Button, ...] | None:
-    if pressed is None or entry.incoming.kind != "press":
-        return None
-    if pressed.choice == entry.incoming.text and (carrier := _carrier(scope, entry, pressed)):
-        spent = buttons.spent(scope, [button.token for button in carrier.buttons])
-        return tuple(button for button in carrier.buttons if button.token not in spent)
-    is_read = pressed.action in ACTIONS and ACTIONS[pressed.action].effect == "read"
-    return None if is_read and not pressed.choice else ()
-
-
-def _carrier(scope: Scope, entry: Entry, pressed: Pressed) -> Message | None:
-    if pressed.turn:
-        return outbox.reply_in(scope, pressed.turn)
-    return outbox.sent_as(scope, entry.channel, entry.incoming.message_id) if entry.incoming.message_id else None
+def _taken_for(outcome: Outcome, understood: Understood, around: Situation) -> Turn:
+    intent, when = outcome.intent, understood.when
+    declared = ACTIONS[intent.action]
+    topic, effect = intent.taken_as or (outcome.reply.topic or declared.topic, declared.effect)
+    return Turn(
+        None,
+        route=intent.route,
+        topic=_TOPICS.get(topic, topic),
+        effect="write" if effect == "outbound" else effect,
+        when=around.local.iso(when.as_said(around.local)) if when else None,
+        rrule=when.rrule if when else None,
+    )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from connectors.models.metered import Models
 from store import jobs
 from store.engine import Database
 from store.schedules import Clock
@@ -21,6 +22,7 @@ class Run:
     database: Database
     clock: Clock
     job: jobs.Job
+    models: Models
 
     @contextmanager
     def read(self) -> Iterator[Scope]:

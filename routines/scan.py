@@ -3,7 +3,7 @@
 The scan runs on the quarter hour. It sleeps through those in which nothing has changed and no watch's moment has come.
 """
 
-from routines import catch_up, observer, rounds
+from routines import catch_up, observer, polish, rounds
 from routines.outlook import Outlook
 from routines.rounds import Round
 from routines.runs import Run
@@ -24,6 +24,7 @@ def run_routine(run: Run) -> None:
         made = None if is_digested else rounds.timed(Outlook(scope), routine)
     if made is None:
         return catch_up.run(run)
+    (made,) = polish.polished(run, [made])
     with run.write() as scope:
         return rounds.commit(scope, made)
 
@@ -45,9 +46,10 @@ def run(run: Run) -> None:
             seen = None if _OBSERVER in apart else observer.look(outlook)
     if is_digested:
         return catch_up.run(run)
+    watched = polish.polished(run, made)
     with run.write() as scope:
         is_stale = changes.sequence(scope) != sequence or outlook.next_scan <= scope.now
-        for one in made:
+        for one in watched:
             rounds.commit(scope, one)
         if seen:
             observer.commit(scope, seen)

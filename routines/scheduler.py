@@ -4,7 +4,8 @@ import logging
 from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 
-from routines import alerts, housekeeping, scan
+from connectors.models.metered import Choices, Models
+from routines import alerts, housekeeping, scan, summary
 from routines.runs import LeaseLost, Run
 from store import jobs
 from store.engine import Database
@@ -24,6 +25,7 @@ UNHURRIED: Mapping[str, Handler] = {
     Routine.KIND: scan.run_routine,
     jobs.SCAN: scan.run,
     scan.ALONE: scan.run_alone,
+    summary.JOB: summary.run,
     housekeeping.JOB: housekeeping.run,
 }
 _LONGEST_BACK_OFF = 900
@@ -33,7 +35,14 @@ _log = logging.getLogger(__name__)
 
 
 class Scheduler:
-    def __init__(self, database: Database, clock: Clock, handlers: Mapping[str, Handler] | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        handlers: Mapping[str, Handler] | None = None,
+        models: Models | None = None,
+    ) -> None:
+        self._models = models or Models(Choices(), database, clock)
         self._database = database
         self._clock = clock
         self._handlers = handlers or {**PUNCTUAL, **UNHURRIED}
@@ -63,7 +72,7 @@ class Scheduler:
         if job.was_abandoned and job.attempts > _HANGS_BEFORE_WAITING:
             return self._put_off(job)
         try:
-            self._handlers[job.kind](Run(self._database, self._clock, job))
+            self._handlers[job.kind](Run(self._database, self._clock, job, self._models))
         except LeaseLost:
             _log.info("Job %s %s was overtaken, and wrote nothing.", job.kind, job.record_id)
         except StoreProblem:

@@ -20,6 +20,8 @@ class Pressed:
     turn: int | None
     """The one whose reply carries the button."""
     finding: str | None
+    is_approval: bool
+    """A model chose its arguments, perhaps out of outside text. Only such a button expires."""
 
 
 def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
@@ -36,13 +38,15 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
             choice=button.token if offer.alone else choice if offer.once else None,
             spent=False,
             finding=offer.finding,
+            expires_at=offer.lasts and scope.now + offer.lasts,
             turn=scope.turn,
             at=scope.now,
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
     carried = {
-        name: getattr(draft, name) for name in ("about", "due", "secret", "shared", "listing", "brief", "silent")
+        name: getattr(draft, name)
+        for name in ("about", "due", "secret", "shared", "listing", "brief", "silent", "outside")
     }
     return Message(lines=lines, buttons=tuple(stored), **carried)
 
@@ -53,7 +57,9 @@ def new_token() -> str:
 
 def find(scope: Scope, token: str) -> Pressed | None:
     row = scope.rows(buttons, token=token).first()
-    return Pressed(row.action, row.arguments, row.choice, row.turn, row.finding) if row else None
+    if row is None or (row.expires_at and row.expires_at <= scope.now):
+        return None
+    return Pressed(row.action, row.arguments, row.choice, row.turn, row.finding, row.expires_at is not None)
 
 
 def spend(scope: Scope, choice: str) -> bool:

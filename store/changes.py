@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Select, Table, bindparam, func, select
 
-from store import index, jobs, tables
+from store import index, jobs, outside, tables
 from store.records import RECORD_TYPES, Preferences, Record, Ref
 from store.scope import Scope, own
 
@@ -104,6 +104,8 @@ def _note(scope: Scope, change: Change) -> None:
     wakes_at = change.after.wakes_at if change.after else None
     if wakes_at or (change.before and change.before.wakes_at):
         jobs.arm(scope, record.KIND, record.id, wakes_at)
+    if record.is_outside and not (change.before and change.before.is_outside):
+        outside.mark(scope, record.ref)
     if scope.origin != "routine":
         jobs.wake_scan(scope)
     index.update(scope, change.before, change.after)

@@ -53,6 +53,10 @@ def of(scope: Scope, ref: Ref) -> list[Entry]:
     return [_entry(row) for row in scope.rows(log, kind=ref.kind, record_id=ref.id, undoable=True)]
 
 
+def since(scope: Scope, sequence: int) -> list[Entry]:
+    return _entries(scope, log.c.sequence > sequence)
+
+
 def last_touched(scope: Scope, ref: Ref) -> datetime | None:
     """By the user."""
     at: datetime | None = scope.connection.scalar(

@@ -71,6 +71,15 @@ def finish(scope: Scope, entry: Entry, error: str | None = None) -> bool:
     return bool(scope.change(inbox, {"id": entry.id, "status": "pending"}, **outcome))
 
 
+def hold(scope: Scope, entry: Entry, longer_by: timedelta) -> bool:
+    """Keeps our lease through a wait. False if the message has been finished by another process."""
+    return bool(scope.change(inbox, {"id": entry.id, "status": "pending"}, leased_until=scope.now + longer_by + LEASE))
+
+
+def rewrite(scope: Scope, entry: Entry) -> None:
+    scope.change(inbox, {"id": entry.id}, incoming=entry.incoming)
+
+
 def release_all(connection: Connection, channel: Channel) -> None:
     held = inbox.update().where(inbox.c.channel == channel, inbox.c.status == "pending")
     connection.execute(held.values(leased_until=None))

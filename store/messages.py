@@ -38,10 +38,18 @@ class Incoming(Value):
     sender: str | None = None
     """For a forward, who wrote it."""
     contact: Person | None = None
+    heard: bool = False
+    """The text is what a voice note was heard to say."""
 
     @property
     def shared(self) -> Shared:
         return Shared(text=self.text, file=self.file, sender=self.sender, message_id=self.message_id)
+
+
+class Stress(Value):
+    start: int
+    end: int
+    style: Literal["bold", "italic", "struck", "code"]
 
 
 class Line(Value):
@@ -49,6 +57,8 @@ class Line(Value):
 
     text: str
     strong: bool = False
+    stresses: tuple[Stress, ...] = ()
+    """Parts of the text, which don't overlap, for a channel that can set them apart."""
 
 
 def heading(text: str) -> Line:
@@ -70,6 +80,7 @@ class Offer:
     """Answers that press it, such as "yes" or "2", while its message is our last."""
     finding: str | None = None
     """The key of the observer's finding that it mends, whose uptake a tap counts towards."""
+    lasts: timedelta | None = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +96,7 @@ class Draft:
     listing: bool = False
     brief: int | None = None
     silent: bool = False
+    outside: bool = False
 
     @property
     def text(self) -> str:
@@ -114,6 +126,8 @@ class Message(Value):
     """The id of the brief that it shows."""
     silent: bool = False
     """It can wait until the user next looks, so a channel that can delivers it without a sound."""
+    outside: bool = False
+    """It may repeat outside text that no record in `about` accounts for."""
     notice: str | None = None
     """The key of the notice that it is."""
 

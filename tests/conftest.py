@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.support.fake_telegram import OWNER, TOKEN, FakeTelegram
 from tests.support.installation import Installation
+from tests.support.model_protocols import PROTOCOLS
+from tests.support.scripted_model import ScriptedModel
 from tests.support.user import User
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -48,3 +50,22 @@ def bot(installation, telegram):
     """With a token and an owner, and not yet started."""
     installation.settings.update(TELEGRAM_BOT_TOKEN=TOKEN, TELEGRAM_API_URL=telegram.url, TELEGRAM_OWNER_ID=str(OWNER))
     return installation
+
+
+@pytest.fixture
+def model():
+    scripted = ScriptedModel()
+    yield scripted
+    scripted.close()
+    assert scripted.faults == []
+
+
+@pytest.fixture(params=PROTOCOLS)
+def provider(request):
+    return request.param
+
+
+@pytest.fixture
+def helped(model):
+    """Makes a user who has a model."""
+    return lambda provider="compatible", **settings: User(models=model.choices(provider, **settings))

@@ -11,6 +11,8 @@ def chat(text: Annotated[list[str] | None, typer.Argument(help="Left out, it sta
     from bot.terminal import Terminal
 
     chosen = settings.load()
+    for warning in chosen.models.warnings:
+        typer.echo(f"Warning: {warning}", err=True)
     with wiring.opened(chosen) as brain:
         terminal = Terminal(brain, served=wiring.is_served(chosen))
         if text:

@@ -21,6 +21,7 @@ T = TypeVar("T")
 Kind = Literal["token", "conflict", "refused", "limited", "rejected", "unreachable"]
 
 _CALL_SECONDS = 10.0
+_DOWNLOAD_SECONDS = 30.0
 _POLL_GRACE_SECONDS = 5.0
 _UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 
@@ -47,7 +48,13 @@ class Client:
             raise Problem(f"Cannot set up a connection to Telegram: {cause}. {mend}") from None
         # The library logs an error page whole, and a proxy's page quotes the address, which holds the token.
         logging.getLogger("telegram").setLevel(logging.CRITICAL + 1)
-        self._bot = Bot(token, base_url=f"{url}/bot", request=self._request, get_updates_request=self._request)
+        self._bot = Bot(
+            token,
+            base_url=f"{url}/bot",
+            base_file_url=f"{url}/file/bot",
+            request=self._request,
+            get_updates_request=self._request,
+        )
         warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'", PTBUserWarning)
         warnings.filterwarnings("ignore", ".*retry_after", PTBUserWarning)
 
@@ -87,6 +94,16 @@ class Client:
         except Failure as failure:
             if failure.kind != "rejected":
                 raise
+
+    async def download(self, file: File) -> bytes:
+        found = await self._call(self._bot.get_file(file.id))
+        return bytes(await self._call(found.download_as_bytearray(), _DOWNLOAD_SECONDS))
+
+    async def show_typing(self, chat_id: int) -> None:
+        await self._call(self._bot.send_chat_action(chat_id, "typing"))
+
+    async def show_draft(self, chat_id: int, draft_id: int, part: Part) -> None:
+        await self._call(self._bot.send_message_draft(chat_id, draft_id, part.html, parse_mode="HTML"))
 
     async def stop_spinner(self, query_id: str) -> None:
         with suppress(Failure):

@@ -1,12 +1,13 @@
 """Puts the Telegram door together."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
+from functools import partial
 
 from bot.answering import Answerer
 from bot.chores import Chores
 from bot.settings import Settings
-from bot.telegram import admission, rendering
+from bot.telegram import admission, presence, rendering
 from bot.telegram.client import Client, Failure
 from bot.telegram.receiving import Receiver
 from bot.telegram.sending import Sender
@@ -14,6 +15,7 @@ from bot.telegram.troubles import Troubles, refusal
 from bot.telegram.updates import message_number
 from bot.wiring import Brain
 from gateway.language.commands import MENU
+from gateway.presence import Presence
 from gateway.turns import Turn
 from store import users
 from store.errors import Problem, StoreProblem
@@ -33,7 +35,7 @@ class Door:
         self._pairing_code: str | None = None
         self._troubles = troubles = Troubles(brain)
         self._sender = Sender(brain.delivery, self._client, troubles, chores)
-        self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered)
+        self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered, self._presence)
         self._receiver = Receiver(brain, self._client, troubles, chores, self._look_for_work)
 
     async def open(self) -> str:
@@ -86,16 +88,19 @@ class Door:
         self._answerer.bell.ring()
         self.send_soon()
 
+    def _address(self, user_id: int) -> int | None:
+        with self._brain.database.read() as connection:
+            return users.get(connection, user_id).telegram_id
+
+    def _presence(self, entry: Entry) -> AbstractAsyncContextManager[Presence]:
+        return presence.in_chat(self._client, partial(self._address, entry.user_id), draft_id=entry.id)
+
     def _answered(self, entry: Entry, turn: Turn) -> None:
         self.send_soon()
         if turn.buttons_left is not None and entry.incoming.message_id:
             self._chores.start(self._set_buttons(entry.user_id, entry.incoming.message_id, turn.buttons_left))
 
     async def _set_buttons(self, user_id: int, message_name: str, buttons: tuple[Button, ...]) -> None:
-        def address() -> int | None:
-            with self._brain.database.read() as connection:
-                return users.get(connection, user_id).telegram_id
-
         with suppress(StoreProblem):
-            if chat_id := await asyncio.to_thread(address):
+            if chat_id := await asyncio.to_thread(self._address, user_id):
                 await self._client.set_buttons(chat_id, message_number(message_name), rendering.keyboard(buttons))

@@ -14,6 +14,7 @@ _MOST_BUTTONS = 100
 _LONGEST_LABEL = 48
 _ROW_WIDTH = 30
 """Roughly the characters that a phone shows across a row. The buttons of a row share it equally."""
+_TAGS = {"bold": "b", "italic": "i", "struck": "s", "code": "code"}
 _CHARACTER = regex.compile(r"\X")
 
 Keyboard = tuple[tuple[Button, ...], ...]
@@ -32,14 +33,30 @@ class Part:
 
     @property
     def html(self) -> str:
-        escaped = ((html.escape(line.text, quote=False), line.strong) for line in self.lines)
-        return "\n".join(f"<b>{text}</b>" if strong else text for text, strong in escaped)
+        return "\n".join(map(_html, self.lines))
+
+
+def _html(line: Line) -> str:
+    def escaped(start: int, end: int | None) -> str:
+        return html.escape(line.text[start:end], quote=False)
+
+    if line.strong:
+        return f"<b>{escaped(0, None)}</b>"
+    text, at = "", 0
+    for stress in line.stresses:
+        tag = _TAGS[stress.style]
+        text, at = f"{text}{escaped(at, stress.start)}<{tag}>{escaped(stress.start, stress.end)}</{tag}>", stress.end
+    return text + escaped(at, None)
 
 
 def parts(message: Message) -> list[Part]:
     groups: list[list[Line]] = [[]]
     used = 0
-    for line in (whole.but(text=piece) for whole in message.lines for piece in _pieces(whole.text)):
+    for line in (
+        whole if piece == whole.text else whole.but(text=piece, stresses=())
+        for whole in message.lines
+        for piece in _pieces(whole.text)
+    ):
         if used + _size(line.text) > _LIMIT:
             groups.append([])
             used = 0

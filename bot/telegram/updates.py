@@ -25,6 +25,7 @@ class _Chat(Value):
 class _File(Value):
     file_id: str
     file_name: str | None = None
+    duration: int | None = None
 
 
 class _Contact(Value):
@@ -75,7 +76,9 @@ class _Message(Value):
             return File(kind="photo", id=self.photo[-1].file_id)
         for kind in ("document", "video", "audio", "voice"):
             if file := getattr(self, kind):
-                return File(kind=kind, id=file.file_id, name=file.file_name and tidy(file.file_name))
+                return File(
+                    kind=kind, id=file.file_id, name=file.file_name and tidy(file.file_name), seconds=file.duration
+                )
         return None
 
     def _author(self) -> str | None:

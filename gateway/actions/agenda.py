@@ -13,7 +13,7 @@ from routines.lines import describe
 from store import changes, events, notes, notices, reminders, tasks
 from store.messages import Line, Offer, heading
 from store.records import Event, Link, Note, Person
-from store.schedules import instant
+from store.schedules import day_start, instant
 from store.wording import counted, headline, listed
 
 _WAKING_HOURS = (time(8), time(22))
@@ -91,7 +91,10 @@ def free(call: Call, given: Free) -> Reply:
     first, last = timing.days_of(call, when)
     hours = (when and timing.part_of_day(when)) or _WAKING_HOURS
     days = [first + timedelta(days=offset) for offset in range(min((last - first).days + 1, _MOST_FREE_DAYS))]
-    return say(*(line for day in days for line in _free_on(call, day, hours)))
+    planned = events.between(call.scope, day_start(days[0], local.zone), local.day_end(days[-1]))
+    return Reply(
+        tuple(line for day in days for line in _free_on(call, day, hours)), about=tuple(one.ref for one in planned)
+    )
 
 
 def _free_on(call: Call, day: date, hours: tuple[time, time]) -> list[str | Line]:

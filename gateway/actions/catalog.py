@@ -26,12 +26,13 @@ from gateway.actions import (
     search,
     settings,
     tasks,
+    usage,
 )
 from gateway.actions.declaring import Action
 
 _SUBJECTS = (
     *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, settings),
-    *(routines, briefs, notices, observer),
+    *(routines, briefs, notices, observer, usage),
     *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 

@@ -10,12 +10,13 @@ from pydantic import ConfigDict
 
 from gateway.language.reading import read_time
 from gateway.language.times.when import When
-from store import changes, notices
+from store import changes, notices, outside
 from store.messages import Draft, Line, Message, Offer
 from store.notices import Notice
 from store.questions import Wanted
 from store.records import Record, Ref, Shared
 from store.scope import Scope
+from store.usage import Budget
 from store.values import Value
 from store.wording import Local
 
@@ -52,6 +53,8 @@ class Reply(Draft):
     """Where the action's own name does not say what it turned out to be about."""
     is_deed: bool = False
     """Whether anything was written. The turn fills it in."""
+    is_a_guess: bool = False
+    """It may well not be what was asked for, so a model should have the message if there is one."""
 
 
 class Missing(Exception):
@@ -67,10 +70,13 @@ def say(*lines: str | Line | None, offers: tuple[Offer, ...] = (), about: tuple[
 
 @dataclass(frozen=True)
 class Site:
-    """Where the web page is."""
+    """What actions need to know of the installation."""
 
     url: str
+    """Of the web page."""
     public: bool
+    budget: Budget | None = None
+    """None if there is no model."""
 
     def sign_in_link(self, code: str) -> str:
         return f"{self.url}/signin?code={code}"
@@ -135,7 +141,10 @@ class Call:
         """Saves a new record, in the place of one that an edited message had made."""
         if earlier := self.earlier(type(record)):
             self.replacing.remove(earlier.ref)
-        return changes.save(self.scope, record.but(id=earlier.id if earlier else 0))
+        record = changes.save(self.scope, record.but(id=earlier.id if earlier else 0))
+        if self.shared and self.shared.text and self.shared.name in record.label:
+            outside.mark(self.scope, record.ref)
+        return record
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,11 @@
 """Undo."""
 
+from dataclasses import replace
+
 from gateway.actions import zones
 from gateway.actions.declaring import Arguments, Call, Reply, action, say
 from routines.lines import describe
-from store import changes, events
+from store import changes, events, outside
 from store.messages import Offer
 from store.records import Event, Preferences, Record
 from store.wording import headline
@@ -53,7 +55,8 @@ def undo(call: Call, given: Undo) -> Reply:
     ]
     more = f"…and {len(made) - _MOST_LISTED} more." if len(made) > _MOST_LISTED else None
     about = tuple(back for _, back in now if back and not isinstance(back, Preferences))
-    return say(f"↩️ Undone. {lines[0]}", *lines[1:], more, about=about)
+    is_outside = bool(outside.among(scope, (change.record.ref for change in made)))
+    return replace(say(f"↩️ Undone. {lines[0]}", *lines[1:], more, about=about), outside=is_outside)
 
 
 def discard(call: Call) -> list[Record]:

@@ -89,7 +89,7 @@ def answer(call: Call, given: Answer) -> Reply:
     if refs := index.matching(call.scope, terms, _KINDS, _MOST_HITS, every=True):
         return _results(call, "I found", refs, terms, asked.but(kind=None))
     if given.likely and (near := index.matching(call.scope, terms, [given.likely], _MOST_HITS, every=False)):
-        return _results(call, "The nearest I have", near, terms, asked)
+        return replace(_results(call, "The nearest I have", near, terms, asked), is_a_guess=True)
     raise Missing(say(f"I have nothing about “{opening(asked.text or given.text)}”."))
 
 

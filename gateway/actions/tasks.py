@@ -38,7 +38,7 @@ def create(call: Call, given: Create) -> Reply:
     name = list_meant(call, given.list)
     if given.known_list and name not in tasks.list_names(call.scope):
         raise Missing(say("Which list? Say “add it to my shopping list”."))
-    title, shared = subjects.meant(call, given.title, given.shared) if given.title else (None, None)
+    title, shared = subjects.meant(call, given.title, given.shared) if given.title or call.shared else (None, None)
     given = given.but(title=title, shared=shared, list=name)
     if title is None:
         return create.ask(given, "title", f"What should go on the {name} list?" if name else "What's the task?")

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
-from gateway.language import classifier, guessing, matching
+from gateway.language import classifier, guessing, matching, words
 from gateway.language.intents import Intent
 from gateway.language.matching import Match
 from gateway.language.text import Text
@@ -12,6 +12,11 @@ from store.wording import Local
 _ASSENT = 0.3
 """The least chance that the classifier must give a loose sentence's route and effect."""
 _ASSENT_IF_EXACT = 0.15
+_LONG = 200
+_FOREIGN = words.word_set(
+    """mañana hoy amanhã hoje demain aujourdhui morgen heute uhr domani oggi завтра сегодня kal aaj jutro lunes martes
+    miércoles jueves viernes lundi mardi mercredi jeudi vendredi montag dienstag mittwoch donnerstag freitag"""
+)
 
 
 class Request:
@@ -32,10 +37,23 @@ class Request:
         lookups, last = self._fits
         if last is None and not any(map(self._is_surely_ours, lookups)):
             last = guessing.intent(self.text, self._guess)
+        elif last is not None:
+            last = self._judged(last)
         for match in reversed(lookups):
-            last = replace(match.intent, otherwise=last)
+            last = replace(self._judged(match.intent), otherwise=last)
         assert last is not None
         return last
+
+    def _judged(self, intent: Intent) -> Intent:
+        """A loose sentence fits too easily a pasted text or another language, and "everything" takes judgement."""
+        raw, target = self.text.raw, intent.arguments.get("target")
+        is_sweeping = (
+            intent.arguments.get("verb") == "update" and target and target.every and not (target.words or target.kind)
+        )
+        is_strange = (
+            len(raw) > _LONG or raw.count("\n") > 1 or not _FOREIGN.isdisjoint(self.text.words(self.text.whole))
+        )
+        return replace(intent, doubtful=bool(intent.loose and (is_sweeping or is_strange)))
 
     @cached_property
     def _guess(self) -> classifier.Guess:

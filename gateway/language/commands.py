@@ -23,6 +23,7 @@ MENU = {
     "help": Command("What I can do", Intent("general.help", route="general")),
     "stats": Command("What I notice, and what came of it", Intent("observer.stats")),
     "status": Command("Whether all is well", Intent("observer.status")),
+    "usage": Command("What the model has cost", Intent("usage.show")),
 }
 _UNLISTED = {
     "overview": Intent("agenda.overview"),

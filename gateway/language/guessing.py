@@ -35,6 +35,7 @@ _ASKING_FRAME = _FRAME | words.word_set(
     else currently now right say said write wrote saved notes contact contacts link links number details
     info information back open not no"""
 )
+_ABOUT_THE_DAY = words.word_set("free busy available meetings appointments plans due")
 
 
 def time_in(text: Text, *, spans: bool = False) -> tuple[When | None, list[Span]]:
@@ -67,6 +68,8 @@ def intent(text: Text, guess: Guess) -> Intent:
     when, taken = time_in(text, spans=topic == "calendar")
     if effect == "read":
         found = _reading(text, _KINDS.get(topic, topic), when)
+        if found.action != "search.answer" and set(map(str.lower, telling_words(text))) - _ABOUT_THE_DAY:
+            found = replace(found, doubtful=True)
     elif effect == "write":
         found = _writing(text, _KINDS.get(topic, topic), when, taken)
     else:
@@ -94,7 +97,12 @@ def _reading(text: Text, kind: str, when: When | None) -> Intent:
         return listing
     falls_back = kind in ("events", "tasks", "reminders")
     answer = {"text": text.raw, "likely": kind}
-    return Intent("search.answer", answer, otherwise=listing if falls_back else None, taken_as=(kind, "read"))
+    return Intent(
+        "search.answer",
+        answer,
+        otherwise=replace(listing, doubtful=True) if falls_back else None,
+        taken_as=(kind, "read"),
+    )
 
 
 def _writing(text: Text, kind: str, when: When | None, taken: list[Span]) -> Intent:
@@ -103,5 +111,5 @@ def _writing(text: Text, kind: str, when: When | None, taken: list[Span]) -> Int
         if (cued := said.intersection(cues.split())) and "remind" not in said and (verb != "update" or when):
             target = Target(words=subject(text, taken, frozenset(cued)), when=None if verb == "update" else when)
             change = {"when": when} if verb == "update" else {}
-            return Intent("items.apply", {"verb": verb, "target": target, "confirm": True, **change})
+            return Intent("items.apply", {"verb": verb, "target": target, "confirm": True, **change}, doubtful=True)
     return replace(_offering(text, when, subject(text, taken), likely=kind), taken_as=(kind, "write"))

@@ -1,6 +1,8 @@
 """The way into this folder: everything that can be told from a message's words alone."""
 
+import re
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 from gateway.language import commands, guessing
 from gateway.language.intents import Intent
@@ -12,6 +14,7 @@ from gateway.language.times.clocks import after
 from gateway.language.times.parts import SURE
 from gateway.language.times.settling import settle, settle_span
 from gateway.language.times.when import When
+from store.schedules import instant, wall_time
 from store.wording import Local
 
 _FILLERS = {
@@ -21,6 +24,10 @@ _FILLERS = {
     *("remind", "me", "to", "for", "just", "try", "change", "move", "its", "go", "with", "like", "umm", "uh", "idk"),
     *("probably", "should", "will", "sounds", "mate", "ta", "sure", "ideally", "put", "book", "sometime"),
 }
+# "14:00-15:30" is a stretch, so with no seconds only a small negative offset is taken for one.
+_OFFSET = r"Z|(?<=:\d\d:\d\d)-\d\d:\d\d|\+\d\d:\d\d|(?<=T\d\d:\d\d)-0\d:[03]0"
+_MOMENT = rf"((?:19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:{_OFFSET})?)"
+_ISO = re.compile(rf"{_MOMENT}(?:(?:/| to | [-–] ){_MOMENT})?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -52,8 +59,24 @@ def read(raw: str, local: Local) -> Reading:
     return Reading(tuple(intents), when)
 
 
+def _iso(raw: str, local: Local) -> When | None:
+    """A moment, or two for a stretch, as a program writes them."""
+    if not (match := _ISO.fullmatch(raw.strip())):
+        return None
+    try:
+        moments = [datetime.fromisoformat(said.upper()) for said in match.groups() if said]
+        start, *end = (moment.astimezone(UTC) if moment.tzinfo else instant(moment, local.zone) for moment in moments)
+    except (ValueError, OverflowError):
+        return None
+    minutes = (end[0] - start) // timedelta(minutes=1) if end else None
+    fault = "That ends before it begins." if minutes is not None and minutes < 1 else None
+    return When(start=wall_time(start, local.zone), minutes=minutes, fault=fault)
+
+
 def read_time(raw: str, local: Local, *, spans: bool = False) -> When | None:
     """For words that should be a time and little else: the answer to "when?", or a button's "in 1 hour"."""
+    if exact := _iso(raw, local):
+        return exact
     text = Text(raw, local)
     positions = text.word_positions(text.whole)
     said = [at for at in positions if text.tokens[at].word not in _FILLERS]

@@ -40,6 +40,11 @@ class Record(Value):
         return None
 
     @property
+    def is_outside(self) -> bool:
+        """Whether its words came from someone other than the user."""
+        return getattr(self, "shared", None) is not None or getattr(self, "source", "local") != "local"
+
+    @property
     def wakes_at(self) -> datetime | None:
         """When the scheduler next has work to do for it."""
         return None
@@ -59,6 +64,8 @@ class File(Value):
     kind: Literal["photo", "document", "video", "audio", "voice"]
     id: str
     name: str | None = None
+    seconds: int | None = None
+    """For a recording."""
 
 
 class Shared(Value):

@@ -10,9 +10,11 @@ from store.tables.plumbing import (
     jobs,
     marks,
     mentions,
+    model_calls,
     notices,
     outbox,
     questions,
+    summaries,
     tokens,
 )
 from store.tables.records import briefs, events, links, notes, people, preferences, reminders, routines, tasks
@@ -30,6 +32,7 @@ __all__ = [
     "marks",
     "mentions",
     "metadata",
+    "model_calls",
     "notes",
     "notices",
     "outbox",
@@ -38,6 +41,7 @@ __all__ = [
     "questions",
     "reminders",
     "routines",
+    "summaries",
     "tasks",
     "tokens",
     "users",

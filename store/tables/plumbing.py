@@ -70,6 +70,7 @@ outbox = owned(
     Index(None, "channel", "status", "user_id"),
     Index(None, "user_id", "message_id"),
     Index(None, "user_id", "id"),
+    Index(None, "user_id", "turn"),
     Index(None, "notice_id"),
 )
 
@@ -115,6 +116,7 @@ buttons = owned(
     Column("choice", Text, index=True),
     required("spent", Boolean),
     Column("finding", Text),
+    Column("expires_at", Instant),
     Column("turn", Integer),
     required("at", Instant),
     UniqueConstraint("token"),
@@ -138,3 +140,19 @@ conditions = owned(
 )
 
 marks = owned("marks", required("name", Text), required("at", Instant), UniqueConstraint("user_id", "name"))
+
+model_calls = owned(
+    "model_calls",
+    Column("turn", Integer),
+    required("role", Text),
+    required("model", Text),
+    required("outcome", Text),
+    required("input_tokens", Integer),
+    required("output_tokens", Integer),
+    required("cached_tokens", Integer),
+    required("at", Instant),
+    Index(None, "user_id", "at"),
+    Index(None, "user_id", "turn"),
+)
+
+summaries = owned("summaries", required("text", Text), required("last_turn", Integer), UniqueConstraint("user_id"))

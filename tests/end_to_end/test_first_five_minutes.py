@@ -86,6 +86,7 @@ def test_reminders_and_tasks_with_traffic_that_aiogram_agrees_is_the_bot_api(bot
         "help",
         "stats",
         "status",
+        "usage",
     ]
     assert len(telegram.calls_to("answerCallbackQuery", 200)) == 2
     assert [(task["title"], task["status"]) for task in bot.export()["tasks"]] == [("send the tax forms", "done")]

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, unquote
 
 from tests.support.telegram_rules import ApiError, bad_request, checked_buttons, checked_text
 
@@ -22,7 +22,7 @@ CONFLICT = ApiError(409, "Conflict: terminated by other getUpdates request; make
 PROXY_PAGE = ApiError(504, "Gateway Timeout")
 UNAUTHORIZED = ApiError(401, "Unauthorized")
 
-_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "photo"}
+_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "photo", "action", "file_id"}
 _PATIENCE = 30
 
 
@@ -56,6 +56,7 @@ class Call:
 class FakeTelegram:
     def __init__(self):
         self.sent, self.calls, self.queue, self.menu = [], [], [], []
+        self.drafts, self.files = [], {}
         self.faults = defaultdict(list)
         """Per method, the errors that its next calls get."""
         self.always = {}
@@ -84,6 +85,13 @@ class FakeTelegram:
         self._chats.add(message["chat"]["id"])
         self.push(message=message)
         return message
+
+    def send_file(self, kind, content, **fields):
+        name = f"{kind}{len(self.files)}"
+        self.files[name], file = content, {"file_id": name, "file_unique_id": name}
+        return self.write(
+            **fields, **{kind: [{**file, "width": 9, "height": 9}] if kind == "photo" else {**file, "duration": 3}}
+        )
 
     def edit(self, message, text):
         self.push(edited_message={**message, "text": text, "edit_date": int(time.time())})
@@ -231,6 +239,24 @@ class FakeTelegram:
         self.sent.append(Sent(message["message_id"], chat_id, text, buttons, time.time(), disable_notification))
         return message
 
+    def _sendChatAction(self, chat_id, action):
+        self._check_chat(chat_id)
+        return True
+
+    def _sendMessageDraft(self, chat_id, draft_id, text="", parse_mode=None):
+        self._check_chat(chat_id)
+        if not draft_id:
+            raise bad_request("draft_id must be non-zero")
+        self.drafts.append(checked_text(text, parse_mode) if text else "")
+        return True
+
+    def _getFile(self, file_id):
+        if file_id not in self.files:
+            raise bad_request("invalid file_id")
+        if len(self.files[file_id]) > 20 * 2**20:
+            raise bad_request("file is too big")
+        return {"file_id": file_id, "file_unique_id": file_id, "file_path": f"files/{file_id}"}
+
     def _editMessageReplyMarkup(self, chat_id, message_id, reply_markup=None):
         message = self._messages.get(message_id)
         if message is None or message["chat"]["id"] != chat_id:
@@ -281,6 +307,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("Content-Length", str(len(payload)))
         self.end_headers()
         self.wfile.write(payload)
+
+    def do_GET(self):
+        content = self.server.fake.files.get(unquote(self.path).removeprefix(f"/file/bot{TOKEN}/files/"))
+        self.send_response(200 if content else 404)
+        self.send_header("Content-Length", str(len(content or b"")))
+        self.end_headers()
+        self.wfile.write(content or b"")
 
     def handle(self):
         with suppress(ConnectionError):  # The bot gave up waiting, or was killed.

@@ -11,9 +11,9 @@ WEDNESDAY_NOON = "2027-03-10T12:00"
 
 
 class User(Stage):
-    def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None):
+    def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None, models=None):
         self.zone = ZoneInfo(zone)
-        super().__init__(database or Database(None), self.moment(now), self.zone)
+        super().__init__(database or Database(None), self.moment(now), self.zone, models)
 
     def moment(self, wall):
         return instant(datetime.fromisoformat(wall), self.zone)

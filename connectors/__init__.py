@@ -1,0 +1,1 @@
+"""Clients of the outside. Private: see docs/architecture.md."""

@@ -1,0 +1,1 @@
+"""Language and speech models behind one metered interface. An SDK is imported only when it is first called."""

@@ -1,0 +1,105 @@
+"""Anthropic's Messages API."""
+
+import json
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any, Literal
+
+import anthropic
+
+from connectors.models import sdks
+from connectors.models.talk import Answer, Endpoint, Json, ModelFailure, OnText, Request, Result, Said, ToolCall, Usage
+
+_STOPS: dict[str, Literal["truncated", "refused", "paused"]] = {
+    "max_tokens": "truncated",
+    "model_context_window_exceeded": "truncated",
+    "schema_enforcement_failed": "truncated",
+    "refusal": "refused",
+    "pause_turn": "paused",
+}
+_GROWS = {
+    "text_delta": "text",
+    "thinking_delta": "thinking",
+    "signature_delta": "signature",
+    "input_json_delta": "partial_json",
+}
+
+
+async def chat(endpoint: Endpoint, request: Request, on_text: OnText) -> Answer:
+    by_role = groupby(_blocks(endpoint, request), key=lambda pair: pair[0])
+    asked: dict[str, Any] = {
+        "model": endpoint.model,
+        "system": [{"type": "text", "text": request.instructions, "cache_control": {"type": "ephemeral"}}],
+        "messages": [{"role": role, "content": [block for _, block in blocks]} for role, blocks in by_role],
+        "max_tokens": request.most_tokens,
+    }
+    if request.tools:
+        asked["tools"] = [
+            {"name": one.name, "description": one.description, "input_schema": one.parameters} for one in request.tools
+        ]
+    api = anthropic.AsyncAnthropic(
+        api_key=endpoint.key,
+        base_url=endpoint.url or "https://api.anthropic.com",
+        max_retries=0,
+        _strict_response_validation=endpoint.is_strict,
+    )
+    message: Json = {}
+    with sdks.failures(anthropic):
+        async with api, await api.messages.create(stream=True, **asked) as stream:
+            async for event in sdks.events(stream):
+                _add(message, event, on_text)
+        return _answer(endpoint, message)
+
+
+def _blocks(endpoint: Endpoint, request: Request) -> Iterator[tuple[str, Json]]:
+    for message in request.messages:
+        match message:
+            case Said():
+                source = {"type": "base64", "media_type": "image/jpeg", "data": message.picture}
+                yield from [(message.role, {"type": "image", "source": source})] if message.jpeg else []
+                yield message.role, {"type": "text", "text": message.text}
+            case Result():
+                said = {"tool_use_id": message.call.id, "content": message.text, "is_error": message.is_error}
+                yield "user", {"type": "tool_result", **said}
+            case Answer():
+                blocks = message.as_given_by(endpoint) or [
+                    {"type": "text", "text": message.text},
+                    *(
+                        {"type": "tool_use", "id": one.id, "name": one.name, "input": sdks.parsed(one)}
+                        for one in message.calls
+                    ),
+                ]
+                yield from (("assistant", block) for block in blocks if block.get("text") != "")
+
+
+def _add(message: Json, event: Json, on_text: OnText) -> None:
+    match event["type"]:
+        case "message_start" | sdks.WHOLE:
+            message |= event.get("message") or event[sdks.WHOLE]
+        case "content_block_start":
+            message["content"].append(event["content_block"])
+        case "content_block_delta" if name := _GROWS.get(event["delta"]["type"]):
+            block = message["content"][event["index"]]
+            block[name] = block.get(name, "") + event["delta"][name]
+            if name == "text":
+                on_text(event["delta"][name])
+        case "message_delta":
+            message["stop_reason"] = event["delta"].get("stop_reason")
+            message["usage"] |= {name: count for name, count in event["usage"].items() if count is not None}
+
+
+def _answer(endpoint: Endpoint, message: Json) -> Answer:
+    if not message.get("stop_reason"):
+        raise ModelFailure("down", "the answer broke off")
+    blocks, used, calls = message["content"], message["usage"], []
+    for block in (one for one in blocks if one["type"] == "tool_use"):
+        calls.append(ToolCall(block["id"], block["name"], block.pop("partial_json", "") or json.dumps(block["input"])))
+        block["input"] = sdks.parsed(calls[-1])
+    cached, written = (used.get(f"cache_{name}_input_tokens") or 0 for name in ("read", "creation"))
+    return Answer(
+        text="".join(block["text"] for block in blocks if block["type"] == "text"),
+        calls=tuple(calls),
+        stop=_STOPS.get(message["stop_reason"], "done"),
+        usage=Usage(used["input_tokens"] + cached + written, used["output_tokens"], cached),
+        native=(endpoint, blocks),
+    )

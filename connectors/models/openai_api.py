@@ -1,0 +1,100 @@
+"""OpenAI's Responses API, with nothing stored there; and the audio and embedding routes that others share."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import openai
+
+from connectors.models import sdks
+from connectors.models.talk import Answer, Endpoint, Json, ModelFailure, OnText, Request, Result, Said, ToolCall, Usage
+
+
+def client(endpoint: Endpoint) -> openai.AsyncOpenAI:
+    # A local server wants no key, but the SDK insists on one. Retries and the deadline are the caller's.
+    return openai.AsyncOpenAI(
+        api_key=endpoint.key or "none",
+        base_url=endpoint.url or "https://api.openai.com/v1",
+        max_retries=0,
+        _strict_response_validation=endpoint.is_strict,
+    )
+
+
+async def chat(endpoint: Endpoint, request: Request, on_text: OnText) -> Answer:
+    asked: dict[str, Any] = {
+        "model": endpoint.model,
+        "instructions": request.instructions,
+        "input": list(_items(endpoint, request)),
+        "max_output_tokens": request.most_tokens,
+        "store": False,
+        "include": ["reasoning.encrypted_content"],
+    }
+    if request.tools:
+        asked["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.tools]
+    with sdks.failures(openai):
+        async with client(endpoint) as api, await api.responses.create(stream=True, **asked) as stream:
+            async for event in sdks.events(stream):
+                if event["type"] == "response.output_text.delta":
+                    on_text(event["delta"])
+                elif event["type"] in ("response.completed", "response.incomplete", sdks.WHOLE):
+                    return _answer(endpoint, event.get("response") or event[sdks.WHOLE])
+    raise ModelFailure("down", "the answer broke off")
+
+
+def _items(endpoint: Endpoint, request: Request) -> Iterator[Json]:
+    for message in request.messages:
+        match message:
+            case Said(jpeg=None):
+                yield {"role": message.role, "content": message.text}
+            case Said():
+                picture = {
+                    "type": "input_image",
+                    "detail": "auto",
+                    "image_url": f"data:image/jpeg;base64,{message.picture}",
+                }
+                yield {"role": message.role, "content": [{"type": "input_text", "text": message.text}, picture]}
+            case Result():
+                yield {"type": "function_call_output", "call_id": message.call.id, "output": message.text}
+            case Answer() if native := message.as_given_by(endpoint):
+                yield from native
+            case Answer():
+                yield from [{"role": "assistant", "content": message.text}] if message.text else []
+                for call in message.calls:
+                    yield {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+
+
+def _answer(endpoint: Endpoint, response: Json) -> Answer:
+    output, used = response["output"], response.get("usage")
+    said = [item for item in output if item["type"] == "message"]
+    parts = [
+        part for item in [one for one in said if one.get("phase") != "commentary"] or said for part in item["content"]
+    ]
+    reason = (response.get("incomplete_details") or {}).get("reason")
+    is_refused = reason == "content_filter" or any(part["type"] == "refusal" for part in parts)
+    cached = ((used or {}).get("input_tokens_details") or {}).get("cached_tokens") or 0
+    return Answer(
+        text="".join(part["text"] for part in parts if part["type"] == "output_text"),
+        calls=tuple(
+            ToolCall(one["call_id"], one["name"], one["arguments"]) for one in output if one["type"] == "function_call"
+        ),
+        stop="refused" if is_refused else "truncated" if response.get("status") == "incomplete" else "done",
+        usage=Usage(used["input_tokens"], used["output_tokens"], cached) if used else None,
+        native=(endpoint, output),
+    )
+
+
+async def transcribe(endpoint: Endpoint, audio: bytes) -> tuple[str, Usage | None]:
+    with sdks.failures(openai):
+        async with client(endpoint) as api:
+            heard = (await api.audio.transcriptions.create(model=endpoint.model, file=("voice.ogg", audio))).to_dict()
+        used: Any = heard.get("usage") or {}
+        return str(heard["text"]), Usage(
+            used["input_tokens"], used["output_tokens"]
+        ) if "input_tokens" in used else None
+
+
+async def embed(endpoint: Endpoint, texts: Sequence[str]) -> tuple[list[list[float]], Usage | None]:
+    with sdks.failures(openai):
+        async with client(endpoint) as api:
+            made = await api.embeddings.create(model=endpoint.model, input=list(texts), encoding_format="float")
+        vectors = [one.embedding for one in sorted(made.data, key=lambda one: one.index)]
+        return vectors, Usage(made.usage.prompt_tokens) if made.usage else None

@@ -1,0 +1,58 @@
+"""What the two SDKs have in common: how they stream, and how they fail."""
+
+import json
+from collections.abc import AsyncIterator, Iterator
+from contextlib import contextmanager
+from types import ModuleType
+from typing import Any
+
+import httpx2
+
+from connectors.models.talk import Json, ModelFailure, ToolCall
+
+WHOLE = "whole"
+"""The type of the one event that stands for an answer from a server that does not stream."""
+
+
+async def events(stream: Any) -> AsyncIterator[Json]:
+    if "json" in stream.response.headers.get("content-type", ""):
+        yield {"type": WHOLE, WHOLE: json.loads(await stream.response.aread())}
+        return
+    async for event in stream:
+        yield event.to_dict(warnings=False)
+
+
+@contextmanager
+def failures(sdk: ModuleType) -> Iterator[None]:
+    """A provider's own error text can quote the key or the prompt, so only its status is passed on."""
+    try:
+        yield
+    except sdk.APIStatusError as error:
+        status = error.status_code
+        if status in (401, 403) or getattr(error, "code", None) == "insufficient_quota":
+            raise ModelFailure("key", f"HTTP {status}: the key is refused or out of credit") from None
+        if status == 429:
+            raise ModelFailure("busy", "HTTP 429", _seconds(error.response.headers.get("retry-after"))) from None
+        is_ours = 400 <= status < 500 and status not in (408, 409)
+        hint = ": no such model or address" if status == 404 else ""
+        raise ModelFailure("rejected" if is_ours else "down", f"HTTP {status}{hint}") from None
+    except (sdk.APIError, httpx2.HTTPError, OSError) as error:
+        raise ModelFailure("down", type(error).__name__) from None
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ModelFailure("down", f"an answer that could not be read ({type(error).__name__})") from None
+
+
+def parsed(call: ToolCall) -> Json:
+    """Its arguments, for sending back; empty if they were malformed."""
+    try:
+        arguments = json.loads(call.arguments)
+    except (ValueError, RecursionError):
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _seconds(header: str | None) -> float | None:
+    try:
+        return float(header) if header else None
+    except ValueError:
+        return None

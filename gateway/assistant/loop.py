@@ -1,0 +1,107 @@
+"""The tool loop: ask the model, run what it calls, and ask again, for a few rounds at most."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+
+from connectors.models.metered import Caller, Models
+from connectors.models.talk import Answer, ModelFailure, Request, Result, ToolCall
+from gateway.actions.declaring import Call
+from gateway.assistant import doing, tools, truth
+from gateway.assistant.doing import Ledger
+from gateway.assistant.tools import Mistake
+from store.messages import tidy
+
+MOST_ROUNDS = 6
+_MOST_CALLS = 30
+"""In one round."""
+_TROUBLES = {
+    "slow": "The model took too long to answer.",
+    "busy": "The model is too busy to answer just now.",
+    "key": "The model's provider refuses the key, or it is out of credit.",
+    "rejected": "The model's provider wouldn't take that request.",
+    "refused": "The model declined to help with that.",
+    "truncated": "The model's answer was cut short.",
+    "empty": "The model gave no answer.",
+    "rounds": "The model hadn't finished after several tries, so I stopped it.",
+}
+
+
+@dataclass(frozen=True)
+class Ending:
+    said: str = ""
+    trouble: str | None = None
+    """A plain sentence, if the model did not get to the end."""
+
+
+def trouble_of(failure: ModelFailure) -> str:
+    if failure.why == "capped":
+        when, again = ("Today's", "tomorrow") if str(failure) == "day" else ("This month's", "next month")
+        return f"{when} model budget is used up, so I'm working without the model until {again}."
+    return _TROUBLES.get(failure.why, "I can't reach the model just now.")
+
+
+def converse(
+    models: Models,
+    caller: Caller,
+    request: Request,
+    ledger: Ledger,
+    transaction: Callable[[], AbstractContextManager[Call]],
+    show: Callable[[str], None],
+) -> Ending:
+    """Each tool call is a transaction of its own, and none is open while the model thinks."""
+    for _ in range(MOST_ROUNDS):
+        try:
+            answer = _ask(models, caller, request, show)
+        except ModelFailure as failure:
+            if failure.why == "cancelled":
+                raise
+            return Ending(trouble=trouble_of(failure))
+        said = tidy(answer.text)
+        if answer.stop in ("refused", "truncated"):  # Its last call may be half written, so none is run.
+            return Ending(said if answer.stop == "truncated" and not answer.calls else "", _TROUBLES[answer.stop])
+        if not answer.calls and answer.stop == "done":
+            return Ending(said, None if said or ledger.receipts or ledger.proposals else _TROUBLES["empty"])
+        request = replace(request, messages=[*request.messages, answer])
+        for place, called in enumerate(answer.calls):
+            request = _answered(request, called, ledger, transaction, is_over_limit=place >= _MOST_CALLS)
+    return Ending(trouble=_TROUBLES["rounds"])
+
+
+def _ask(models: Models, caller: Caller, request: Request, show: Callable[[str], None]) -> Answer:
+    pieces: list[str] = []
+
+    def on_text(piece: str) -> None:
+        pieces.append(piece)
+        so_far = "".join(pieces)
+        show("" if truth.claims_a_change(so_far[-2000:]) else so_far)
+
+    def before_each(seconds: float) -> None:
+        pieces.clear()
+        caller.before_each(seconds)
+
+    return models.chat(replace(caller, before_each=before_each), "chat", request, on_text)
+
+
+def _answered(
+    request: Request,
+    called: ToolCall,
+    ledger: Ledger,
+    transaction: Callable[[], AbstractContextManager[Call]],
+    *,
+    is_over_limit: bool,
+) -> Request:
+    loaded = list(request.tools)
+    try:
+        if is_over_limit:
+            raise Mistake("Too many calls at once. Make this one again.")
+        with transaction() as call:
+            if called.name == tools.FIND.name:
+                found = tools.find(call.actions, str(tools.given(called).get("query", "")))
+                loaded += [tool for tool in found if tool not in loaded]
+                result = Result(called, f"You now have: {', '.join(tool.name for tool in found) or 'nothing more'}.")
+            else:
+                result = Result(called, doing.run(call, ledger, called))
+    except Mistake as mistake:
+        result = Result(called, f"Error: {mistake}", is_error=True)
+    return replace(request, messages=[*request.messages, result], tools=loaded)

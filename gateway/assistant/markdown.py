@@ -1,0 +1,74 @@
+"""A model's Markdown as plain lines with stresses. None of its markup survives, and no link hides its address."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from store.messages import Line, Stress
+
+_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["strikethrough", "table"])
+_STYLES: dict[str, Literal["bold", "italic", "struck"]] = {"strong": "bold", "em": "italic", "s": "struck"}
+
+
+def lines(markdown: str) -> list[Line]:
+    made: list[Line] = []
+    numbers: list[int | None] = []
+    """For each list that is open, its next number, or None for bullets."""
+    lead, is_strong, joins = "", False, False
+    for token in _PARSER.parse(markdown):
+        if token.level == 0 and token.nesting >= 0 and made:
+            made.append(Line(text=""))
+        match token.type:
+            case "bullet_list_open" | "ordered_list_open":
+                numbers.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
+            case "bullet_list_close" | "ordered_list_close":
+                numbers.pop()
+            case "list_item_open":
+                number = numbers[-1]
+                lead, numbers[-1] = (
+                    "  " * (len(numbers) - 1) + ("• " if number is None else f"{number}. "),
+                    number and number + 1,
+                )
+            case "heading_open" | "heading_close":
+                is_strong = token.nesting > 0
+            case "tr_open" | "td_close" | "th_close":
+                joins = token.nesting < 0
+            case "table_close":
+                joins = False
+            case "fence" | "code_block":
+                made += (_code(text) for text in token.content.rstrip("\n").split("\n"))
+            case "inline":
+                start = _cell(made.pop()) if joins else Line(text=lead, strong=is_strong)
+                made += _inline(token.children or (), start)
+                lead = ""
+    return made
+
+
+def _code(text: str) -> Line:
+    return Line(text=text, stresses=(Stress(start=0, end=len(text), style="code"),) if text.strip() else ())
+
+
+def _cell(row: Line) -> Line:
+    return row.but(text=f"{row.text} · ")
+
+
+def _inline(tokens: Sequence[Token], line: Line) -> Iterator[Line]:
+    styles: list[Literal["bold", "italic", "struck"]] = []
+    address = ""
+    for token in tokens:
+        text = token.content
+        if token.type in ("softbreak", "hardbreak"):
+            yield line
+            line = Line(text="", strong=line.strong)
+        elif token.tag in _STYLES:
+            styles = [*styles, _STYLES[token.tag]] if token.nesting > 0 else styles[:-1]
+        elif token.type == "link_open":
+            address = str(token.attrs.get("href", ""))
+        elif token.type == "link_close" and not line.text.endswith(address.removeprefix("mailto:")):
+            text = f" ({address})"
+        style = "code" if token.type == "code_inline" else styles[-1] if styles else None
+        stress = (Stress(start=len(line.text), end=len(line.text + text), style=style),) if style and text else ()
+        line = line.but(text=line.text + text, stresses=(*line.stresses, *stress))
+    yield line

@@ -1,0 +1,87 @@
+"""The reply to a model's turn. What changed is told by receipts alone, whatever the model says."""
+
+import re
+
+from gateway.actions.declaring import Reply
+from gateway.assistant.doing import Ledger
+from gateway.language import words
+from routines.lines import describe
+from store import changes, likeness
+from store.messages import Line, Offer
+from store.wording import Local
+
+NOTHING_CHANGED = "Nothing was saved or changed."
+
+_DEEDS = """saved added created scheduled rescheduled booked moved deleted removed cancelled canceled updated changed
+    set noted marked recorded logged stored sent cleared completed renamed pushed shifted postponed snoozed archived
+    pinned put made done handled sorted ticked written jotted erased wiped"""
+_DEED = f"(?:{'|'.join(_DEEDS.split())}|taken care of)"
+_ELSEWHERE = r"\b(?:guardad|añadid|enregistré|ajouté|gespeichert|erledigt|hinzugefügt|salvat|aggiunt|сохран|добавл)"
+_CLAIM = re.compile(
+    rf"\b(?:i|we)(?:['’]ve| have|['’]ll| will)?(?: \w+){{0,3}} (?:{_DEED}|remind you|keep|remember)\b"
+    rf"|(?:^|[.!,:—-] *|✅ *)(?:\W*)(?:all |both |everything |\w+ )?{_DEED}\b"
+    rf"|\b(?:it|that|this|they|those|your|all|both|everything|tasks?|reminders?|events?|notes?|meetings?)\b[^.!?\n]{{0,60}}?"
+    rf"(?:['’]s|['’]re| is| are| was| were| been)(?: now| all)? (?:{_DEED}|gone|(?:on|in) your)\b"
+    rf"|✅|{_ELSEWHERE}|\bconsider it\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?]) +")
+_ASKS_FOR_WORDS = words.word_set("tell explain write summarise summarize translate describe compare suggest help give")
+_ENGLISH = words.word_set("the is are you your it of and to that with for i be has have on")
+
+
+def claims_a_change(text: str) -> bool:
+    return bool(_CLAIM.search(text))
+
+
+def _needs_denial(asked: str, said: str, ledger: Ledger) -> bool:
+    """No list of claims is complete. So only a plain answer to a plain question, or a question, goes without."""
+    if ledger.unmended or claims_a_change(said):
+        return True
+    first, answer = [*likeness.plain_words(asked), ""][0], likeness.plain_words(said)
+    is_question = first in words.QUESTION_WORDS | _ASKS_FOR_WORDS or (
+        asked.endswith("?") and first not in ("can", "could", "would", "will")
+    )
+    is_readable = first in words.QUESTION_WORDS | words.AUXILIARIES | _ASKS_FOR_WORDS or not _ENGLISH.isdisjoint(answer)
+    return not (is_question and is_readable) and not (said.endswith("?") and not _SENTENCE_END.search(said))
+
+
+def _without_claims(said: str) -> str:
+    kept = (" ".join(one for one in _SENTENCE_END.split(line) if not claims_a_change(one)) for line in said.split("\n"))
+    return "\n".join(kept).strip()
+
+
+def reply(ledger: Ledger, asked: str, said: str, trouble: str | None) -> Reply:
+    from gateway.assistant import markdown  # Its parser is slow to import, and most messages never need it.
+
+    # Of several receipts for one record, the last is how it stands.
+    receipts = list({receipt.about: receipt for receipt in ledger.receipts}.values())
+    blocks: list[list[str | Line]] = [[line for receipt in receipts for line in receipt.lines]]
+    if receipts and ledger.unmended:
+        blocks.append(["Part of that couldn't be done. Only what is listed here has changed."])
+    is_busy = bool(receipts or ledger.proposals)
+    words_left = _without_claims(said) if is_busy else said
+    blocks.append([*markdown.lines(words_left), *filter(None, [trouble])])
+    offers: list[Offer] = []
+    if ledger.proposals:
+        why = "This came after reading text that isn't yours, so it" if ledger.has_read_outside else "This"
+        blocks.append([f"{why} needs your tap. Not done yet:"])
+        for number, proposal in enumerate(ledger.proposals, 1):
+            mark = f"{number}. " if ledger.proposals[1:] else ""
+            blocks[-1] += [mark + proposal.lines[0], *proposal.lines[1:]]
+            offers.append(proposal.offer(f"Approve {number}" if mark else "Approve"))
+    if not receipts and (ledger.proposals or trouble or _needs_denial(asked, said, ledger)):
+        blocks.append([NOTHING_CHANGED])
+    lines = [line for block in filter(None, blocks) for line in ("", *block)][1:]
+    about = tuple(dict.fromkeys(ref for receipt in receipts for ref in receipt.about))
+    return Reply(tuple(lines), tuple(offers), about, outside=ledger.has_read_outside)
+
+
+def recovered(local: Local, made: list[changes.Change]) -> Reply:
+    """For a turn that was cut short after it had written."""
+    lines = (
+        describe(change.after, local) if change.after else f"🗑 Deleted: {describe(change.record, local)}"
+        for change in made
+    )
+    opening = "I was cut short while working on that, and haven't started it again. This much was done:"
+    return Reply((opening, *lines), about=tuple(change.record.ref for change in made))

@@ -1,0 +1,153 @@
+"""The parts of a turn that need a model: hearing a voice note, and taking over what was not understood."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from connectors.models.metered import Caller, Models
+from connectors.models.talk import ModelFailure
+from gateway.actions.declaring import Call, Reply
+from gateway.assistant import loop, prompt, tools, truth
+from gateway.assistant.doing import Ledger
+from gateway.language import classifier
+from gateway.language.text import Text
+from gateway.presence import Presence
+from routines import summary
+from store import inbox, notices, outside, usage
+from store.engine import Database
+from store.errors import Problem
+from store.inbox import Entry
+from store.messages import tidy
+from store.records import File, Shared
+from store.schedules import Clock
+from store.scope import Scope
+
+_LONGEST_VOICE_NOTE = 600
+_WARN_AT = 0.8
+_ABOUT_A_PHOTO = "If this is a poster, ticket or invitation, add its event to my calendar. If not, say what it shows."
+
+
+class Unanswered(Exception):
+    """The model did nothing, for the reason given, and the message is to be answered without it."""
+
+
+class Overtaken(Exception):
+    """The server is stopping, or another process has answered. Either way, the message is not ours to finish."""
+
+
+@dataclass(frozen=True)
+class ModelTurn:
+    models: Models
+    database: Database
+    clock: Clock
+    entry: Entry
+    presence: Presence
+
+    @contextmanager
+    def _writing(self, longer_by: float = 0) -> Iterator[Scope]:
+        with self.database.write() as connection:
+            scope = Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id)
+            if not inbox.hold(scope, self.entry, timedelta(seconds=longer_by)):
+                raise Overtaken
+            yield scope
+
+    @property
+    def _caller(self) -> Caller:
+        def before_each(seconds: float) -> None:
+            with self._writing(seconds):
+                self.presence.working()
+
+        return Caller(self.entry.user_id, self.entry.id, before_each=before_each)
+
+    def _fetch(self, file: File) -> bytes:
+        self.presence.working()
+        try:
+            return self.presence.fetch(file)
+        except Problem as problem:
+            raise Unanswered(str(problem)) from None
+
+    def hear(self, file: File) -> Entry:
+        """The entry as if its words had been typed. They are stored, so that a restart does not pay for them again."""
+        if not self.models.has("transcribe"):
+            raise Unanswered(
+                "I can't listen to voice notes until a model is set for that (SECONDBRAIN_TRANSCRIBE_MODEL)."
+            )
+        if (file.seconds or 0) > _LONGEST_VOICE_NOTE:
+            raise Unanswered(f"I can listen to voice notes of up to {_LONGEST_VOICE_NOTE // 60} minutes.")
+        try:
+            text = tidy(self.models.transcribe(self._caller, self._fetch(file)))
+        except ModelFailure as failure:
+            raise (Overtaken() if failure.why == "cancelled" else Unanswered(loop.trouble_of(failure))) from None
+        if not text:
+            raise Unanswered("I heard no words in that.")
+        heard = replace(self.entry, incoming=self.entry.incoming.but(kind="text", text=text, file=None, heard=True))
+        with self._writing() as scope:
+            inbox.rewrite(scope, heard)
+        return heard
+
+    def answer(self, call_in: Callable[[Scope], Call], topic: str) -> Callable[[Call], Reply]:
+        """Gives what makes the reply, to be called in the transaction that ends the turn."""
+        with self.database.read() as connection:
+            call = call_in(Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id))
+            shared = _pointed_at(call)
+        photo = (
+            shared.file if shared and shared.file and shared.file.kind == "photo" and self.models.choices.sees else None
+        )
+        jpeg, text = self._fetch(photo) if photo else None, self.entry.incoming.text or _ABOUT_A_PHOTO
+        with self.database.read() as connection:
+            call = call_in(Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id))
+            loaded = tools.for_topic(call.actions, "events" if jpeg else _topic(call, text, topic))
+            request = prompt.first_request(call, text, shared, jpeg, loaded)
+        ledger = Ledger(has_read_outside=bool(jpeg or (shared and shared.text)))
+
+        @contextmanager
+        def transaction() -> Iterator[Call]:
+            # A tool says what it means by id, so it gets none of the chat's "it" and "this".
+            with self._writing() as scope:
+                yield Call(scope, call.sent_at, call.site, call.actions)
+
+        try:
+            ending = loop.converse(self.models, self._caller, request, ledger, transaction, self.presence.draft)
+        except ModelFailure:
+            raise Overtaken from None
+        if ending.trouble and not (ending.said or ledger.receipts or ledger.proposals):
+            raise Unanswered(ending.trouble)
+
+        def finish(call: Call) -> Reply:
+            summary.arm_if_due(call.scope)
+            return truth.reply(ledger, text, ending.said, ending.trouble)
+
+        return finish
+
+
+def _pointed_at(call: Call) -> Shared | None:
+    """One of our own answers that holds no outside text is in the history already."""
+    is_ours = call.said and call.shared and call.shared.text and call.shared.text in call.said[0].text
+    if is_ours and call.shared and not call.shared.sender and not call.shared.file:
+        said = call.said[0]
+        if not (said.outside or said.brief or said.notice or outside.among(call.scope, said.about)):
+            return None
+    return call.shared
+
+
+def _topic(call: Call, text: str, taken_for: str) -> str:
+    guess = classifier.guess(Text(text, call.as_sent))
+    return (
+        taken_for
+        if taken_for in ("events", "reminders")
+        else guess.topic
+        if guess.route == "personal_assistant"
+        else "general"
+    )
+
+
+def budget_warning(scope: Scope, models: Models) -> str | None:
+    """Once a day and once a month."""
+    for one in reversed(usage.standings(scope, models.choices.budget)):
+        key = f"budget:{one.period}:{one.since}"
+        if one.spent >= one.cap * _WARN_AT and one.cap and not notices.mentioned(scope, [key]):
+            notices.mention(scope, key)
+            which = "today's" if one.period == "day" else "this month's"
+            return f"⚠️ Over {_WARN_AT:.0%} of {which} model budget is used: {one.spent:,} of {one.cap:,} tokens."
+    return None

@@ -1,0 +1,78 @@
+"""The bookkeeping around a reply: the question and the buttons that it answers, and those that it brings."""
+
+from dataclasses import replace
+
+from gateway.actions.catalog import ACTIONS
+from gateway.actions.declaring import Reply
+from gateway.language.intents import Intent
+from gateway.language.reading import explanation
+from gateway.situation import Situation
+from gateway.understanding import Understood, pressing
+from store import buttons, findings, inbox, outbox, outside, questions
+from store.buttons import Pressed
+from store.inbox import Entry
+from store.messages import Button, Message
+from store.questions import Question, Request
+from store.records import Ref
+from store.scope import Scope
+
+
+def take_up(
+    scope: Scope, entry: Entry, understood: Understood, pressed: Pressed | None, around: Situation
+) -> Understood:
+    """Spends the button that was pressed and closes the question that was answered."""
+    question = around.question
+    if understood.press is not None:
+        understood = pressing(understood, pressed, around)
+    if pressed and pressed.choice and not buttons.spend(scope, pressed.choice):
+        return Understood((explanation("That has been answered already."),))
+    if pressed and pressed.finding:
+        findings.note_tap(scope, pressed.finding)
+    asked_in = question.turn if question and understood.answers else pressed and pressed.choice and pressed.turn
+    if asked_in:
+        inbox.note_origin(scope, entry, asked_in)
+    if question and understood.ends_question:
+        questions.drop(scope)
+        buttons.spend(scope, question.choice)
+    if question and understood.answers:
+        waiting = (Intent(request.action, request.arguments) for request in question.waiting)
+        return replace(understood, intents=(*understood.intents, *waiting))
+    return understood
+
+
+def marked(scope: Scope, reply: Reply, around: Situation, pressed: Pressed | None) -> Reply:
+    """Notes where outside text may have got to, so that a model is never later given it as the user's own."""
+    for ref in reply.about if pressed and pressed.is_approval else ():
+        outside.mark(scope, ref)
+    is_pointing = around.shared or (around.question and around.question.arguments.get("shared"))
+    return replace(reply, outside=True) if is_pointing else reply
+
+
+def answer(
+    scope: Scope, entry: Entry, reply: Reply, waiting: tuple[Request, ...] = (), replaces: tuple[Ref, ...] = ()
+) -> Message:
+    choice, incoming = buttons.new_token(), entry.incoming
+    if incoming.heard:
+        reply = replace(reply, lines=(f"🎤 “{incoming.text}”", *reply.lines))
+    if asking := reply.asking:
+        question = Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
+        questions.ask(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
+    message = buttons.attach(scope, reply, choice)
+    outbox.add(scope, entry.channel, message)
+    return message
+
+
+def buttons_left(scope: Scope, entry: Entry, pressed: Pressed | None) -> tuple[Button, ...] | None:
+    if pressed is None or entry.incoming.kind != "press":
+        return None
+    if pressed.choice == entry.incoming.text and (carrier := _carrier(scope, entry, pressed)):
+        spent = buttons.spent(scope, [button.token for button in carrier.buttons])
+        return tuple(button for button in carrier.buttons if button.token not in spent)
+    is_read = pressed.action in ACTIONS and ACTIONS[pressed.action].effect == "read"
+    return None if is_read and not pressed.choice else ()
+
+
+def _carrier(scope: Scope, entry: Entry, pressed: Pressed) -> Message | None:
+    if pressed.turn:
+        return outbox.reply_in(scope, pressed.turn)
+    return outbox.sent_as(scope, entry.channel, entry.incoming.message_id) if entry.incoming.message_id else None

@@ -1,0 +1,23 @@
+"""Which records hold words that are not the user's own. The mark outlives the record, as its words do in a chat."""
+
+from collections.abc import Iterable
+
+from store.records import Brief, Ref
+from store.scope import Scope
+from store.tables import mentions
+
+
+def _key(ref: Ref) -> str:
+    return f"outside:{ref.kind}:{ref.id}"
+
+
+def mark(scope: Scope, ref: Ref) -> None:
+    scope.put(mentions, {"key": _key(ref)}, at=scope.now)
+
+
+def among(scope: Scope, refs: Iterable[Ref]) -> set[Ref]:
+    """A brief may quote anything, so every one counts."""
+    refs = list(refs)
+    query = scope.select(mentions, mentions.c.key.in_({_key(ref) for ref in refs})).with_only_columns(mentions.c.key)
+    marked = set(scope.connection.scalars(query)) if refs else set()
+    return {ref for ref in refs if ref.kind == Brief.KIND or _key(ref) in marked}
