@@ -14,7 +14,7 @@ from bot.telegram.troubles import WEBHOOK, refusal
 from bot.watchdog import disk_problem
 from bot.wiring import Brain
 from gateway.actions.settings import zone_line
-from store import conditions, inbox, jobs, outbox, users
+from store import accounts, conditions, inbox, jobs, outbox, users
 from store.errors import Problem
 from store.wording import counted
 
@@ -50,7 +50,7 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
         raise Problem(damage)
     with brain.writing(brain.owner_id) as scope:
         conditions.mark(scope, "doctor")  # Only a write shows that the disk takes one.
-        zone, failures = zone_line(scope.local), inbox.failures(scope)
+        zone, failures, connected = zone_line(scope.local), inbox.failures(scope), accounts.every(scope)
         is_paired = users.get(scope.connection, scope.user_id).telegram_id or settings.owner_id
     yield Finding("ok", f"Database: {brain.database.path}")
     if cramped := disk_problem(settings.home):
@@ -58,6 +58,9 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
     yield Finding("ok", f"Time zone: {zone}")
     if settings.bot_token and not is_paired:
         yield Finding("note", "Nobody is paired. Open the link that the server prints, or set TELEGRAM_OWNER_ID.")
+    for one in connected:
+        state = f"{one.problem}. Connect it again, or try: secondbrain sync" if one.problem else "connected."
+        yield Finding("FAIL" if one.dead_since else "note" if one.problem else "ok", f"{one.label}: {state}")
     if failures:
         row, error = failures[-1]
         how_many = counted(len(failures), "message")

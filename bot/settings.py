@@ -13,7 +13,8 @@ import platformdirs
 import tzlocal
 from dotenv.parser import parse_stream
 
-from bot import model_settings, textfiles
+from bot import model_settings
+from connectors.formats import textfiles
 from connectors.models.metered import Choices
 from gateway.language.places import zone_named
 from store.errors import Problem
@@ -32,6 +33,9 @@ class Settings:
     port: int = DEFAULT_PORT
     public_url: str | None = None
     web_token: str | None = field(default=None, repr=False)
+    secret_key: str | None = field(default=None, repr=False)
+    oauth: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The settings that begin GOOGLE_ or MICROSOFT_."""
     models: Choices = field(default_factory=Choices)
 
 
@@ -56,6 +60,8 @@ def from_values(given: Mapping[str, str]) -> Settings:
         port=_number(values, "PORT", 65535, "a number from 1 to 65535") or DEFAULT_PORT,
         public_url=_address(values, "SECONDBRAIN_PUBLIC_URL"),
         web_token=values.get("SECONDBRAIN_WEB_TOKEN"),
+        secret_key=values.get("SECONDBRAIN_SECRET_KEY"),
+        oauth={name: value for name, value in values.items() if name.startswith(("GOOGLE_", "MICROSOFT_"))},
         models=model_settings.choices(values),
     )
 

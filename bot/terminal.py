@@ -4,8 +4,9 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bot import textfiles
 from bot.wiring import Brain
+from connectors.formats import textfiles
+from routines.scheduler import MAILING
 from store import notices, outbox
 from store.errors import Problem
 from store.messages import MAX_MESSAGE, TOO_LONG, Incoming, Message, tidy
@@ -31,6 +32,9 @@ class Terminal:
         self.show_notices()
         turn = brain.gateway.converse(brain.owner_id, "terminal", incoming)
         _show(turn.message)
+        if turn.route == "email" and turn.effect == "write":  # With no server, nothing else would send it.
+            list(brain.scheduler.run_due(MAILING))
+            self.show_notices()
         if self._warn_unserved and turn.effect == "write" and turn.when:
             self._warn_unserved = False
             print(_UNSERVED, file=sys.stderr)

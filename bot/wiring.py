@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -11,8 +11,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from bot import textfiles
 from bot.settings import Settings
+from connectors.formats import textfiles
+from connectors.keyring import Keyring
 from connectors.models.metered import Choices, Models
 from gateway.actions.declaring import Site
 from gateway.turns import Gateway
@@ -28,6 +29,7 @@ from store.scope import Scope
 
 DATABASE_FILE = "brain.db"
 WEB_TOKEN_FILE = "web-token"
+SECRET_KEY_FILE = "secret-key"
 SERVER_LOCK_FILE = "serve.lock"
 
 
@@ -48,6 +50,7 @@ class Brain:
     delivery: Delivery
     health: Health
     models: Models
+    keyring: Keyring
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -67,12 +70,24 @@ class Brain:
         self.gateway.recover("web")
 
 
-def assemble(database: Database, clock: Clock, site: Site, zone: str, choices: Choices | None = None) -> Brain:
+def assemble(
+    database: Database,
+    clock: Clock,
+    site: Site,
+    zone: str,
+    choices: Choices | None = None,
+    key: Callable[[], str] = secrets.token_hex,
+) -> Brain:
     owner_id = newcomer.ensure_owner(database, zone, clock())
     models = Models(choices or Choices(), database, clock)
+    keyring = Keyring(database, clock, key)
     site = replace(site, budget=models.choices.budget if any(models.choices.roles.values()) else None)
-    parts = Gateway(database, clock, site, models), Scheduler(database, clock, models=models), Delivery(database, clock)
-    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id), models)
+    parts = (
+        Gateway(database, clock, site, models, keyring),
+        Scheduler(database, clock, models=models, keyring=keyring),
+        Delivery(database, clock),
+    )
+    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id), models, keyring)
 
 
 @contextmanager
@@ -85,7 +100,9 @@ def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_cl
             # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
             os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
             schema.migrate(database)
-        yield assemble(database, clock, _site(settings, host), settings.zone, settings.models)
+        yield assemble(
+            database, clock, _site(settings, host), settings.zone, settings.models, lambda: _secret_key(settings)
+        )
     finally:
         database.close()
 
@@ -131,15 +148,22 @@ def is_served(settings: Settings) -> bool:
 
 def web_token(settings: Settings) -> str:
     """The owner's bearer token: the setting, or one made on first use and kept in the data folder."""
-    if settings.web_token:
-        return settings.web_token
-    path = settings.home / WEB_TOKEN_FILE
-    with data_folder(settings.home):
+    return settings.web_token or _generated(settings.home / WEB_TOKEN_FILE)
+
+
+def _secret_key(settings: Settings) -> str:
+    return settings.secret_key or _generated(settings.home / SECRET_KEY_FILE)
+
+
+def _generated(path: Path) -> str:
+    with data_folder(path.parent), FileLock(f"{path}.lock"):
         path.touch(mode=0o600)
         token = textfiles.read(path).strip()
         if not token:
             token = secrets.token_urlsafe(32)
-            path.write_text(f"{token}\n", encoding="ascii")
+            with path.open("w", encoding="ascii") as file:
+                print(token, file=file, flush=True)
+                os.fsync(file.fileno())
     return token
 
 

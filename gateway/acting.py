@@ -1,12 +1,14 @@
 """Carries out a message's intents inside its transaction, and makes one reply of theirs."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
-from gateway.actions import history
-from gateway.actions.declaring import Call, Missing, Refusal, Reply, say
+from gateway.actions import accounts, approvals, history
+from gateway.actions.declaring import Action, Call, Missing, Refusal, Reply, say
 from gateway.language.intents import Intent
 from gateway.situation import Edit
 from store import changes
+from store.accounts import staleness
 from store.messages import Offer
 from store.questions import Request
 from store.records import Ref
@@ -72,8 +74,10 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
         try:
             with call.scope.connection.begin_nested():
                 before = changes.sequence(call.scope)
-                reply = call.actions[reading.action](call, **reading.arguments)
-                reply = replace(reply, is_deed=changes.sequence(call.scope) > before)
+                reply = perform(
+                    replace(call, provider=reading.provider), call.actions[reading.action], reading.arguments
+                )
+                reply = replace(reply, is_deed=reply.is_deed or changes.sequence(call.scope) > before)
                 reply = replace(reply, listing=_lists(call, reading), about=reply.about or _gone(call, reply))
                 return reading, _explained(reply, reading, missed) if reading.action == "general.unsure" else reply
         except Missing as missing:
@@ -90,6 +94,17 @@ def _is_unsettled(intent: Intent, reply: Reply) -> bool:
     return intent.doubtful or reply.is_a_guess
 
 
+def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply:
+    """The way in to an action for a message, a button and a model alike."""
+    if call.provider:
+        accounts.connected(call, None)
+    if action.effect == "write":
+        return approvals.guarded(call, lambda: action(call, **arguments))
+    reply = action(call, **arguments)
+    is_an_agenda = action.topic == "agenda" or action.name == "events.list"
+    return replace(reply, lines=(*reply.lines, *staleness(call.scope))) if is_an_agenda else reply
+
+
 def _gone(call: Call, reply: Reply) -> tuple[Ref, ...]:
     """After a deletion, "it" is what was deleted, and never whatever we had spoken of before that."""
     made = changes.of_turns(call.scope, call.scope.turn) if reply.is_deed and call.scope.turn else []
@@ -98,7 +113,7 @@ def _gone(call: Call, reply: Reply) -> tuple[Ref, ...]:
 
 def _lists(call: Call, intent: Intent) -> bool:
     """Opening one line of a list leaves that list as the one to count in."""
-    return call.actions[intent.action].effect == "read" and intent.action != "items.show"
+    return call.actions[intent.action].effect == "read" and intent.action not in ("items.show", "mails.show")
 
 
 def _explained(unsure: Reply, reading: Intent, missed: list[tuple[Intent, Reply]]) -> Reply:
@@ -124,9 +139,11 @@ def _merged(replies: list[Reply], intent: Intent) -> Outcome:
         lines=tuple(line for reply in shown for line in reply.lines),
         offers=tuple(offers),
         about=tuple(dict.fromkeys(ref for reply in shown for ref in reply.about)),
+        outside=any(reply.outside for reply in shown),
         secret=any(reply.secret for reply in shown),
         asking=asking[0].asking if asking else None,
         topic=replies[0].topic,
+        is_deed=any(reply.is_deed for reply in shown),
     )
     waiting = (Request(action=one.asking.action, arguments=one.asking.arguments) for one in asking[1:] if one.asking)
     return Outcome(merged, intent, tuple(waiting))

@@ -13,6 +13,8 @@ from gateway.situation import Situation
 from store.questions import Question
 
 _SLOTS = {"events.create": "event", "tasks.create": "items", "reminders.create": "errand", "people.save": "card"}
+_OF_PROSE = ("briefs.update", "mails.send", "mails.draft")
+_NEVER_PROSE = ("general.never_mind", "reminders.create", "tasks.create", "agenda.show", "history.undo")
 _YES = {"yes", "yeah", "yep", "yup", "y", "sure", "okay", "confirm", "confirmed", "do", "go", "ahead", "correct"}
 _PADDING = {
     "actually",
@@ -47,6 +49,8 @@ def button(raw: str, situation: Situation) -> str | None:
         return None
     text = Text(raw, situation.local)
     said = [word for word in text.words(text.whole) if word not in _PADDING] or text.words(text.whole)
+    if said[:1] == ["save"] and said[1:] and any("save" in one.typed for one in choices):  # "Save the second one."
+        text = Text(re.sub(r"(?i)^\W*save | to (?:my|the) (?:library|links)\W*$", "", raw), situation.local)
     numbered = [one for one in choices if one.typed[0].isdigit()]
     if (place := targets.named(text, text.whole).position) and abs(place) <= len(numbered):
         return numbered[place - (place > 0)].token
@@ -62,7 +66,7 @@ def to_question(question: Question, raw: str, reading: Reading, situation: Situa
     earlier = When.model_validate(given["when"]) if isinstance(given.get("when"), dict) else None
     if question.wants == "when":
         found = _a_time(question, raw, first, situation)
-    elif question.action == "briefs.update" and not raw.startswith("/") and first.action != "general.never_mind":
+    elif question.action in _OF_PROSE and not raw.startswith("/") and first.action not in _NEVER_PROSE:
         found = {"text": raw}  # A draft may well open like a greeting or a request.
     elif _is_another_matter(question, raw, first, situation):
         found = None

@@ -8,12 +8,12 @@ from gateway.language.intents import Intent
 from gateway.language.reading import explanation
 from gateway.situation import Situation
 from gateway.understanding import Understood, pressing
-from store import buttons, findings, inbox, outbox, outside, questions
+from store import buttons, changes, findings, inbox, index, outbox, outside, questions
 from store.buttons import Pressed
 from store.inbox import Entry
 from store.messages import Button, Message
 from store.questions import Question, Request
-from store.records import Ref
+from store.records import Record, Ref
 from store.scope import Scope
 
 
@@ -40,12 +40,26 @@ def take_up(
     return understood
 
 
-def marked(scope: Scope, reply: Reply, around: Situation, pressed: Pressed | None) -> Reply:
+def marked(scope: Scope, entry: Entry, reply: Reply, around: Situation, pressed: Pressed | None) -> Reply:
     """Notes where outside text may have got to, so that a model is never later given it as the user's own."""
     for ref in reply.about if pressed and pressed.is_approval else ():
         outside.mark(scope, ref)
+    typed = entry.incoming.text.casefold() if entry.incoming.kind != "press" else ""
+    for record in filter(None, (changes.follow(scope, ref) for ref in reply.about if reply.is_deed)):
+        if record.label.casefold() not in typed and _is_derived(scope, record):
+            outside.mark(scope, record.ref)
     is_pointing = around.shared or (around.question and around.question.arguments.get("shared"))
     return replace(reply, outside=True) if is_pointing else reply
+
+
+def _is_derived(scope: Scope, record: Record) -> bool:
+    """Whether it takes its name from a record of outside text, as a reminder for an invitation does."""
+    if not any(one.after == record and not one.before for one in changes.of_turns(scope, scope.turn or 0)):
+        return False
+    name = record.label.casefold()
+    sources = outside.among(scope, index.resembling(scope, record.label))
+    names = (source.label.casefold() for ref in sources if (source := changes.follow(scope, ref)))
+    return any(other in name or name in other for other in names)
 
 
 def answer(

@@ -7,22 +7,26 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
 from typing import Literal
 
+from connectors.keyring import Keyring
 from connectors.models.metered import Models
-from gateway import replying, situation
+from gateway import importing, replying, situation
 from gateway.acting import Outcome, act, with_undo
 from gateway.actions.catalog import ACTIONS
-from gateway.actions.declaring import Call, Site, say
+from gateway.actions.declaring import Call, Reply, Site, say
 from gateway.assistant import truth
 from gateway.assistant.turn import ModelTurn, Overtaken, Unanswered, budget_warning
+from gateway.fetching import Fetcher
 from gateway.language.intents import Route
 from gateway.presence import Presence
 from gateway.situation import Situation
 from gateway.understanding import Understood, understand
 from store import buttons, changes, inbox, usage
 from store.engine import Database
-from store.errors import StoreProblem
+from store.errors import Problem, StoreProblem
 from store.inbox import Entry
 from store.messages import Button, Incoming, Message
 from store.records import Channel
@@ -32,7 +36,15 @@ from store.scope import Scope
 _MOST_ATTEMPTS = 5
 """A message that has been claimed this often without an outcome is taken to be what brings the process down."""
 _APOLOGY = "Sorry, something went wrong with that message, and nothing was saved or changed. Please try it another way."
-_TOPICS = {"events": "calendar", "agenda": "calendar", "people": "contacts", "mail": "email"}
+_TOPICS = {
+    "events": "calendar",
+    "agenda": "calendar",
+    "people": "contacts",
+    "mail": "email",
+    "mails": "email",
+    "files": "workspace",
+}
+_LONGEST_FETCH = timedelta(minutes=5)
 
 _log = logging.getLogger(__name__)
 
@@ -67,8 +79,8 @@ class _Unsettled(Exception):
 
 
 class Gateway:
-    def __init__(self, database: Database, clock: Clock, site: Site, models: Models) -> None:
-        self._models = models
+    def __init__(self, database: Database, clock: Clock, site: Site, models: Models, keyring: Keyring) -> None:
+        self._models, self._keyring = models, keyring
         self._database = database
         self._clock = clock
         self._site = site
@@ -118,17 +130,52 @@ class Gateway:
 
     def _turn(self, entry: Entry, presence: Presence) -> Turn:
         helper, incoming = ModelTurn(self._models, self._database, self._clock, entry, presence), entry.incoming
+        if importing.is_asked_for(incoming):
+            return self._import(entry, presence)
+        fetcher = Fetcher(self._keyring, partial(self._hold, entry, presence))
         try:
             if incoming.kind == "attachment" and incoming.file and incoming.file.kind == "voice" and not incoming.text:
                 entry = helper.hear(incoming.file)
             try:
-                return self._locally(entry, may_hand_over=self._models.has("chat"))
+                return fetcher.around(partial(self._locally, entry, fetcher, may_hand_over=self._models.has("chat")))
             except _Unsettled as unsettled:
-                return self._with_the_model(replace(helper, entry=entry), unsettled)
+                return self._with_the_model(replace(helper, entry=entry), fetcher, unsettled)
         except Unanswered as unanswered:
-            return self._locally(entry, may_hand_over=False, trouble=str(unanswered))
+            return fetcher.around(partial(self._locally, entry, fetcher, may_hand_over=False, trouble=str(unanswered)))
 
-    def _locally(self, entry: Entry, *, may_hand_over: bool, trouble: str | None = None) -> Turn:
+    def _hold(self, entry: Entry, presence: Presence) -> None:
+        with self._writing(entry) as scope:
+            if not inbox.hold(scope, entry, _LONGEST_FETCH):
+                raise Overtaken
+        presence.working()
+
+    def _import(self, entry: Entry, presence: Presence) -> Turn:
+        """If it is cut short it is run again, which adds nothing twice."""
+        from connectors.formats import recognising
+
+        def progress(done: int, total: int) -> None:
+            self._hold(entry, presence)
+            presence.draft(f"Importing: {done:,} of {total:,}…")
+
+        file, caption = entry.incoming.file, entry.incoming.text
+        assert file is not None
+        self._hold(entry, presence)
+        try:
+            read = partial(recognising.content, presence.fetch(file), file.name or "", written_at=self._clock())
+            lines = importing.take(
+                self._database, self._clock, entry.user_id, read, progress, is_day_first=importing.day_first(caption)
+            ).lines()
+        except StoreProblem:
+            raise
+        except Problem as problem:
+            lines = [f"I couldn't import {file.name or 'that'}. {problem}"]
+        with self._writing(entry) as scope:
+            message = (
+                replying.answer(scope, entry, Reply(tuple(lines), outside=True)) if inbox.finish(scope, entry) else None
+            )
+        return Turn(message, "personal_assistant", "import", "write")
+
+    def _locally(self, entry: Entry, fetcher: Fetcher, *, may_hand_over: bool, trouble: str | None = None) -> Turn:
         with self._database.read() as connection:
             around = situation.of(Scope(connection, entry.user_id, self._clock()), entry)
         understood = understand(entry.incoming, around)
@@ -137,13 +184,17 @@ class Gateway:
                 return Turn(None)
             pressed = buttons.find(scope, understood.press) if understood.press is not None else None
             understood = replying.take_up(scope, entry, understood, pressed, around)
-            call = self._call(scope, entry, around, understood)
+            call = replace(
+                self._call(scope, entry, around, understood),
+                fetcher=fetcher,
+                is_approved=bool(pressed and pressed.is_approval),
+            )
             outcome = act(call, understood.intents, understood.redoes)
             turn = _taken_for(outcome, understood, around)
             if may_hand_over and self._is_for_the_model(entry.incoming, understood, outcome):
                 raise _Unsettled(turn, around, understood, outcome.reply.topic or "")  # This rolls it all back.
             reply = replace(outcome.reply, lines=(*filter(None, [trouble]), *outcome.reply.lines))
-            reply = replying.marked(scope, reply, around, pressed)
+            reply = replying.marked(scope, entry, reply, around, pressed)
             message = replying.answer(scope, entry, reply, outcome.waiting, tuple(call.replacing))
             calls = usage.calls_in_turn(scope) if trouble or entry.incoming.heard else 0
             return replace(
@@ -158,9 +209,11 @@ class Gateway:
         is_command = incoming.text.startswith("/")
         return incoming.kind in ("text", "edit", "attachment") and not is_command and not outcome.is_settled
 
-    def _with_the_model(self, helper: ModelTurn, unsettled: "_Unsettled") -> Turn:
+    def _with_the_model(self, helper: ModelTurn, fetcher: Fetcher, unsettled: "_Unsettled") -> Turn:
         entry, around, understood = helper.entry, unsettled.around, unsettled.understood
-        finish = helper.answer(lambda scope: self._call(scope, entry, around, understood), unsettled.topic)
+        finish = helper.answer(
+            lambda scope: self._call(scope, entry, around, understood), fetcher, unsettled.turn.route, unsettled.topic
+        )
         with self._writing(entry) as scope:
             if not inbox.finish(scope, entry):
                 return Turn(None)
@@ -171,7 +224,8 @@ class Gateway:
             turn = replace(
                 unsettled.turn, message=replying.answer(scope, entry, reply), model_calls=usage.calls_in_turn(scope)
             )
-        return replace(turn, route="personal_assistant", effect="write") if reply.about else turn
+        route = "personal_assistant" if turn.route == "general" else turn.route
+        return replace(turn, route=route, effect="write") if reply.about else turn
 
     def _cut_short(self, entry: Entry, error: str | None = None) -> Turn | None:
         """A model's turn that has written is never run again. It reports what it had done."""
@@ -204,6 +258,7 @@ class Gateway:
             around.shared,
             replacing,
             around.said,
+            channel=entry.channel,
         )
 
     def _apologise(self, entry: Entry, error: str) -> Turn:
@@ -219,7 +274,7 @@ def _taken_for(outcome: Outcome, understood: Understood, around: Situation) -> T
     topic, effect = intent.taken_as or (outcome.reply.topic or declared.topic, declared.effect)
     return Turn(
         None,
-        route=intent.route,
+        route="email" if topic == "mails" else intent.route,
         topic=_TOPICS.get(topic, topic),
         effect="write" if effect == "outbound" else effect,
         when=around.local.iso(when.as_said(around.local)) if when else None,

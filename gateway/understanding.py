@@ -13,6 +13,8 @@ from gateway.situation import Edit, Situation
 from store.buttons import Pressed
 from store.messages import MAX_MESSAGE, TOO_LONG, Incoming
 
+_ROUTES: dict[str, Route] = {"general": "general", "mails": "email"}
+
 
 @dataclass(frozen=True)
 class Understood:
@@ -67,7 +69,7 @@ def understand(incoming: Incoming, situation: Situation) -> Understood | None:
 def pressing(understood: Understood, pressed: Pressed | None, situation: Situation) -> Understood:
     if pressed is None or pressed.action not in ACTIONS:
         return Understood((explanation("That button has expired. Tell me in words what you'd like."),))
-    route: Route = "general" if pressed.action.startswith("general.") else "personal_assistant"
+    route: Route = _ROUTES.get(pressed.action.partition(".")[0], "personal_assistant")
     is_answer = situation.question is not None and situation.question.choice == pressed.choice
     intents = (Intent(pressed.action, pressed.arguments, route),)
     return replace(understood, intents=intents, answers=is_answer, ends_question=is_answer)

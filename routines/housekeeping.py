@@ -3,7 +3,8 @@
 from datetime import timedelta
 
 from routines.runs import Run
-from store import buttons, changes, inbox, jobs, notices, outbox, tokens
+from routines.sync.mail import KEPT_FOR
+from store import buttons, changes, effects, inbox, jobs, mails, notices, outbox, tokens
 
 JOB = "housekeeping"
 EVERY = timedelta(days=1)
@@ -15,4 +16,6 @@ def run(run: Run) -> None:
         for prune in (inbox.prune, outbox.prune, notices.prune, buttons.prune, changes.prune):
             prune(scope, scope.now - _KEEP)
         tokens.prune(scope)
+        for prune in (mails.prune, effects.prune):
+            prune(scope, scope.now - KEPT_FOR)
         jobs.arm(scope, JOB, 0, scope.now + EVERY)

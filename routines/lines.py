@@ -1,7 +1,7 @@
 """A record in one line, always from what is stored."""
 
 from routines import agenda, catalog
-from store.records import Brief, Event, Link, Note, Person, Preferences, Record, Reminder, Routine, Task
+from store.records import Brief, Event, Link, Mail, Note, Person, Preferences, Record, Reminder, Routine, Task
 from store.schedules import TICK
 from store.wording import MONTHS, Local, headline, length, listed, stretch
 
@@ -26,6 +26,13 @@ def describe(record: Record, local: Local) -> str:
             return dotted(f"🔗 {headline(record.title)}", record.url, _tags(record.tags))
         case Routine():
             return f"{'🔁' if record.enabled else '⏸'} {dotted(record.name, *catalog.says(record, local))}"
+        case Mail():
+            who = (
+                f"to {listed(record.recipients[:3])}"
+                if record.is_own and record.recipients
+                else record.sender_name or record.sender
+            )
+            return dotted(f"{'📩' if record.unread else '✉️'} {who}", record.label, local.when(record.at))
         case Brief():
             return f"📄 {record.title}"
         case Preferences():

@@ -8,7 +8,7 @@ from itertools import pairwise, takewhile
 from typing import TypeVar
 
 from store import changes, index, likeness, people
-from store.records import Event, Link, Note, Occurrence, Person, Record, Ref, Reminder, Task
+from store.records import Event, Link, Mail, Note, Occurrence, Person, Record, Ref, Reminder, Task
 from store.scope import Scope
 
 R = TypeVar("R", bound=Record)
@@ -88,6 +88,15 @@ class Meeting:
         ]
 
     @property
+    def addresses(self) -> list[str]:
+        """Of its guests, and of its other people."""
+        guests = self.one.event.attendees
+        others = (
+            one for one in self.people if one.emails and not {way.value.lower() for way in one.emails} & set(guests)
+        )
+        return [*guests, *(one.emails[0].value for one in others)]
+
+    @property
     def has_a_meeting_word(self) -> bool:
         title = self.one.title
         return bool(MEETING_WORDS.intersection(likeness.plain_words(title)) or _MEETING_PHRASE.search(title))
@@ -116,8 +125,9 @@ class Meeting:
 
     @cached_property
     def _refs(self) -> list[Ref]:
-        kinds, scope = (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND), self._scope
+        kinds, scope = (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND), self._scope
         found = _search(scope, (name for person in self.people for name in _names(person, self._everyone)), kinds)
+        found += _search(scope, ([address] for address in self.addresses[:10]), [Mail.KIND])
         for words in self.subjects or [self.one.title.split()] * (" " in self.one.title):
             # Where nothing has the whole of a subject, two neighbouring words of it will do, and failing that a name.
             names = [[word] for word in words if word[0].isupper() and len(word) > 2]

@@ -13,7 +13,7 @@ from store import changes
 from store.evidence import Grounds
 from store.findings import Finding
 from store.records import Capability, Routine
-from store.schedules import day_start
+from store.schedules import day_start, wall_time
 from store.scope import Scope
 
 _ON_TIME = timedelta(hours=1)
@@ -84,8 +84,8 @@ def _brief(outlook: Outlook, routine: Routine, due: datetime) -> Round:
     )
     following = routine.resumed(outlook.now).next_run
     ends = [moment for moment in (following, local.day_end(local.today) if is_morning else None) if moment]
-    # Unless the user has moved it, there is one a day, even if a change of zone brings its hour round again.
-    which = local.today if is_morning and not routine.time_chosen else due.isoformat()
+    # By wall time, so that it does not come again if a change of zone brings its hour round again.
+    which = wall_time(due, local.zone).isoformat()
     draft = replace(found.draft, due=due)
     tiding = tidings.of(routine, f"{routine.id}:{which}", found.brief.title, draft, grounds, min(ends, default=None))
     return Round(routine, [replace(tiding, briefs=(found.brief.but(routine_id=routine.id),), findings=noticed)])

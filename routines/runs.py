@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from connectors.keyring import Keyring
 from connectors.models.metered import Models
 from store import jobs
 from store.engine import Database
@@ -23,6 +24,7 @@ class Run:
     clock: Clock
     job: jobs.Job
     models: Models
+    keyring: Keyring
 
     @contextmanager
     def read(self) -> Iterator[Scope]:

@@ -1,13 +1,17 @@
 """When the next thing is due, and running what is due. The server and a replay both drive these two."""
 
 import logging
+import secrets
 from collections.abc import Callable, Collection, Iterator, Mapping
 from datetime import datetime, timedelta
 
+from connectors.keyring import Keyring
 from connectors.models.metered import Choices, Models
 from routines import alerts, housekeeping, scan, summary
+from routines import effects as mailing
 from routines.runs import LeaseLost, Run
-from store import jobs
+from routines.sync import running
+from store import accounts, effects, jobs
 from store.engine import Database
 from store.errors import StoreProblem
 from store.records import Event, Reminder, Routine, Task
@@ -28,10 +32,18 @@ UNHURRIED: Mapping[str, Handler] = {
     summary.JOB: summary.run,
     housekeeping.JOB: housekeeping.run,
 }
+SYNCING: Mapping[str, Handler] = {accounts.JOB: running.run}
+MAILING: Mapping[str, Handler] = {effects.JOB: mailing.run}
+OUTSIDE_TIME_CAP = timedelta(minutes=15)
+"""For those two, which wait on other people's servers."""
 _LONGEST_BACK_OFF = 900
 _HANGS_BEFORE_WAITING = 2
 
 _log = logging.getLogger(__name__)
+
+
+def _time_cap(kind: str) -> timedelta:
+    return OUTSIDE_TIME_CAP if kind in SYNCING or kind in MAILING else TIME_CAP
 
 
 class Scheduler:
@@ -41,11 +53,13 @@ class Scheduler:
         clock: Clock,
         handlers: Mapping[str, Handler] | None = None,
         models: Models | None = None,
+        keyring: Keyring | None = None,
     ) -> None:
+        self._keyring = keyring or Keyring(database, clock, secrets.token_hex)
         self._models = models or Models(Choices(), database, clock)
         self._database = database
         self._clock = clock
-        self._handlers = handlers or {**PUNCTUAL, **UNHURRIED}
+        self._handlers = handlers or {**PUNCTUAL, **UNHURRIED, **SYNCING, **MAILING}
 
     def next_due(self, kinds: Collection[str] | None = None) -> datetime | None:
         with self._database.read() as connection:
@@ -56,7 +70,7 @@ class Scheduler:
         while True:
             with self._database.write() as connection:
                 now = self._clock()
-                job = jobs.claim(connection, kinds or self._handlers, now, until=now + TIME_CAP)
+                job = jobs.claim(connection, kinds or self._handlers, now, _time_cap)
             if job is None:
                 return
             self._run(job)
@@ -66,13 +80,14 @@ class Scheduler:
         """For a server that has just started: the leases of the one before it mean nothing now."""
         with self._database.write() as connection:
             jobs.release_all(connection)
+            accounts.sync_all_soon(connection, self._clock())
 
     def _run(self, job: jobs.Job) -> None:
         # Each attempt at a job that hangs ties up its lane for the time cap, so they too are spaced out.
         if job.was_abandoned and job.attempts > _HANGS_BEFORE_WAITING:
             return self._put_off(job)
         try:
-            self._handlers[job.kind](Run(self._database, self._clock, job, self._models))
+            self._handlers[job.kind](Run(self._database, self._clock, job, self._models, self._keyring))
         except LeaseLost:
             _log.info("Job %s %s was overtaken, and wrote nothing.", job.kind, job.record_id)
         except StoreProblem:

@@ -19,7 +19,7 @@ from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
-from bot import textfiles
+from connectors.formats import textfiles
 from gateway.language import classifier
 from gateway.language.text import Text
 from store.errors import Problem

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Select, Table, bindparam, func, select
 
-from store import index, jobs, outside, tables
-from store.records import RECORD_TYPES, Preferences, Record, Ref
+from store import index, jobs, outside, tables, twins
+from store.records import RECORD_TYPES, Event, Preferences, Record, Ref
 from store.scope import Scope, own
 
 R = TypeVar("R", bound=Record)
@@ -104,8 +104,10 @@ def _note(scope: Scope, change: Change) -> None:
     wakes_at = change.after.wakes_at if change.after else None
     if wakes_at or (change.before and change.before.wakes_at):
         jobs.arm(scope, record.KIND, record.id, wakes_at)
-    if record.is_outside and not (change.before and change.before.is_outside):
+    if change.after and (scope.origin == "sync" or (record.is_outside and not change.before)):
         outside.mark(scope, record.ref)
+    if scope.origin == "user" and isinstance(record, Event) and twins.differ(change.before, change.after):
+        twins.queue(scope, record)
     if scope.origin != "routine":
         jobs.wake_scan(scope)
     index.update(scope, change.before, change.after)
@@ -157,6 +159,12 @@ def put_beyond_undo(scope: Scope, turn: int) -> None:
 def prune(scope: Scope, before: datetime) -> None:
     """Forgets the scheduler's own bookkeeping. What the user did is kept."""
     scope.connection.execute(scope.delete(_log, _log.c.origin == "routine", _log.c.at < before))
+
+
+def erase(scope: Scope, record: Record) -> None:
+    """Leaves nothing of it, not even in the log. For copies of what is kept elsewhere."""
+    delete(scope, record)
+    scope.connection.execute(scope.delete(_log, _log.c.kind == record.KIND, _log.c.record_id == record.id))
 
 
 def count(scope: Scope, kind: type[Record]) -> int:

@@ -18,7 +18,7 @@ _BY_THE_USER = (log.c.user_id == bindparam("user"), log.c.origin == "user")
 _OF_A_RECORD = (log.c.user_id == bindparam("user"), log.c.kind == bindparam("kind"), log.c.record_id == bindparam("id"))
 _LAST_TOUCHED = select(func.max(log.c.at)).where(*_OF_A_RECORD, log.c.origin.concat("") == "user")
 _TOUCHED = select(log.c.kind, log.c.record_id, log.c.at).where(*_BY_THE_USER, log.c.at > bindparam("since"))
-_IS_OWN, _IS_SCHEDULERS = log.c.origin == "user", log.c.origin == "routine"
+_IS_OWN, _IS_SCHEDULERS = (log.c.origin == "user") | (log.c.origin == "import"), log.c.origin == "routine"
 _AFTER = own(
     log,
     log.c.sequence > bindparam("sequence"),
@@ -55,6 +55,16 @@ def of(scope: Scope, ref: Ref) -> list[Entry]:
 
 def since(scope: Scope, sequence: int) -> list[Entry]:
     return _entries(scope, log.c.sequence > sequence)
+
+
+def is_the_users(scope: Scope, ref: Ref) -> bool:
+    """Whether they have made, changed or imported it."""
+    return any(row.origin in ("user", "import") for row in scope.rows(log, kind=ref.kind, record_id=ref.id))
+
+
+def first_seen(scope: Scope, ref: Ref) -> datetime | None:
+    row = scope.rows(log, kind=ref.kind, record_id=ref.id).first()
+    return row.at if row else None
 
 
 def last_touched(scope: Scope, ref: Ref) -> datetime | None:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 
 from sqlalchemy import text
 
+from store import likeness
 from store.records import Record, Ref
 from store.scope import Scope
 
-_KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs")
+_KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs", "mails")
 """A row's number is its record's id times `_SPREAD`, plus its kind's place here. So only append."""
 _SPREAD = 64
 _MOST_TERMS = 24
@@ -46,6 +47,10 @@ def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: 
     """Those with all the terms, or with any, best first."""
     query, best_first = _query(terms, every=every), "bm25(search_index, 3, 1), rowid DESC"
     return _find(scope, "search_index MATCH :query", best_first, query, kinds, limit) if query else []
+
+
+def resembling(scope: Scope, label: str) -> list[Ref]:
+    return matching(scope, likeness.telling(label), _KINDS, _MOST_TERMS, every=False)
 
 
 def has_all(scope: Scope, ref: Ref, terms: Sequence[str]) -> bool:

@@ -4,7 +4,7 @@
 """
 
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cache
@@ -83,13 +83,15 @@ def _oldest_ready(kinds: tuple[str, ...]) -> Select[Any]:
     )
 
 
-def claim(connection: Connection, kinds: Collection[str], now: datetime, until: datetime) -> Job | None:
+def claim(connection: Connection, kinds: Collection[str], now: datetime, cap: Callable[[str], timedelta]) -> Job | None:
     row = connection.execute(_oldest_ready(tuple(kinds)), {"now": now}).first()
     if row is None:
         return None
     lease, was_abandoned = secrets.token_hex(8), row.lease is not None
     job = Job(row.id, row.user_id, row.kind, row.record_id, lease, row.attempts + 1, row.due_at, was_abandoned)
-    connection.execute(_SET, {"job": job.id, "lease": job.lease, "ready_at": until, "attempts": job.attempts})
+    connection.execute(
+        _SET, {"job": job.id, "lease": job.lease, "ready_at": now + cap(row.kind), "attempts": job.attempts}
+    )
     return job
 
 
@@ -109,7 +111,8 @@ def release_all(connection: Connection) -> None:
 
 
 def count_overdue(connection: Connection, before: datetime) -> int:
-    return connection.scalar(select(func.count()).where(jobs.c.due_at < before)) or 0
+    """A first sync may well take longer than anything else should."""
+    return connection.scalar(select(func.count()).where(jobs.c.due_at < before, jobs.c.kind != "sync")) or 0
 
 
 def failing(scope: Scope, attempts: int) -> list[tuple[str, int]]:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, func, literal
 
 from store import buttons, outbox, users
 from store.evidence import Grounds
-from store.messages import Draft, Message
+from store.messages import Draft, Line, Message
 from store.records import Channel
 from store.scope import Scope, own
 from store.tables import mentions, notices
@@ -69,6 +69,13 @@ def post(
     )
     outbox.add(scope, channel, message, notice_id=notice_id, expires_at=expires_at)
     return True
+
+
+def restore(scope: Scope, source: str, title: str, text: str, at: datetime) -> None:
+    """One from an export, which is kept as read and never sent."""
+    if not scope.rows(notices, source=source, title=title, at=at).first():
+        message, key = Message(lines=(Line(text=text),)), f"restored:{buttons.new_token()}"
+        scope.insert(notices, key=key, source=source, title=title, message=message, at=at, read_at=at, channel="web")
 
 
 def exists(scope: Scope, key: str) -> bool:

@@ -34,6 +34,11 @@ class Repeat:
     minutes: tuple[int, ...] = ()
     count: int | None = None
     until: datetime | None = None
+    positions: tuple[int, ...] = ()
+    year_days: tuple[int, ...] = ()
+    weeks: tuple[int, ...] = ()
+    week_start: int = 0
+    """These four come only from other calendars."""
 
     @classmethod
     @lru_cache(maxsize=512)
@@ -54,6 +59,10 @@ class Repeat:
             minutes=numbers("BYMINUTE"),
             count=int(parts["COUNT"]) if "COUNT" in parts else None,
             until=datetime.strptime(parts["UNTIL"], _UNTIL_FORMAT) if "UNTIL" in parts else None,
+            positions=numbers("BYSETPOS"),
+            year_days=numbers("BYYEARDAY"),
+            weeks=numbers("BYWEEKNO"),
+            week_start=_DAY_CODES.index(parts.get("WKST", "MO")),
         )
 
     def __str__(self) -> str:
@@ -65,6 +74,10 @@ class Repeat:
             "BYDAY": ",".join(f"{which or ''}{_DAY_CODES[day]}" for which, day in self.weekdays),
             "BYHOUR": ",".join(map(str, self.hours)),
             "BYMINUTE": ",".join(map(str, self.minutes)),
+            "BYYEARDAY": ",".join(map(str, self.year_days)),
+            "BYWEEKNO": ",".join(map(str, self.weeks)),
+            "BYSETPOS": ",".join(map(str, self.positions)),
+            "WKST": _DAY_CODES[self.week_start] if self.week_start and self.interval > 1 else None,
             "COUNT": self.count,
             "UNTIL": self.until and self.until.strftime(_UNTIL_FORMAT),
         }
@@ -82,7 +95,7 @@ class Repeat:
 
     def spelled_out(self, start: datetime) -> "Repeat":
         """The same rule, naming the days that it would otherwise take from its start."""
-        if self.weekdays or self.monthdays:
+        if self.weekdays or self.monthdays or self.year_days or self.weeks:
             return self
         if self.frequency == "WEEKLY":
             return replace(self, weekdays=((0, start.weekday()),))
@@ -107,7 +120,10 @@ class Repeat:
                 getattr(rrule, self.frequency),
                 dtstart=start,
                 interval=self.interval,
-                wkst=rrule.MO,
+                wkst=self.week_start,
+                bysetpos=self.positions or None,
+                byyearday=self.year_days or None,
+                byweekno=self.weeks or None,
                 byweekday=[rrule.weekday(day, which or None) for which, day in self.weekdays] or None,
                 bymonthday=((*self.monthdays, -1) if latest > 28 else self.monthdays) or None,
                 bymonth=self.months or None,

@@ -12,7 +12,7 @@ from store import tables
 from store.records import Preferences
 from store.wording import Local
 
-Origin = Literal["user", "routine"]
+Origin = Literal["user", "routine", "sync", "import"]
 
 # The zones of the United States and the Philippines, where 3/4 is in March.
 _MONTH_FIRST_ZONES = (

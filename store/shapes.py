@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from store import changes, jobs, reminders
+from store import changes, jobs, notices, reminders
 from store.notices import Notice
-from store.records import Brief, Event, Link, Note, Occurrence, Person, Reminder, Routine, Task
+from store.records import RECORD_TYPES, Brief, Event, Link, Note, Occurrence, Person, Reminder, Routine, Task
 from store.scope import Scope
 from store.wording import Local
 
@@ -26,6 +26,19 @@ def everything(scope: Scope) -> dict[str, list[Shape]]:
         "briefs": [_brief(record, local) for record in changes.every(scope, Brief)],
         "routines": [_routine(record, local) for record in changes.every(scope, Routine)],
     }
+
+
+def whole(scope: Scope) -> dict[str, list[Shape]]:
+    """For an export: each shape over all else that is stored of its record, so that importing it loses nothing."""
+    worked_out, found = {"first_at", "last_at", "cursor"}, everything(scope)
+    for kind, shapes in found.items():
+        stored = {one.id: one for one in changes.every(scope, RECORD_TYPES[kind])}
+        left_out = worked_out | ({"alert_at"} if kind == Event.KIND else set())
+        found[kind] = [{**stored[shape["id"]].model_dump(mode="json", exclude=left_out), **shape} for shape in shapes]
+    # A button's token acts for whoever holds it, so it has no place in a file.
+    told = [notice(one, scope.local) for one in reversed(notices.newest(scope, None))]
+    found["notices"] = [{name: one[name] for name in one if not name.startswith("button")} for one in told]
+    return {**found, "settings": [scope.preferences.model_dump(mode="json")]}
 
 
 def _reminder(record: Reminder, local: Local) -> Shape:

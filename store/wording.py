@@ -92,6 +92,8 @@ class Local:
     def repeat(self, repeat: Repeat) -> str:
         """Such as "every 2 weeks on Mon and Wed, 5 times". A single time of day is left to the caller."""
         words = _days(repeat)
+        if repeat.positions:
+            words += f" (the {listed(map(ordinal, repeat.positions))} of those)"
         clocks = [self.clock(time(*clock)) for clock in product(repeat.hours, repeat.minutes or (0,))]
         if repeat.within_day and clocks:
             words += f" from {clocks[0]} to {clocks[-1]}"

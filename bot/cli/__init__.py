@@ -9,14 +9,19 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import chat, doctor, export, replay, serve
+from bot.cli import accounts, chat, connect, doctor, export, importing, replay, serve
 from store.errors import Problem
 
 _app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _app.command()(serve.serve)
 _app.command(context_settings={"ignore_unknown_options": True})(chat.chat)
 _app.command()(replay.replay)
+_app.command("import")(importing.import_)
 _app.command()(export.export)
+_app.command()(connect.connect)
+_app.command()(accounts.accounts)
+_app.command()(accounts.disconnect)
+_app.command()(accounts.sync)
 _app.command()(doctor.doctor)
 
 

@@ -1,16 +1,41 @@
 """`secondbrain export`"""
 
 import json
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from store.errors import Problem
 
 
-def export() -> None:
-    """Print the owner's records as one JSON object."""
+def export(
+    form: Annotated[
+        Literal["json", "ics", "vcf", "markdown"],
+        typer.Option("--format", help="All records, or only the events, contacts or notes."),
+    ] = "json",
+    to: Annotated[Path | None, typer.Option(help="A file in place of standard output; for markdown, a folder.")] = None,
+) -> None:
+    """Print the owner's records as one JSON object, or write them in another format."""
     from bot import settings, wiring
-    from store import notices, shapes
+    from connectors.formats import ics_writing, markdown_notes, vcard
+    from store import changes, shapes
+    from store.records import Event, Note, Person
 
+    if form == "markdown" and to is None:
+        raise Problem("Markdown is a file for each note. Name their folder: --to FOLDER.")
     with wiring.opened(settings.load()) as brain, brain.reading(brain.owner_id) as scope:
-        records = shapes.everything(scope)
-        # A button's token acts for whoever holds it, so it has no place in a file.
-        told = [shapes.notice(notice, scope.local) for notice in reversed(notices.newest(scope, None))]
-        records["notices"] = [{name: one[name] for name in one if not name.startswith("button")} for one in told]
-    print(json.dumps(records, ensure_ascii=False, indent=2))
+        if form == "markdown" and to:
+            to.mkdir(parents=True, exist_ok=True)
+            for name, text in markdown_notes.files(changes.every(scope, Note)):
+                (to / name).write_text(text, encoding="utf-8")
+            return
+        if form == "ics":
+            text = ics_writing.calendar(((ics_writing.uid(one), one) for one in changes.every(scope, Event)), scope.now)
+        elif form == "vcf":
+            text = vcard.write(changes.every(scope, Person))
+        else:
+            text = json.dumps(shapes.whole(scope), ensure_ascii=False, indent=2) + "\n"
+    (to.write_bytes if to else sys.stdout.buffer.write)(text.encode())
+    sys.stdout.flush()

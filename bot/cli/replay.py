@@ -12,8 +12,9 @@ def replay(
     file: Annotated[Path | None, typer.Argument(help="One conversation a line. Standard input if left out.")] = None,
 ) -> None:
     """Play conversations on a simulated clock, in a scratch store."""
-    from bot import textfiles, wiring
+    from bot import wiring
     from bot.replay import script, stage
+    from connectors.formats import textfiles
     from store.engine import Database
 
     text = textfiles.read(file) if file and str(file) != "-" else textfiles.decode(sys.stdin.buffer.read())

@@ -1,36 +1,198 @@
-"""The email and workspace routes. No account can be connected, so each says so rather than guess at something else."""
+"""Accounts: seeing them, syncing them, choosing where events go, inviting people, and finding files."""
 
-from gateway.actions.declaring import Call, Nothing, Reply, action, say
+from collections.abc import Callable
+from typing import TypeVar
 
-_NO_MAIL = (
-    "No mail account is connected, so I haven't read or sent anything. Accounts are connected with "
-    "“secondbrain connect”, which this version doesn't have yet. I can remind you to do it, though."
-)
-_NO_WORKSPACE = (
-    "No Google or Microsoft account is connected, so I haven't read or changed anything there. Accounts are connected "
-    "with “secondbrain connect”, which this version doesn't have yet. Say “my calendar” for the one that I keep."
-)
+from pydantic import Field
+
+from connectors.keyring import Keyring, Services
+from connectors.services import Document, Trouble
+from gateway.actions import addresses
+from gateway.actions.declaring import NEVER_MIND, Arguments, Call, Nothing, One, Refusal, Reply, action, say
+from routines.lines import describe
+from routines.sync import running
+from store import accounts, changes, likeness, twins
+from store.accounts import Account, Use
+from store.messages import Offer, heading
+from store.records import Event
+from store.records.base import opening
+from store.scope import Scope
+
+T = TypeVar("T")
+
+_HOW = "To connect one, run this where I am installed: secondbrain connect"
+_MOST_FILES = 6
 
 
-@action("mail.read", "read")
-def read_mail(_call: Call, _: Nothing) -> Reply:
-    """Answer a request to read the mailbox."""
-    return say(_NO_MAIL)
+def connected(call: Call, use: Use | None) -> list[Account]:
+    """Those that offer something, and are of the provider if the user named one."""
+    found = accounts.every(call.scope, use, call.provider)
+    if found:
+        return found
+    if use == "mail":
+        raise Refusal(
+            f"No mail account is connected, so I haven't read or sent anything. {_HOW} google (or microsoft, or imap)."
+        )
+    name = {"google": "Google", "microsoft": "Microsoft"}.get(call.provider or "", "Google or Microsoft")
+    what = f" for {use}" if use and accounts.every(call.scope, provider=call.provider) else ""
+    raise Refusal(
+        f"No {name} account is connected{what}, so I haven't read or changed anything there. "
+        f"{_HOW} {call.provider or 'google (or microsoft)'}"
+    )
 
 
-@action("mail.write", "outbound")
-def write_mail(_call: Call, _: Nothing) -> Reply:
-    """Answer a request to send or change mail."""
-    return say(_NO_MAIL)
+def ask(call: Call, account: Account, what: object, fetch: Callable[[Services], T]) -> T | str:
+    """What the account gives, or else why not."""
+    zone = call.local.zone
+
+    def opened(keyring: Keyring) -> T:
+        with keyring.opened(account, zone) as services:
+            return fetch(services)
+
+    found = call.fetch((account.id, what), opened)
+    if isinstance(found, Trouble) and found.why == "dead":
+        return f"⚠️ {running.note_trouble(call.scope, account, found)}"
+    return f"⚠️ {account.label}: {found}." if isinstance(found, Trouble) else found
+
+
+def lines(scope: Scope) -> list[str]:
+    found = []
+    for one in accounts.every(scope):
+        state = one.problem or (f"synced {scope.local.when(one.synced_at)}" if one.synced_at else "not synced yet")
+        found.append(f"{one.id}. {one.label} · {', '.join(one.uses)} · {state}")
+        for calendar in accounts.collections(scope, account_id=one.id, use="calendar"):
+            note = " · new events go here" if calendar.is_default else "" if calendar.writable else " · read-only"
+            found.append(f"   📅 {calendar.name}{note}")
+    return found
+
+
+@action("accounts.list", "read")
+def list_(call: Call, _: Nothing) -> Reply:
+    """List the connected accounts and their calendars."""
+    found = accounts.every(call.scope)
+    if not found:
+        return say(f"No account is connected. {_HOW} google (or microsoft, dav or imap).")
+    calendars = [one for one in accounts.collections(call.scope, use="calendar") if one.writable]
+    offers = [sync.offer("Sync now")]
+    offers += [set_default.offer(f"New events to {one.name}", id=one.id) for one in calendars if not one.is_default]
+    offers += [set_default.offer("Keep new events here only") for one in calendars if one.is_default]
+    offers += [disconnect.offer(f"Disconnect {one.label}", id=one.id) for one in found]
+    return Reply((heading("Accounts"), *lines(call.scope)), tuple(offers), outside=True)
+
+
+@action("accounts.sync", "read")
+def sync(call: Call, _: Nothing) -> Reply:
+    """Sync every account now, and say how it went."""
+    user_id = call.scope.user_id
+    if not accounts.every(call.scope):
+        return list_(call)
+    outcomes = call.fetch("sync", lambda keyring: list(running.every(keyring, user_id)))
+    assert not isinstance(outcomes, Trouble)
+    return say(*(f"{'🔄' if one.is_fine else '⚠️'} {one.text}" for one in outcomes))
+
+
+class SetDefault(Arguments):
+    id: int | None = None
+    name: str | None = None
+    """With neither, new events go nowhere."""
+
+
+@action("accounts.set_default", "write")
+def set_default(call: Call, given: SetDefault) -> Reply:
+    """Choose the calendar that new events are sent to, or none."""
+    scope, said = call.scope, set(likeness.telling(given.name or "")) - {"calendar"}
+    owners = {one.id: f"{one.label} {'outlook' * (one.provider == 'microsoft')}" for one in accounts.every(scope)}
+    writable = [one for one in accounts.collections(scope, use="calendar") if one.writable]
+    by_name = [one for one in writable if said and said <= set(likeness.telling(one.name))]
+    by_account = [
+        one for one in writable if said and said <= set(likeness.telling(f"{one.name} {owners[one.account_id]}"))
+    ]
+    chosen = next(iter([one for one in writable if one.id == given.id] or by_name or by_account), None)
+    if chosen is None and (given.id or given.name):
+        raise Refusal("I have no such calendar that I can write to. /accounts lists them.")
+    running.choose_default(scope, chosen, by_the_user=True)
+    return Reply(
+        (f"⚙️ New events now go to {chosen.name}." if chosen else "⚙️ New events now stay here only.",), outside=True
+    )
+
+
+@action("accounts.disconnect", "write")
+def disconnect(call: Call, given: One) -> Reply:
+    """Forget an account and what was synced from it, after asking. Nothing is changed at its provider."""
+    account = accounts.get(call.scope, given.id)
+    if account is None:
+        raise Refusal("That account has been disconnected already.")
+    if not call.is_approved:
+        question = f"Disconnect {account.label}? What was synced from it is removed here, and stays as it is there."
+        return say(question, offers=(disconnect.approval("Disconnect", id=account.id), NEVER_MIND))
+    running.disconnect(call.scope, account)
+    return say(f"Disconnected {account.label}.")
+
+
+class Invite(One):
+    who: str = Field(min_length=1)
+    """Contacts' names or email addresses, with commas between."""
+
+
+@action("events.invite", "write")
+def invite(call: Call, given: Invite) -> Reply:
+    """Add guests to an event. Its calendar sends the invitations, once the user has approved."""
+    event, guests = call.record(Event, given.id), addresses.of(call, given.who)
+    if twins.home_of(call.scope, event) is None:
+        raise Refusal(
+            f"Invitations are sent by a connected calendar, and that event is in none. "
+            f"{_HOW} google (or microsoft, or dav)."
+        )
+    event = changes.save(call.scope, event.but(attendees=tuple(sorted({*event.attendees, *guests}))))
+    return say(describe(event, call.local), f"Guests: {', '.join(event.attendees)}", about=(event,))
+
+
+class Find(Arguments):
+    text: str | None = Field(None, min_length=1)
+
+
+@action("files.search", "read")
+def search(call: Call, given: Find) -> Reply:
+    """Search Google Drive and OneDrive, with a button to save each result to the library."""
+    drives, words = connected(call, "files"), given.text
+    if words is None:
+        return search.ask(given, "text", "What shall I look for?")
+    found: list[Document] = []
+    troubles = []
+    for account in drives:
+        some = ask(
+            call, account, words, lambda services: services.files.search(words, _MOST_FILES) if services.files else []
+        )
+        troubles += [some] if isinstance(some, str) else []
+        found += [] if isinstance(some, str) else [one for one in some if one.url.startswith("https://")]
+    offers = tuple(
+        Offer(
+            f"Save {number}",
+            "links.create",
+            {"url": one.url, "title": one.name},
+            alone=True,
+            typed=(str(number), "save", "it"),
+        )
+        for number, one in enumerate(found, 1)
+    )
+    listing = [f"{number}. {one.name} · {one.url}" for number, one in enumerate(found, 1)]
+    return Reply(
+        (*(listing or ([] if troubles else [f"No file matches “{opening(words)}”."])), *troubles), offers, outside=True
+    )
 
 
 @action("workspace.read", "read")
-def read_workspace(_call: Call, _: Nothing) -> Reply:
-    """Answer a request to read from Google or Microsoft."""
-    return say(_NO_WORKSPACE)
+def read_workspace(call: Call, _: Nothing) -> Reply:
+    """Answer a request for Google or Microsoft that was not understood."""
+    connected(call, None)
+    examples = (
+        "“what's on my Google calendar tomorrow?”, "
+        "“add lunch on Friday at 1 to Outlook” or “search Drive for the budget”"
+    )
+    return Reply((f"I didn't catch that, so nothing has changed. Try {examples}.",), is_a_guess=True)
 
 
-@action("workspace.write", "outbound")
-def write_workspace(_call: Call, _: Nothing) -> Reply:
-    """Answer a request to change something at Google or Microsoft."""
-    return say(_NO_WORKSPACE)
+@action("workspace.write", "write")
+def write_workspace(call: Call, _: Nothing) -> Reply:
+    """Answer a request to change something at Google or Microsoft that was not understood."""
+    return read_workspace(call)

@@ -10,7 +10,7 @@ from gateway.actions.paging import Paged, page
 from gateway.language.times.when import When
 from routines import agenda, tidings
 from routines.lines import describe
-from store import changes, events, notes, notices, reminders, tasks
+from store import changes, events, notes, notices, reminders, tasks, twins
 from store.messages import Line, Offer, heading
 from store.records import Event, Link, Note, Person
 from store.schedules import day_start, instant
@@ -33,11 +33,21 @@ def show(call: Call, given: Show) -> Reply:
     local = call.local
     first, last = timing.days_of(call, given.when)
     days = agenda.days(call.scope, first, last)
+    if call.provider:
+        theirs = {
+            day: [
+                one
+                for one in found
+                if one.ref and one.ref.kind == Event.KIND and twins.is_with(call.scope, one.ref, call.provider)
+            ]
+            for day, found in days.items()
+        }
+        days = {day: found for day, found in theirs.items() if found}
     if first == last:
         entries = days.get(first, [])
     else:
         entries = [entry for day, found in days.items() for entry in agenda.section(headline(local.when(day)), found)]
-    if first <= local.today <= last:
+    if first <= local.today <= last and not call.provider:
         entries += agenda.section("Overdue", agenda.overdue(call.scope))
     title = timing.describe_days(first, last, local)
     if entries:
@@ -59,7 +69,7 @@ class Upcoming(Paged):
 @action("events.list", "read")
 def upcoming(call: Call, given: Upcoming) -> Reply:
     """List the coming events, each series once."""
-    found = events.upcoming(call.scope)
+    found = [one for one in events.upcoming(call.scope) if twins.is_with(call.scope, one.ref, call.provider)]
     if given.limit:
         ahead = (
             next((one for one in first.event.ending_after(call.scope.now) if one.start > call.scope.now), None)

@@ -6,6 +6,7 @@ from typing import Any
 from gateway.actions import (
     accounts,
     agenda,
+    approvals,
     briefs,
     bulk,
     endings,
@@ -15,6 +16,7 @@ from gateway.actions import (
     items,
     links,
     lists,
+    mails,
     notes,
     notices,
     observer,
@@ -24,6 +26,7 @@ from gateway.actions import (
     rewording,
     routines,
     search,
+    sending,
     settings,
     tasks,
     usage,
@@ -32,7 +35,7 @@ from gateway.actions.declaring import Action
 
 _SUBJECTS = (
     *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, settings),
-    *(routines, briefs, notices, observer, usage),
+    *(routines, briefs, notices, observer, usage, approvals, mails, sending),
     *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 

@@ -1,26 +1,32 @@
 """How an action is declared, what its handler is given, and what it gives back."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
 from pydantic import ConfigDict
 
+from connectors.keyring import Keyring
+from connectors.services import Trouble
+from gateway.fetching import Fetcher
 from gateway.language.reading import read_time
 from gateway.language.times.when import When
 from store import changes, notices, outside
 from store.messages import Draft, Line, Message, Offer
 from store.notices import Notice
 from store.questions import Wanted
-from store.records import Record, Ref, Shared
+from store.records import Channel, Record, Ref, Shared
 from store.scope import Scope
 from store.usage import Budget
 from store.values import Value
 from store.wording import Local
 
+APPROVAL_LASTS = timedelta(hours=1)
+
 Effect = Literal["read", "write", "outbound", "none"]
+T = TypeVar("T")
 R = TypeVar("R", bound=Record)
 
 
@@ -101,6 +107,12 @@ class Call:
     """The records that an edited message had made, and that nothing has been written over yet."""
     said: tuple[Message, ...] = ()
     """Our last messages, newest first; only the one, if the user replied to one."""
+    fetcher: Fetcher | None = None
+    channel: Channel = "telegram"
+    provider: str | None = None
+    """Google or Microsoft, where the user named it."""
+    is_approved: bool = False
+    """The user has seen just what this does, and tapped."""
 
     @property
     def local(self) -> Local:
@@ -127,6 +139,10 @@ class Call:
         """The one record that our last message was about."""
         is_one = self.is_fresh and self.recent and len({ref.but(occurrence=None) for ref in self.recent[0]}) == 1
         return changes.follow(self.scope, self.recent[0][0]) if is_one else None
+
+    def fetch(self, key: Hashable, fetch: Callable[[Keyring], T]) -> T | Trouble:
+        assert self.fetcher is not None
+        return self.fetcher.get(key, fetch)
 
     def last_notice(self) -> Notice | None:
         key = next((message.notice for message in self.said if message.notice), None)
@@ -168,6 +184,10 @@ class Action(Generic[A]):
     def ask(self, arguments: A, wants: Wanted, question: str, *offers: Offer) -> Reply:
         """A reply that asks for one missing argument. The answer brings the action back, complete."""
         return Reply((question,), offers, asking=Asking(self.name, arguments.stored(), wants))
+
+    def approval(self, label: str, /, **arguments: Any) -> Offer:
+        """A button that takes a tap, works once, and expires."""
+        return Offer(label, self.name, arguments, once=True, lasts=APPROVAL_LASTS)
 
     def offer(self, label: str, /, *, once: bool = False, typed: str = "", **arguments: Any) -> Offer:
         return Offer(label, self.name, arguments, once, typed=tuple(typed.split()))

@@ -9,11 +9,11 @@ from routines import agenda
 from routines.lines import describe, dotted, person_details
 from store import changes
 from store.messages import Offer
-from store.records import Brief, Event, Link, Note, Person, Record, Task
+from store.records import Brief, Event, Link, Mail, Note, Person, Record, Task
 from store.wording import Local, headline, listed
 
 NOUNS = {
-    **{kind: kind[:-1] for kind in ("tasks", "reminders", "events", "notes", "links", "routines", "briefs")},
+    **{kind: kind[:-1] for kind in ("tasks", "reminders", "events", "notes", "links", "routines", "briefs", "mails")},
     "people": "contact",
 }
 _MOST_CHOICES = 6
@@ -37,7 +37,10 @@ def in_full(call: Call, record: Record) -> list[str]:
             more = (record.content, noted)
         case Event():
             names = [person.name for one in record.people if (person := changes.get(call.scope, Person, one))]
-            more = (f"With {listed(names)}" if names else None, record.description)
+            guests = f"Guests: {', '.join(record.attendees)}" if record.attendees else None
+            more = (f"With {listed(names)}" if names else None, guests, record.description)
+        case Mail():
+            more = (record.snippet,)
         case Task():
             more = (record.details,)
         case Link():

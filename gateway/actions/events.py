@@ -14,7 +14,8 @@ from gateway.language.places import key
 from gateway.language.times.when import When
 from routines.agenda import describe_occurrence
 from routines.lines import describe
-from store import changes, events
+from store import accounts, changes, events, outside, twins
+from store.accounts import Collection
 from store.messages import Offer
 from store.records import Departure, Event, Occurrence
 from store.records.base import joined
@@ -57,7 +58,18 @@ def create(call: Call, given: Create) -> Reply:
         event = _placed(call, blank, when, given.minutes or usual.event_minutes, all_day=given.all_day)
         event = _alerting(event, usual.alert_minutes if given.alert_minutes is None else given.alert_minutes)
     event = call.keep(events.prepared(call.scope, event.but(people=people.named_in(call, title))))
+    if call.provider:
+        twins.queue(call.scope, event, _calendar_named(call))
     return _receipt(call, event, None, when, says_alert=given.alert_minutes is not None)
+
+
+def _calendar_named(call: Call) -> Collection:
+    """The default if it is that provider's, or else the first there that can be written to."""
+    ids = {account.id for account in accounts.every(call.scope, provider=call.provider)}
+    theirs = [one for one in accounts.collections(call.scope, use="calendar") if one.writable and one.account_id in ids]
+    if not theirs:
+        raise Refusal("I know of no calendar there that I can write to. Say “sync now”, and try again.")
+    return max(theirs, key=lambda one: one.is_default)
 
 
 def _obstacle(call: Call, when: When) -> str | None:
@@ -105,6 +117,7 @@ def _receipt(call: Call, event: Event, one: Occurrence | None, when: When | None
     if says_alert:
         lines.append("🔕 No alert" if event.alert_minutes is None else f"🔔 {length(event.alert_minutes)} before")
     lines += [describe(reminder, local) for reminder in events.realign(call.scope, event.id)]
+    clashes: list[Occurrence] = []
     for mine in [one] if one else islice(event.ending_after(call.scope.now), _CLASHES_LOOKED_FOR):
         others = [] if event.all_day else events.between(call.scope, mine.start, mine.end)
         if clashes := [other for other in others if other.event.id != event.id and not other.event.all_day]:
@@ -112,7 +125,8 @@ def _receipt(call: Call, event: Event, one: Occurrence | None, when: When | None
             break
     label = timing.other_reading(when, local) if when else None
     other = (update.offer(label, once=True, id=event.id, when=when.other, which="all"),) if when and label else ()
-    return Reply(tuple(lines), other, about=(one.ref if one else event.ref,))
+    is_outside = bool(outside.among(call.scope, (clash.ref for clash in clashes)))
+    return Reply(tuple(lines), other, about=(one.ref if one else event.ref,), outside=is_outside)
 
 
 def _occurrence(call: Call, event: Event, original: datetime | None) -> Occurrence:

@@ -10,11 +10,11 @@ from gateway.language import words
 from gateway.language.intents import Target
 from gateway.language.places import key
 from gateway.language.times.when import When
-from store import changes, events, index, likeness, reminders, tasks
-from store.records import RECORD_TYPES, Brief, Event, Link, Note, Person, Record, Ref, Reminder, Routine, Task
+from store import changes, events, index, likeness, reminders, tasks, twins
+from store.records import RECORD_TYPES, Brief, Event, Link, Mail, Note, Person, Record, Ref, Reminder, Routine, Task
 from store.schedules import day_start, wall_time
 
-KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND, Brief.KIND)
+KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND, Brief.KIND, Mail.KIND)
 
 _OURS = (Routine.KIND, Brief.KIND)
 _MOST_SEARCHED = 50
@@ -76,11 +76,12 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
         found = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state](scope)
         name = list_named(call, target.list) if target.list else None
         return [task for task in found if not target.list or task.list == (name or target.list)]
-    if target.list or target.state:
+    if target.list or target.state or kind == Mail.KIND:  # A mail is only ever meant as "it" or "the second one".
         return []
     if kind == Event.KIND:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
-        return [event for event in events.not_over(scope, since) if next(event.ending_after(since - _JUST_OVER), None)]
+        current = (one for one in events.not_over(scope, since) if next(one.ending_after(since - _JUST_OVER), None))
+        return [event for event in current if twins.is_with(scope, event.ref, call.provider)]
     if kind == Reminder.KIND:
         waiting: dict[int, Record] = {reminder.id: reminder for reminder in reminders.current(scope)}
         for ref in {ref for about in call.recent for ref in about if ref.kind == kind and ref.id not in waiting}:

@@ -31,6 +31,7 @@ Verb = Literal[
     "run",
     "edit",
     "regenerate",
+    "invite",
 ]
 
 _STANDS_IN = {"reminders.stop": "reminders.delete", "routines.stop": "routines.pause"}

@@ -6,7 +6,7 @@ from gateway.actions.declaring import Arguments, Call, Nothing, Refusal, Reply, 
 from routines import gate, observer
 from routines.detectors import DETECTORS
 from routines.health import LAST_POLL
-from store import changes, conditions, findings, jobs, outbox, reminders
+from store import accounts, changes, conditions, findings, jobs, outbox, reminders
 from store.messages import heading
 from store.records import Routine
 from store.wording import counted
@@ -53,6 +53,7 @@ def status(call: Call, _: Nothing) -> Reply:
     """Say whether anything is wrong with the installation, and what is waiting."""
     scope, local = call.scope, call.local
     troubles = [f"⚠️ {one.text} (Since {local.when(one.since)}.)" for one in conditions.current(scope)]
+    troubles += [f"⚠️ {one.label}: {one.problem}." for one in accounts.every(scope) if one.problem]
     if jobs.count_overdue(scope.connection, scope.now - _BEHIND) and not troubles:
         troubles.append("⚠️ Things that are due are not being sent. Is the server running? Try: secondbrain doctor")
     polled, unsent = conditions.last_mark(scope, LAST_POLL), outbox.count_pending(scope.connection, scope.now - _BEHIND)

@@ -211,7 +211,7 @@ def delete(call: Call, given: One) -> Reply:
     """Delete a routine. Its briefs are kept."""
     routine = call.record(Routine, given.id)
     changes.delete(call.scope, routine)
-    return say(f"🗑 Deleted: {routine.name}")
+    return say(f"🗑 Deleted: {routine.name}. It won't run again.")
 
 
 @action("routines.run", "read")

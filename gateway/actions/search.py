@@ -13,7 +13,7 @@ from gateway.language.text import Text
 from routines.agenda import Entry
 from routines.lines import describe
 from store import changes, index
-from store.records import Brief, Note, Record, Ref, Reminder, Routine, Task
+from store.records import Brief, Mail, Note, Record, Ref, Reminder, Routine, Task
 from store.records.base import opening
 
 _KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
@@ -112,8 +112,8 @@ def show(call: Call, given: Show) -> Reply:
         hits = [hit for hit in hits if call.is_fresh and target.kind in (None, hit.record.KIND)]
     if not hits:
         raise Missing(say(f"I have nothing called “{target.said}”." if target.said else "Which one? Tell me its name."))
-    if len(hits) == 1 and isinstance(hits[0].record, Brief):
-        return call.actions["briefs.show"](call, id=hits[0].record.id)
+    if len(hits) == 1 and isinstance(hits[0].record, Brief | Mail):
+        return call.actions[f"{hits[0].record.KIND}.show"](call, id=hits[0].record.id)
     if len(hits) == 1 and hits[0].occurrence is None:
         return replace(say(*in_full(call, hits[0].record), about=(hits[0].record,)), topic=hits[0].record.KIND)
     lines = tuple(describe_hit(hit, call.local) for hit in hits[:25])

@@ -3,9 +3,10 @@
 import re
 
 from gateway.actions.declaring import Call
-from store.records import Link, Note, Shared
+from gateway.actions.mails import as_shared
+from store.records import Link, Mail, Note, Shared
 
-_NOUN = r"(?: (?:one|message|msg|text|photo|pic|picture|image|file|document|doc|pdf|link|note|video))?"
+_NOUN = r"(?: (?:one|message|msg|text|photo|pic|picture|image|file|document|doc|pdf|link|note|video|mail|email))?"
 _POINTING = re.compile(rf"\b(?:this|that|it){_NOUN}$", re.IGNORECASE)
 
 
@@ -18,6 +19,8 @@ def meant(call: Call, title: str | None, shared: Shared | None) -> tuple[str | N
     shared = call.shared
     if shared is None and isinstance(record, Note | Link):
         shared = Shared(text=record.url) if isinstance(record, Link) else record.shared or Shared(text=record.content)
+    if shared is None and isinstance(record, Mail):
+        shared = as_shared(record)
     name = call.shared.name if call.shared else record.label if record else None
     if title and pointing and pointing.start():  # "reply to this", "pay it"
         return f"{title}: {name}" if name and shared else title, shared

@@ -11,9 +11,9 @@ from gateway.actions.describing import in_full
 from gateway.language.times.when import When
 from routines.lines import describe
 from store import changes, tasks
-from store.records import Priority, Shared, Task
+from store.records import Mail, Priority, Shared, Task
 from store.records.base import joined
-from store.wording import headline
+from store.wording import Local, headline
 
 _MOST_AT_ONCE = 100
 
@@ -39,6 +39,8 @@ def create(call: Call, given: Create) -> Reply:
     if given.known_list and name not in tasks.list_names(call.scope):
         raise Missing(say("Which list? Say “add it to my shopping list”."))
     title, shared = subjects.meant(call, given.title, given.shared) if given.title or call.shared else (None, None)
+    if title is None and isinstance(call.spoken_of(), Mail):
+        title, shared = subjects.meant(call, "this", None)
     given = given.but(title=title, shared=shared, list=name)
     if title is None:
         return create.ask(given, "title", f"What should go on the {name} list?" if name else "What's the task?")
@@ -55,7 +57,7 @@ def create(call: Call, given: Create) -> Reply:
         task = (call.earlier(Task) or Task(title=each)).but(
             title=each, priority=given.priority, list=name, details=details
         )
-        made.append(there.get(each.casefold()) or call.keep(_due(call, task, when)))
+        made.append(there.get(each.casefold()) or call.keep(due(task, when, call.as_sent)))
     if len(made) == 1 and not there.get(title.casefold()):
         return _receipt(call, made[0], when)
     lines = (describe(task, call.local) + (" (already there)" if task in there.values() else "") for task in made)
@@ -69,18 +71,19 @@ def list_meant(call: Call, said: str | None) -> str | None:
     return said and (finding.list_named(call, said) or said)
 
 
-def _due(call: Call, task: Task, when: When | None) -> Task:
+def due(task: Task, when: When | None, local: Local) -> Task:
+    """`local` is as at the moment that the user spoke."""
     if when is None:
         return task.but(due_day=None, due_at=None, alert_at=None, schedule=None)
-    schedule = when.schedule(call.as_sent)
+    schedule = when.schedule(local)
     task = task.but(schedule=schedule if when.rrule else None)
     if not when.timed:
         # "This week" is due by its end; "next week" is for when it starts.
-        day = when.last_day if when.last_day and when.start.date() <= call.as_sent.today else when.start.date()
+        day = when.last_day if when.last_day and when.start.date() <= local.today else when.start.date()
         return task.but(due_day=day, due_at=None, alert_at=None)
     if schedule.first == task.due_at:
         return task
-    alert_at = None if timing.has_passed(schedule.first, call) else schedule.first
+    alert_at = None if schedule.first <= local.now else schedule.first
     return task.but(due_day=None, due_at=schedule.first, alert_at=alert_at)
 
 
@@ -115,11 +118,11 @@ def update(call: Call, given: Update) -> Reply:
     if given.to_list is not None:
         task = task.but(list=list_meant(call, given.to_list or None))
     if given.undated:
-        task = _due(call, task, None)
+        task = due(task, None, call.as_sent)
     elif given.when:
-        task = _due(call, task, timing.usable(call, given.when).over(present, local))
+        task = due(task, timing.usable(call, given.when).over(present, local), call.as_sent)
     elif given.shift:
-        task = _due(call, task, timing.shifted(present, given.shift, local))
+        task = due(task, timing.shifted(present, given.shift, local), call.as_sent)
     return _receipt(call, changes.save(call.scope, task))
 
 

@@ -1,21 +1,21 @@
 """Carries out a model's tool calls, or holds them for a tap, and keeps account of what really happened."""
 
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from typing import Any
 
 from connectors.models.talk import Json, ToolCall, as_data
+from gateway import acting
+from gateway.actions import approvals
 from gateway.actions.declaring import Action, Call, Missing, Refusal, Reply
 from gateway.actions.describing import describe_hit, in_full
 from gateway.actions.finding import Hit
 from gateway.assistant import prompt, tools
 from gateway.assistant.tools import Mistake
-from routines.lines import describe
 from store import changes, history, outside
 from store.messages import Offer
 from store.records import Brief, Note, Ref
 
-APPROVAL_LASTS = timedelta(hours=1)
+_WAITING = "Not done. The user will be shown this change with a button to approve it. Don't call it again."
 _FREE_DELETIONS = 3
 _MOST_PROPOSALS = 20
 _LONGEST_RESULT = 4000
@@ -26,11 +26,8 @@ _FEW = 3
 class Proposal:
     lines: tuple[str, ...]
     """Exactly what it would do."""
-    action: str
-    arguments: Json
-
-    def offer(self, label: str) -> Offer:
-        return Offer(label, self.action, self.arguments, alone=True, lasts=APPROVAL_LASTS)
+    offer: Offer
+    is_outside: bool
 
 
 @dataclass
@@ -38,10 +35,11 @@ class Ledger:
     has_read_outside: bool = False
     receipts: list[Reply] = field(default_factory=list)
     proposals: list[Proposal] = field(default_factory=list)
-    unmended: set[str] = field(default_factory=set)
-    """The writing tools whose last call failed."""
+    unmended: list[tuple[str, int]] = field(default_factory=list)
+    """Each write that failed, with its round. Only a call of that tool in a later round can mend it."""
+    round: int = 0
     made: dict[str, str] = field(default_factory=dict)
-    """Each write so far with its result, so that a model which repeats itself does not do it twice."""
+    """The writes that a model which repeats itself must not get twice, with their results."""
     deletions: int = 0
 
 
@@ -52,13 +50,19 @@ def run(call: Call, ledger: Ledger, called: ToolCall) -> str:
         raise Mistake(f"There is no tool called {called.name[:64]}. Use find_tools.")
     if action.effect == "read":
         return _read(call, ledger, action, tools.exact(call, action, tools.given(called)))
-    ledger.unmended.add(action.name)
-    arguments = tools.exact(call, action, tools.given(called))
-    key = f"{action.name} {sorted(arguments.items())}"
-    if key not in ledger.made:
-        ledger.made[key] = (_propose if _needs_a_tap(ledger, action) else _write)(call, ledger, action, arguments)
-    ledger.unmended.discard(action.name)
-    return ledger.made[key]
+    try:
+        arguments = tools.exact(call, action, tools.given(called))
+        key = f"{action.name} {sorted(arguments.items())}"
+        result = ledger.made.get(key) or _change(call, ledger, action, arguments)
+    except Mistake:
+        ledger.unmended.append((action.name, ledger.round))
+        raise
+    # A change may rightly be made again once another has come between: on, off, on.
+    lasting = {one: said for one, said in ledger.made.items() if ".create " in one or said == _WAITING}
+    ledger.made = {**lasting, key: result}
+    earlier = [one for one in ledger.unmended if one[0] == action.name and one[1] < ledger.round]
+    ledger.unmended = [one for one in ledger.unmended if not earlier or one is not earlier[0]]
+    return result
 
 
 def _needs_a_tap(ledger: Ledger, action: Action[Any]) -> bool:
@@ -71,7 +75,7 @@ def _needs_a_tap(ledger: Ledger, action: Action[Any]) -> bool:
 def _attempt(call: Call, action: Action[Any], arguments: Json) -> Reply:
     try:
         with call.scope.connection.begin_nested():
-            reply = action(call, **arguments)
+            reply = acting.perform(call, action, arguments)
     except Refusal as refusal:
         raise Mistake(_safe(call, str(refusal), arguments, action)) from None
     except Missing as missing:
@@ -85,7 +89,7 @@ def _attempt(call: Call, action: Action[Any], arguments: Json) -> Reply:
 
 def _safe(call: Call, text: str, arguments: Json, action: Action[Any]) -> str:
     """An error may quote its record, and must not be a way for outside text to come in unmarked."""
-    ref = Ref(kind=action.topic, id=arguments.get("id") or 0)
+    ref = Ref(kind=action.topic, id=arguments.get("id") or arguments.get("reply_to") or 0)
     return "That can't be done to this record." if outside.among(call.scope, [ref]) else text
 
 
@@ -97,7 +101,7 @@ def _read(call: Call, ledger: Ledger, action: Action[Any], arguments: Json) -> s
     is_a_list = len(refs) > 1 and action.accepts("offset")
     more = ["There are more: give an offset."] if any(offer.label == "More" for offer in reply.offers) else []
     text = "\n".join([reply.text.partition("\n")[0] if is_a_list else reply.text, *listed, *more])
-    return _marked(call, ledger, text, reply.about, is_outside=reply.brief is not None)
+    return _marked(call, ledger, text, reply.about, is_outside=reply.outside or reply.brief is not None)
 
 
 def _described(call: Call, ref: Ref, *, in_full_: bool) -> str:
@@ -118,51 +122,37 @@ def _marked(call: Call, ledger: Ledger, text: str, about: tuple[Ref, ...], *, is
     return text
 
 
-def _changing(call: Call, action: Action[Any], arguments: Json) -> tuple[Reply, list[history.Entry]]:
-    before = changes.sequence(call.scope)
-    reply = _attempt(call, action, arguments)
-    made = history.since(call.scope, before)
-    if not made and (reply.asking or reply.offers or not reply.about) and action.effect != "outbound":
-        raise Mistake(f"Nothing was changed. {_safe(call, reply.text.partition(chr(10))[0], arguments, action)}")
-    return reply, made
+def _change(call: Call, ledger: Ledger, action: Action[Any], arguments: Json) -> str:
+    """What needs a tap is tried and taken back, so that what the user is shown is what the tap will do."""
+    with call.scope.connection.begin_nested() as trial:
+        before = changes.sequence(call.scope)
+        reply = _attempt(call, action, arguments)
+        made = [entry for entry in history.since(call.scope, before) if entry.origin == "user"]
+        approval = next((offer for offer in reply.offers if offer.lasts), None)
+        if not (made or reply.is_deed or approval or (action.effect == "outbound" and not reply.asking)):
+            if reply.asking or reply.offers or not reply.about:
+                raise Mistake(
+                    f"Nothing was changed. {_safe(call, reply.text.partition(chr(10))[0], arguments, action)}"
+                )
+            return "It was like that already, so nothing has changed."
+        if not (approval or _needs_a_tap(ledger, action)):
+            return _done(call, ledger, action, replace(reply, about=reply.about or tuple(one.ref for one in made[:1])))
+        lines = approvals.preview(call, made, reply) if made else reply.text.split("\n")
+        approval = approval or (
+            approvals.offer("Approve", made, reply) if made else action.approval("Approve", **arguments)
+        )
+        trial.rollback()
+    call.scope.preferences_changed()
+    if len(ledger.proposals) >= _MOST_PROPOSALS:
+        raise Mistake("Too many changes are waiting for the user. Stop here.")
+    ledger.proposals.append(Proposal(tuple(lines), replace(approval, once=False, alone=True), reply.outside))
+    return _WAITING
 
 
-def _write(call: Call, ledger: Ledger, action: Action[Any], arguments: Json) -> str:
-    reply, made = _changing(call, action, arguments)
-    if not made:
-        return "It was like that already, so nothing has changed."
+def _done(call: Call, ledger: Ledger, action: Action[Any], reply: Reply) -> str:
     ledger.deletions += action.name.endswith(".delete")
-    ledger.receipts.append(replace(reply, about=reply.about or tuple(entry.ref for entry in made[:1])))
+    ledger.receipts.append(reply)
     refs = [ref for ref in reply.about if changes.follow(call.scope, ref)]
     foreign = outside.among(call.scope, refs)
     listed = (prompt.name_of(call, ref) if ref in foreign else _described(call, ref, in_full_=False) for ref in refs)
     return "\n".join(("Done.", *listed))
-
-
-def _propose(call: Call, ledger: Ledger, action: Action[Any], arguments: Json) -> str:
-    """It is tried and taken back, so that what the user is shown is what the tap will do."""
-    if len(ledger.proposals) >= _MOST_PROPOSALS:
-        raise Mistake("Too many changes are waiting for the user. Stop here.")
-    with call.scope.connection.begin_nested() as trial:
-        reply, made = _changing(call, action, arguments)
-        lines = (
-            [reply.text] if action.effect == "outbound" else [line for one in made for line in _would(call, one, reply)]
-        )
-        trial.rollback()
-    call.scope.preferences_changed()
-    if not lines:
-        return "It is like that already, so there is nothing to change."
-    ledger.proposals.append(Proposal(tuple(lines), action.name, arguments))
-    return "Not done. The user will be shown this change with a button to approve it. Don't call it again."
-
-
-def _would(call: Call, entry: history.Entry, reply: Reply) -> list[str]:
-    if entry.after is None:
-        return [f"Delete {describe(entry.before, call.local)}"] if entry.before else []
-    first, *rest = in_full(call, entry.after)
-    if entry.before is None:
-        return [f"Add {first}", *rest]
-    was = in_full(call, entry.before)
-    # What one line does not show, such as one occurrence or a setting, the action's own words do.
-    now = [first, *rest] if [first, *rest] != was else reply.text.split("\n")
-    return [f"Change {was[0]}", f"to {now[0]}", *now[1:]]

@@ -1,7 +1,6 @@
 """The tool loop: ask the model, run what it calls, and ask again, for a few rounds at most."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from connectors.models.metered import Caller, Models
@@ -11,6 +10,9 @@ from gateway.assistant import doing, tools, truth
 from gateway.assistant.doing import Ledger
 from gateway.assistant.tools import Mistake
 from store.messages import tidy
+
+Transaction = Callable[[Callable[[Call], str]], str]
+"""Runs some work in a transaction, and again if the work turns out to need the network."""
 
 MOST_ROUNDS = 6
 _MOST_CALLS = 30
@@ -46,7 +48,7 @@ def converse(
     caller: Caller,
     request: Request,
     ledger: Ledger,
-    transaction: Callable[[], AbstractContextManager[Call]],
+    transaction: Transaction,
     show: Callable[[str], None],
 ) -> Ending:
     """Each tool call is a transaction of its own, and none is open while the model thinks."""
@@ -63,6 +65,7 @@ def converse(
         if not answer.calls and answer.stop == "done":
             return Ending(said, None if said or ledger.receipts or ledger.proposals else _TROUBLES["empty"])
         request = replace(request, messages=[*request.messages, answer])
+        ledger.round += 1
         for place, called in enumerate(answer.calls):
             request = _answered(request, called, ledger, transaction, is_over_limit=place >= _MOST_CALLS)
     return Ending(trouble=_TROUBLES["rounds"])
@@ -87,21 +90,23 @@ def _answered(
     request: Request,
     called: ToolCall,
     ledger: Ledger,
-    transaction: Callable[[], AbstractContextManager[Call]],
+    transaction: Transaction,
     *,
     is_over_limit: bool,
 ) -> Request:
     loaded = list(request.tools)
+
+    def work(call: Call) -> str:
+        if called.name != tools.FIND.name:
+            return doing.run(call, ledger, called)
+        found = tools.find(call.actions, str(tools.given(called).get("query", "")))
+        loaded.extend(tool for tool in found if tool not in loaded)
+        return f"You now have: {', '.join(tool.name for tool in found) or 'nothing more'}."
+
     try:
         if is_over_limit:
             raise Mistake("Too many calls at once. Make this one again.")
-        with transaction() as call:
-            if called.name == tools.FIND.name:
-                found = tools.find(call.actions, str(tools.given(called).get("query", "")))
-                loaded += [tool for tool in found if tool not in loaded]
-                result = Result(called, f"You now have: {', '.join(tool.name for tool in found) or 'nothing more'}.")
-            else:
-                result = Result(called, doing.run(call, ledger, called))
+        result = Result(called, transaction(work))
     except Mistake as mistake:
         result = Result(called, f"Error: {mistake}", is_error=True)
     return replace(request, messages=[*request.messages, result], tools=loaded)

@@ -5,24 +5,28 @@ import inspect
 import json
 import textwrap
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, time
 from functools import cache
 from itertools import pairwise
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
 from connectors.models.talk import Json, Tool, ToolCall
 from gateway.actions import timing
 from gateway.actions.declaring import Action, Arguments, Call, Refusal
+from gateway.language.times.when import When
 from gateway.language.words import word_set
-from store import likeness
+from store import changes, likeness
 from store.messages import MAX_MESSAGE, tidy
-from store.schedules import instant
+from store.records import Reminder
+from store.schedules import TICK, instant
+from store.values import Value
 
 FIND = Tool(
     "find_tools",
-    "Load more tools, for: events, tasks, reminders, notes, people, links, routines, briefs or settings.",
+    "Load more tools, for: events, tasks, reminders, notes, people, links, mail, files, routines, briefs or settings.",
     {"type": "object", "properties": {"query": {"type": "string"}}, "required": ["query"]},
 )
 _ALWAYS = ("search.find", "agenda.show")
@@ -33,15 +37,30 @@ _FOR_TOPIC = {
     "notes": ("notes.list", "notes.create", "notes.update", "notes.delete"),
     "people": ("people.show", "people.save", "people.list"),
     "links": ("links.list", "links.create", "links.update"),
+    "email": ("mails.list", "mails.show", "mails.send", "mails.draft", "mails.update", "tasks.create"),
+    "workspace": ("events.create", "events.update", "events.delete", "events.invite", "files.search"),
 }
 _FOR_ANYTHING = ("tasks.list", "reminders.create", "tasks.create", "events.create", "notes.create")
-_ALSO_CALLED = {"calendar": "events", "agenda": "events", "contacts": "people", "lists": "tasks", "library": "links"}
+_ALSO_CALLED = {
+    "calendar": "events",
+    "agenda": "events",
+    "contacts": "people",
+    "lists": "tasks",
+    "library": "links",
+    "inbox": "mails",
+}
 _NOT_TOOLS = (
     "general.",
     "items.",
     "history.",
     "mail.",
     "workspace.",
+    "approvals.",
+    "accounts.disconnect",
+    "accounts.set_default",
+    "mails.confirm",
+    "mails.pick",
+    "mails.open",
     "notices.",
     "settings.web_link",
     "events.ask_for",
@@ -59,6 +78,7 @@ _HINTS = {
     "shift": "ISO 8601 duration: P7D, -PT30M",
     "offset": "Results to skip",
 }
+_REPEATING = ("events", "reminders", "briefs")
 _MOST_FOUND = 10
 
 
@@ -96,7 +116,7 @@ def tool(action: Action[Any]) -> Tool:
         name: _plain({"type": "string"} if name == "when" else field, schema.get("$defs", {}))
         | ({"description": note} if (note := _HINTS.get(name) or notes.get(name)) else {})
         for name, field in schema["properties"].items()
-        if name not in _NOT_ARGUMENTS
+        if name not in _NOT_ARGUMENTS and (action.topic in _REPEATING or name not in ("which", "occurrence"))
     }
     parameters = {
         "type": "object",
@@ -130,6 +150,8 @@ def _plain(schema: Json, definitions: Json) -> Json:
     plain: Json = {name: schema[name] for name in ("type", "enum", "required", "pattern") if name in schema}
     if schema.get("format") == "date":
         plain["format"] = "date"
+    if schema.get("format") == "time":
+        plain["description"] = "HH:MM"
     if "items" in schema:
         plain["items"] = _plain(schema["items"], definitions)
     if "properties" in schema:
@@ -176,9 +198,26 @@ def exact(call: Call, action: Action[Any], arguments: Json) -> Json:
         raise Mistake("; ".join(f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors())) from None
     except Refusal as refusal:
         raise Mistake(f"{refusal} when takes {_WHEN}.") from None
+    checked = _localised(checked, call.local.zone)
     occurrence: datetime | None = getattr(checked, "occurrence", None)
-    if occurrence:
-        checked = checked.but(occurrence=occurrence if occurrence.tzinfo else instant(occurrence, call.local.zone))
+    reminder = (
+        changes.get(call.scope, Reminder, arguments.get("id", 0))
+        if occurrence and action.topic == Reminder.KIND
+        else None
+    )
+    if occurrence and reminder and reminder.schedule.next_after(occurrence - TICK) != occurrence:
+        raise Mistake("That reminder has no such occurrence. Leave it out for the next one.")
     if occurrence and action.accepts("which") and "which" not in arguments:
         checked = checked.but(which="one")
-    return checked.stored()
+    return dict(checked.stored())
+
+
+def _localised(value: Any, zone: ZoneInfo) -> Any:
+    """A moment with no offset is the user's wall time, and a time of day is theirs whatever offset it has."""
+    if isinstance(value, Value) and not isinstance(value, When):
+        return value.but(**{name: _localised(one, zone) for name, one in vars(value).items()})
+    if isinstance(value, list | tuple):
+        return type(value)(_localised(one, zone) for one in value)
+    if isinstance(value, datetime):
+        return value if value.tzinfo else instant(value, zone)
+    return value.replace(tzinfo=None) if isinstance(value, time) else value

@@ -1,6 +1,7 @@
 """The reply to a model's turn. What changed is told by receipts alone, whatever the model says."""
 
 import re
+from dataclasses import replace
 
 from gateway.actions.declaring import Reply
 from gateway.assistant.doing import Ledger
@@ -22,11 +23,13 @@ _CLAIM = re.compile(
     rf"|(?:^|[.!,:—-] *|✅ *)(?:\W*)(?:all |both |everything |\w+ )?{_DEED}\b"
     rf"|\b(?:it|that|this|they|those|your|all|both|everything|tasks?|reminders?|events?|notes?|meetings?)\b[^.!?\n]{{0,60}}?"
     rf"(?:['’]s|['’]re| is| are| was| were| been)(?: now| all)? (?:{_DEED}|gone|(?:on|in) your)\b"
-    rf"|✅|{_ELSEWHERE}|\bconsider it\b",
+    rf"|✅|{_ELSEWHERE}|\bconsider it\b"
+    r"|(?:\b(?:is|are)|['’]s|['’]re) now\b|\bnow (?:starts|begins|ends|runs|fires|repeats)\b",
     re.IGNORECASE | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +")
 _ASKS_FOR_WORDS = words.word_set("tell explain write summarise summarize translate describe compare suggest help give")
+_OPENS_A_QUESTION = words.QUESTION_WORDS | words.AUXILIARIES | {"shall", "should", "would", "could", "can"}
 _ENGLISH = words.word_set("the is are you your it of and to that with for i be has have on")
 
 
@@ -39,14 +42,19 @@ def _needs_denial(asked: str, said: str, ledger: Ledger) -> bool:
     if ledger.unmended or claims_a_change(said):
         return True
     first, answer = [*likeness.plain_words(asked), ""][0], likeness.plain_words(said)
-    is_question = first in words.QUESTION_WORDS | _ASKS_FOR_WORDS or (
-        asked.endswith("?") and first not in ("can", "could", "would", "will")
+    is_question = likeness.plain_words(asked)[1:2] != ["about"] and (
+        first in words.QUESTION_WORDS | _ASKS_FOR_WORDS
+        or (asked.endswith("?") and first not in ("can", "could", "would", "will"))
     )
     is_readable = first in words.QUESTION_WORDS | words.AUXILIARIES | _ASKS_FOR_WORDS or not _ENGLISH.isdisjoint(answer)
-    return not (is_question and is_readable) and not (said.endswith("?") and not _SENTENCE_END.search(said))
+    only_asks = said.endswith("?") and not _SENTENCE_END.search(said) and answer[:1] and answer[0] in _OPENS_A_QUESTION
+    return not (is_question and is_readable) and not only_asks
 
 
 def _without_claims(said: str) -> str:
+    """Claims in another language can't be told from the rest, so none of that is kept."""
+    if len(spoken := likeness.plain_words(said)) > 4 and (_ENGLISH | {"a", "in", "at", "me", "an"}).isdisjoint(spoken):
+        return ""
     kept = (" ".join(one for one in _SENTENCE_END.split(line) if not claims_a_change(one)) for line in said.split("\n"))
     return "\n".join(kept).strip()
 
@@ -54,8 +62,7 @@ def _without_claims(said: str) -> str:
 def reply(ledger: Ledger, asked: str, said: str, trouble: str | None) -> Reply:
     from gateway.assistant import markdown  # Its parser is slow to import, and most messages never need it.
 
-    # Of several receipts for one record, the last is how it stands.
-    receipts = list({receipt.about: receipt for receipt in ledger.receipts}.values())
+    receipts = ledger.receipts
     blocks: list[list[str | Line]] = [[line for receipt in receipts for line in receipt.lines]]
     if receipts and ledger.unmended:
         blocks.append(["Part of that couldn't be done. Only what is listed here has changed."])
@@ -69,12 +76,15 @@ def reply(ledger: Ledger, asked: str, said: str, trouble: str | None) -> Reply:
         for number, proposal in enumerate(ledger.proposals, 1):
             mark = f"{number}. " if ledger.proposals[1:] else ""
             blocks[-1] += [mark + proposal.lines[0], *proposal.lines[1:]]
-            offers.append(proposal.offer(f"Approve {number}" if mark else "Approve"))
+            offers.append(replace(proposal.offer, label=f"{proposal.offer.label} {mark[:-2]}".strip()))
     if not receipts and (ledger.proposals or trouble or _needs_denial(asked, said, ledger)):
         blocks.append([NOTHING_CHANGED])
     lines = [line for block in filter(None, blocks) for line in ("", *block)][1:]
     about = tuple(dict.fromkeys(ref for receipt in receipts for ref in receipt.about))
-    return Reply(tuple(lines), tuple(offers), about, outside=ledger.has_read_outside)
+    is_outside = any(
+        (ledger.has_read_outside, *(one.is_outside for one in ledger.proposals), *(one.outside for one in receipts))
+    )
+    return Reply(tuple(lines), tuple(offers), about, outside=is_outside)
 
 
 def recovered(local: Local, made: list[changes.Change]) -> Reply:

@@ -10,7 +10,9 @@ from connectors.models.talk import ModelFailure
 from gateway.actions.declaring import Call, Reply
 from gateway.assistant import loop, prompt, tools, truth
 from gateway.assistant.doing import Ledger
+from gateway.fetching import Fetcher
 from gateway.language import classifier
+from gateway.language.intents import Route
 from gateway.language.text import Text
 from gateway.presence import Presence
 from routines import summary
@@ -86,7 +88,9 @@ class ModelTurn:
             inbox.rewrite(scope, heard)
         return heard
 
-    def answer(self, call_in: Callable[[Scope], Call], topic: str) -> Callable[[Call], Reply]:
+    def answer(
+        self, call_in: Callable[[Scope], Call], fetcher: Fetcher, route: Route, topic: str
+    ) -> Callable[[Call], Reply]:
         """Gives what makes the reply, to be called in the transaction that ends the turn."""
         with self.database.read() as connection:
             call = call_in(Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id))
@@ -97,15 +101,20 @@ class ModelTurn:
         jpeg, text = self._fetch(photo) if photo else None, self.entry.incoming.text or _ABOUT_A_PHOTO
         with self.database.read() as connection:
             call = call_in(Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id))
-            loaded = tools.for_topic(call.actions, "events" if jpeg else _topic(call, text, topic))
+            loaded = tools.for_topic(
+                call.actions,
+                "events" if jpeg else route if route in ("email", "workspace") else _topic(call, text, topic),
+            )
             request = prompt.first_request(call, text, shared, jpeg, loaded)
         ledger = Ledger(has_read_outside=bool(jpeg or (shared and shared.text)))
 
-        @contextmanager
-        def transaction() -> Iterator[Call]:
+        def once(work: Callable[[Call], str]) -> str:
             # A tool says what it means by id, so it gets none of the chat's "it" and "this".
             with self._writing() as scope:
-                yield Call(scope, call.sent_at, call.site, call.actions)
+                return work(Call(scope, call.sent_at, call.site, call.actions, fetcher=fetcher, channel=call.channel))
+
+        def transaction(work: Callable[[Call], str]) -> str:
+            return fetcher.around(lambda: once(work))
 
         try:
             ending = loop.converse(self.models, self._caller, request, ledger, transaction, self.presence.draft)

@@ -27,6 +27,8 @@ MENU = {
 }
 _UNLISTED = {
     "overview": Intent("agenda.overview"),
+    "accounts": Intent("accounts.list"),
+    "sync": Intent("accounts.sync"),
     "briefs": Intent("briefs.list"),
     "start": Intent("general.greet", route="general"),
     "cancel": Intent("general.never_mind", route="general"),

@@ -23,6 +23,8 @@ class Intent:
     """The reading is so loose that it is not worth mentioning if it comes to nothing."""
     taken_as: tuple[str, Effect] | None = None
     """For a guess, the topic and effect that were guessed, which the action that offers them does not have."""
+    provider: str | None = None
+    """Google or Microsoft, where the user named it."""
     doubtful: bool = False
     """It is the best that can be done here, and a model would do better."""
 

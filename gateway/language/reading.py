@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from gateway.language import commands, guessing
+from gateway.language import commands, guessing, workspace
 from gateway.language.intents import Intent
 from gateway.language.slots import SLOTS
 from gateway.language.slots.titles import Found
@@ -50,6 +50,8 @@ def read(raw: str, local: Local) -> Reading:
         intents = splitter.intents(command)
     except TooMany:
         return Reading((explanation(f"I take up to {MOST_REQUESTS} requests in one message, so I did none of those."),))
+    if len(intents) == 1 and intents[0].route == "workspace":
+        intents = [workspace.resolved(command, intents[0], splitter.intents)]
     first = intents[0]
     if command != raw and first.action == "general.unsure":  # A command that we don't have is nothing to keep.
         return Reading((Intent(first.action, route="general"),))

@@ -30,7 +30,8 @@ _OPENER = re.compile(
     r"|event|contact|idea|remember|search|find|done|https?:|www\.|shopping)",
     re.IGNORECASE,
 )
-_OF_A_ROUTINE = re.compile(r"brief|follow|review|watch|mention|\bdue\b|deadline|summary", re.IGNORECASE)
+_OF_A_ROUTINE = re.compile(r"brief|follow|review|watch|mention|\bdue\b|deadline|summary|mail|reply", re.IGNORECASE)
+_WHOLE = ("routines.create", "mails.send", "mails.draft", "mails.pick")
 _SECOND_THOUGHTS = ("no ", "not ", "wait", "sorry", "actually", "i mean", "make that")
 _CLOSED = (" list", " calendar", " tasks", " contacts", " notes")
 _REPORTING = {"say", "tell", "ask", "confirm", "check", "let", "mention", "see"}
@@ -118,8 +119,8 @@ class Splitter:
     def _within_line(self, line: _Piece) -> list[_Piece]:
         raw = line.raw
         cuts = [] if "\n" in raw or len(raw) > _LONGEST_LINE else list(_CUT.finditer(raw))[:_MOST_CUTS]
-        if cuts and _OF_A_ROUTINE.search(raw) and (whole := self._sentence(raw)) and whole.action == "routines.create":
-            return [line]  # Its clauses say when and how, though each may look like a request.
+        if cuts and _OF_A_ROUTINE.search(raw) and (whole := self._sentence(raw)) and whole.action in _WHOLE:
+            return [line]  # Its clauses are all its own, though each may look like a request.
         pieces, current, start = [], replace(line, raw=""), 0
         for index, cut in enumerate(cuts):
             said = current.raw + raw[start : cut.start()]
@@ -196,7 +197,7 @@ class Splitter:
 
 def _holds_lines(intent: Intent) -> bool:
     """Whether further lines are its own: a note's text, a contact's details, a list's items."""
-    return intent.action in ("notes.create", "people.save") or intent.arguments.get("list") is not None
+    return intent.action in ("notes.create", "people.save", *_WHOLE[1:]) or intent.arguments.get("list") is not None
 
 
 def _takes_more(head: Intent, line: Request) -> bool:
@@ -207,7 +208,7 @@ def _takes_more(head: Intent, line: Request) -> bool:
         return first in ("at", "in", "with", "on", "location", "for") or bool(
             line.text.times.exactly(0, len(line.text.tokens))
         )
-    return head.action in _MAKERS or head.action == "tasks.list"
+    return head.action in (*_MAKERS, *_WHOLE[1:], "tasks.list")
 
 
 def _lacks_a_subject(intent: Intent) -> bool:
@@ -219,6 +220,8 @@ def _lacks_a_subject(intent: Intent) -> bool:
 
 
 def _stands_alone(own: Intent, head: Intent | None) -> bool:
+    if head and head.route == "email":
+        return False
     if head is None:
         return not own.loose and not _lacks_a_subject(own)
     if head.action == "notes.create":

@@ -8,9 +8,9 @@ from routines.briefs import writing
 from routines.briefs.writing import Written, capped, entries
 from routines.lines import dotted
 from routines.related import Meeting
-from store import likeness
+from store import accounts, likeness
 from store.messages import Draft, Line, Offer, heading
-from store.records import Brief, BriefKind, Capability, Link, Note, Person, Task
+from store.records import Brief, BriefKind, Capability, Link, Mail, Note, Person, Task
 from store.scope import Scope
 from store.wording import Local, headline, listed
 
@@ -47,6 +47,7 @@ def before(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written 
         "Tasks": capped(entries(still_open, local)),
         "Notes": capped(entries((note for note in meeting.related(Note) if not note.archived), local)),
         "Links": capped(entries(meeting.related(Link), local), 3),
+        "Recent mail": entries(sorted(meeting.related(Mail), key=lambda mail: mail.at, reverse=True)[:3], local),
         LAST_MET: [Entry(agenda.describe_occurrence(last, local), last.ref)] if last else [],
     }
     offers = [agenda.tick(task, local) for task in still_open[:3]]
@@ -84,5 +85,7 @@ def after(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written:
         Offer("Make it a task", "tasks.create", errand, once=True),
         Offer("Add a note", "events.ask_for", {"id": one.event.id, "detail": "text"}, alone=True),
     )
-    draft = Draft(lines, offers)
+    can_send = meeting.addresses and accounts.every(scope, "mail")
+    by_mail = (Offer("Send by email", "mails.follow_up", {"key": blank.key}),) if can_send else ()
+    draft = Draft(lines, (*by_mail, *offers))
     return Written(blank.but(content=draft.text, made_at=scope.now), draft)

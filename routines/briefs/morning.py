@@ -7,7 +7,7 @@ from routines import agenda, catalog
 from routines.briefs import writing
 from routines.briefs.writing import Written
 from routines.outlook import Outlook
-from store import changes, notes, tasks
+from store import accounts, changes, notes, tasks
 from store.findings import Finding
 from store.messages import Offer
 from store.records import Brief, Record, Ref, Task
@@ -46,7 +46,8 @@ def compose(outlook: Outlook, topic: str | None = None, noticed: tuple[Finding, 
     blank = Brief(key=writing.key("morning", local.today, topic), kind="morning", title=title, content="", topic=topic)
     found = writing.written(scope, blank, "☀️", sections, offers)
     watched = [one.topic for one in outlook.routines if one.capability == "topic-watch" and one.topic]
-    if found is None or topic or not watched:
+    footer = [*accounts.staleness(scope), *([f"👁 Watching {listed(watched)}"] if watched and not topic else [])]
+    if found is None or not footer:
         return found
-    # This line is no reason to send a brief. Nor is it stored, or each watch would find its own name there.
-    return replace(found, draft=replace(found.draft, lines=(*found.draft.lines, "", f"👁 Watching {listed(watched)}")))
+    # These lines are no reason to send a brief. Nor are they stored, or each watch would find its own name there.
+    return replace(found, draft=replace(found.draft, lines=(*found.draft.lines, "", *footer)))

@@ -8,7 +8,7 @@ from routines.agenda import Entry
 from routines.lines import describe
 from store.likeness import plain_words
 from store.messages import Draft, Offer, heading
-from store.records import Brief, BriefKind, Note, Occurrence, Record
+from store.records import Brief, BriefKind, Mail, Note, Occurrence, Record
 from store.records.base import opening
 from store.scope import Scope
 from store.wording import Local
@@ -35,7 +35,8 @@ def entry(record: Record, local: Local) -> Entry:
     """A note shows more of itself than its title."""
     if isinstance(record, Note) and record.content.startswith(record.title.removesuffix("…")):
         record = record.but(title=opening(" ".join(record.content.split()), 200))
-    return Entry(describe(record, local), record.ref)
+    snippet = f" · {opening(record.snippet, 120)}" if isinstance(record, Mail) and record.snippet else ""
+    return Entry(describe(record, local) + snippet, record.ref)
 
 
 def entries(records: Iterable[Record], local: Local) -> list[Entry]:

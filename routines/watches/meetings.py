@@ -10,7 +10,7 @@ from routines.outlook import Outlook
 from routines.related import Meeting
 from routines.tidings import Tiding
 from routines.watches.radar import is_daily
-from store import briefs, evidence, likeness, notices
+from store import briefs, evidence, history, likeness, notices
 from store.evidence import Grounds
 from store.records import Brief, Occurrence, Reminder, Routine, Task
 
@@ -89,6 +89,8 @@ def after(outlook: Outlook, routine: Routine) -> list[Tiding]:
         is_worth_one = routine.topic or (meeting.is_one and (meeting.people or not is_daily(one.event.schedule)))
         if not is_worth_one or not _is_open(outlook, routine, one) or _is_followed_up(outlook, meeting):
             continue
+        if one.event.source != "local" and (history.first_seen(outlook.scope, one.event.ref) or one.end) > one.end:
+            continue  # It was over before it was synced or imported.
         found = meetings.after(outlook.scope, meeting, routine.topic)
         if not _recent(outlook, one, found.brief):
             grounds = Grounds(why="This meeting had ended, and you had no follow-up for it.")

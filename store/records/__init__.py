@@ -5,6 +5,7 @@ from store.records.base import Channel, File, Record, Ref, Shared
 from store.records.calendar import Departure, Event, Occurrence
 from store.records.errands import Priority, Reminder, Snooze, Task
 from store.records.knowledge import Labelled, Link, Note, Person
+from store.records.mail import Mail
 
 __all__ = [
     "RECORD_TYPES",
@@ -17,6 +18,7 @@ __all__ = [
     "File",
     "Labelled",
     "Link",
+    "Mail",
     "Note",
     "Occurrence",
     "Person",
@@ -33,5 +35,5 @@ __all__ = [
 ]
 
 RECORD_TYPES: dict[str, type[Record]] = {
-    kind.KIND: kind for kind in (Preferences, Reminder, Task, Event, Note, Person, Link, Routine, Brief)
+    kind.KIND: kind for kind in (Preferences, Reminder, Task, Event, Note, Person, Link, Routine, Brief, Mail)
 }

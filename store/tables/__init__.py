@@ -1,5 +1,6 @@
 """The schema as it stands. A change here needs a migration; a test compares the two."""
 
+from store.tables.accounts import accounts, collections, effects, mails, pushes, twins
 from store.tables.base import metadata, users
 from store.tables.plumbing import (
     buttons,
@@ -20,15 +21,19 @@ from store.tables.plumbing import (
 from store.tables.records import briefs, events, links, notes, people, preferences, reminders, routines, tasks
 
 __all__ = [
+    "accounts",
     "briefs",
     "buttons",
     "changes",
+    "collections",
     "conditions",
+    "effects",
     "events",
     "findings",
     "inbox",
     "jobs",
     "links",
+    "mails",
     "marks",
     "mentions",
     "metadata",
@@ -38,11 +43,13 @@ __all__ = [
     "outbox",
     "people",
     "preferences",
+    "pushes",
     "questions",
     "reminders",
     "routines",
     "summaries",
     "tasks",
     "tokens",
+    "twins",
     "users",
 ]

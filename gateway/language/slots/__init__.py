@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from gateway.language import places
-from gateway.language.slots import authoring, errands, events, library, people, routines, targets, times, titles
+from gateway.language.slots import authoring, errands, events, library, mail, people, routines, targets, times, titles
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 
@@ -105,6 +105,17 @@ SLOTS = {
     "tie": Slot(people.tie, 4),
     "job": Slot(people.job, 5),
     "past": Slot(people.past, 5),
+    # Mail and accounts
+    "recipients": Slot(partial(mail.people, name="to"), 7),
+    "guests": Slot(partial(mail.people, name="who"), 7),
+    "sender": Slot(partial(mail.people, name="sender"), 4),
+    "senders": Slot(mail.senders, 3),
+    "mail_about": Slot(partial(mail.about, name="about"), 8, is_open=True),
+    "subject": Slot(partial(mail.about, name="subject"), 8, is_open=True),
+    "calendar_name": Slot(partial(mail.about, name="name"), 5, is_open=True),
+    "since": Slot(mail.since, 2),
+    "body": _open(mail.body, 0),
+    "mail_when": Slot(mail.at, 8),
     # Routines
     "topic": Slot(routines.topic, 12, is_open=True),
     "one_topic": Slot(routines.one_topic, 12, is_open=True),

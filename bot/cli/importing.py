@@ -1,0 +1,53 @@
+"""`secondbrain import`"""
+
+import sys
+from functools import partial
+from pathlib import Path
+from time import monotonic
+from typing import Annotated
+
+import typer
+
+from store.errors import Problem, StoreProblem
+
+_SAY_EVERY = 2.0
+
+
+def import_(
+    files: Annotated[list[Path], typer.Argument(help="Files, or folders of Markdown notes.")],
+    day_first: Annotated[
+        bool | None, typer.Option("--day-first/--month-first", help="How 03/04 is meant, where a file does not show.")
+    ] = None,
+) -> None:
+    """Take in calendars, contacts, tasks, notes, bookmarks or an export."""
+    from bot import settings, wiring
+    from connectors.formats import recognising
+    from gateway import importing
+
+    said_at, refused = monotonic(), []
+
+    def progress(done: int, total: int) -> None:
+        nonlocal said_at
+        if monotonic() - said_at >= _SAY_EVERY:
+            said_at = monotonic()
+            print(f"  {done:,} of {total:,}", file=sys.stderr)
+
+    with wiring.opened(settings.load()) as brain:
+        for file in files:
+            try:
+                report = importing.take(
+                    brain.database,
+                    brain.clock,
+                    brain.owner_id,
+                    partial(recognising.path, file),
+                    progress,
+                    is_day_first=day_first,
+                )
+            except StoreProblem:
+                raise
+            except Problem as problem:
+                refused.append(f"{file} was not imported. {problem}")
+            else:
+                print(f"{file}:", "\n".join(report.lines(None)))
+    if refused:
+        raise Problem(" ".join(refused))

@@ -1,0 +1,1 @@
+"""CalDAV and CardDAV, and calendar feeds."""

@@ -1,0 +1,1 @@
+"""The files that other products write, and ours."""

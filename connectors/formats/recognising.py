@@ -1,0 +1,138 @@
+"""Tells what a file is from what it holds, and reads it."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path, PurePath
+
+from connectors.formats import (
+    bookmarks,
+    contact_sheets,
+    ics,
+    markdown_notes,
+    own_export,
+    sheets,
+    textfiles,
+    todoist,
+    vcard,
+)
+from connectors.formats.batch import Batch, Item
+from store.errors import Problem
+from store.wording import Local
+
+LIMIT = 100 * 2**20
+_NOTES = (".md", ".markdown", ".txt")
+_KNOWN = "I can import .ics, .vcf, contacts or Todoist CSV, bookmarks, Markdown notes and my own export."
+_LONGEST_NOTE = 2**20
+
+
+@dataclass(frozen=True)
+class Reading:
+    local: Local
+    dating: todoist.Dating
+    day_first: bool | None = None
+    """None unless the user has said."""
+
+
+def _check_size(size: int) -> None:
+    if size > LIMIT:
+        raise Problem(f"It is over the limit of {LIMIT // 2**20} MB. Split it, and import the parts.")
+
+
+def path(where: Path, how: Reading) -> Batch:
+    try:
+        if not where.is_dir():
+            _check_size(where.stat().st_size)
+            with where.open("rb") as file:
+                return content(
+                    file.read(LIMIT + 1), where.name, how, datetime.fromtimestamp(where.stat().st_mtime, UTC)
+                )
+        found = sorted(one for one in where.rglob("*") if _is_a_note(one.relative_to(where)) and one.is_file())
+        _check_size(sum(one.stat().st_size for one in found))
+    except OSError as error:
+        raise Problem(f"It cannot be read: {error.strerror}. Check the path and its permissions.") from error
+    return _notes(_on_disk(where, found))
+
+
+def _is_a_note(name: PurePath) -> bool:
+    return name.suffix.lower() in _NOTES and not any(part.startswith((".", "__MACOSX")) for part in name.parts)
+
+
+def _on_disk(folder: Path, found: list[Path]) -> Iterator[tuple[str, bytes | None, datetime]]:
+    for one in found:
+        try:
+            yield one.relative_to(folder).as_posix(), one.read_bytes(), datetime.fromtimestamp(one.stat().st_mtime, UTC)
+        except OSError:
+            yield one.relative_to(folder).as_posix(), None, datetime.min
+
+
+def _notes(files: Iterable[tuple[str, bytes | None, datetime]]) -> Batch:
+    batch = Batch()
+    for name, raw, written_at in files:
+        text = textfiles.decode(raw) if raw is not None and len(raw) <= _LONGEST_NOTE else None
+        if text is None or "\0" in text:
+            batch.problems.append(f"{name}: it is unreadable, not text, or over 1 MB.")
+        elif note := markdown_notes.note(text, name, written_at):
+            batch.items.append(Item(note))
+    if not batch.items and not batch.problems:
+        raise Problem("There is no Markdown note with anything in it there.")
+    return batch
+
+
+def content(raw: bytes, name: str, how: Reading, written_at: datetime) -> Batch:
+    _check_size(len(raw))
+    if raw.startswith(b"PK\x03\x04"):
+        return _archive(raw, how, written_at)
+    # A long line may be folded in the middle of a character.
+    text = textfiles.decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", raw))
+    opening = text[:4000]
+    if PurePath(name).suffix.lower() in _NOTES[:2]:
+        return _notes([(name, raw, written_at)])
+    if re.search(r"(?im)^\s*BEGIN:V(?:CALENDAR|EVENT)", opening):
+        return ics.read(text, how.local.zone)
+    if re.search(r"(?im)^\s*BEGIN:VCARD", opening):
+        return vcard.read(text)
+    if re.search(r"(?i)NETSCAPE-Bookmark-file|<DT><A ", opening):
+        return bookmarks.read(text)
+    if opening.lstrip().startswith(("{", "[")):
+        return own_export.read(text, how.local)
+    if (rows := sheets.table(text, todoist.is_header)) is not None:
+        project = re.sub(r"\s*\[\w+\]$", "", PurePath(name).stem).lower()
+        is_plain = not re.search(r"\[\w+\]$", PurePath(name).stem) or project == "inbox"
+        return todoist.read(rows, None if is_plain else project, how.dating, how.day_first)
+    if (rows := sheets.table(text, contact_sheets.is_header)) is not None:
+        return contact_sheets.read(rows, how.local.today, how.day_first)
+    if PurePath(name).suffix.lower() in _NOTES:
+        return _notes([(name, raw, written_at)])
+    raise Problem(f"It is {'not in a form that I know' if text.strip() else 'empty'}. {_KNOWN}")
+
+
+def _archive(raw: bytes, how: Reading, written_at: datetime) -> Batch:
+    """As Google Calendar, Todoist and Notion export. It is read in memory, and nothing in it is written to disk."""
+    whole = Batch()
+    try:
+        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
+            wanted = (".ics", ".vcf", ".csv", *_NOTES[:2])
+            members = [
+                one
+                for one in archive.infolist()
+                if one.filename.lower().endswith(wanted) and "__MACOSX" not in one.filename
+            ]
+            _check_size(sum(one.file_size for one in members))
+            files = [(one.filename, archive.read(one)) for one in members]
+    except (zipfile.BadZipFile, RuntimeError, NotImplementedError, OSError, EOFError, zlib.error):
+        raise Problem("It is a zip file that is damaged or has a password.") from None
+    if not files:
+        raise Problem(f"It is a spreadsheet or archive with nothing that I can read. {_KNOWN}")
+    for name, data in files:
+        try:
+            batch = content(data, name, how, written_at) if not data.startswith(b"PK\x03\x04") else Batch()
+        except Problem as problem:
+            batch = Batch(problems=[str(problem)])
+        whole.items += batch.items
+        whole.problems += [f"{name}: {problem}" for problem in batch.problems]
+    return whole

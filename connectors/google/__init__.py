@@ -1,0 +1,1 @@
+"""Google Calendar, Contacts, Gmail and Drive, by their REST APIs."""

@@ -1,0 +1,208 @@
+"""Google Calendar. A series is its master and its exceptions, which Google lists apart and we put together."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime, timedelta
+from hashlib import sha256
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from connectors import letters, oauth, web
+from connectors.formats import ics, series, zones
+from connectors.formats.batch import BadEntry
+from connectors.formats.series import Entry, Moment
+from connectors.oauth import Session
+from connectors.services import Listing, Remote, Trouble
+from connectors.web import Json
+from store.accounts import Collection
+from store.records import Event, Occurrence
+from store.schedules import Clock
+
+_API = "https://www.googleapis.com/calendar/v3"
+_FIRST_SYNC_REACH = timedelta(days=365)
+_TELL_GUESTS = {"sendUpdates": "all"}
+
+
+class GoogleCalendars:
+    def __init__(self, session: Session, zone: ZoneInfo, clock: Clock) -> None:
+        self._session, self._zone, self._clock = session, zone, clock
+
+    def _pages(self, url: str, **asked: object) -> list[Json]:
+        def get(before: Json | None) -> Json:
+            page = {"pageToken": before["nextPageToken"]} if before else {}
+            return self._session.call("GET", url, params={**asked, **page}).checked().json
+
+        return list(oauth.pages(get, "nextPageToken"))
+
+    def _items(self, url: str, **asked: object) -> list[Json]:
+        return [item for page in self._pages(url, **asked) for item in page.get("items", ())]
+
+    def collections(self) -> list[Collection]:
+        """Those that the user shows in Google's own pages, their main one first."""
+        shown = [
+            one for one in self._items(f"{_API}/users/me/calendarList") if one.get("selected") or one.get("primary")
+        ]
+        return [
+            Collection(
+                use="calendar",
+                key=one["id"],
+                name=one.get("summaryOverride") or one.get("summary", ""),
+                writable=one["accessRole"] in ("owner", "writer"),
+            )
+            for one in sorted(shown, key=lambda one: not one.get("primary"))
+        ]
+
+    def changes(self, calendar: Collection, etags: Mapping[str, str | None]) -> Listing[Event]:
+        since = None if calendar.cursor else self._clock() - _FIRST_SYNC_REACH
+        asked = {"timeMin": since.isoformat()} if since else {"syncToken": calendar.cursor}
+        try:
+            pages = self._pages(_url(calendar), showDeleted=True, maxResults=1000, **asked)
+        except Trouble as trouble:
+            if trouble.why != "gone" or since:
+                raise
+            return self.changes(calendar.but(cursor=None), etags)
+        with web.reading():
+            listing = Listing[Event](cursor=pages[-1]["nextSyncToken"], is_whole=bool(since), since=since)
+            groups: dict[str, dict[str, Json]] = {}
+            for item in (item for page in pages for item in page.get("items", ())):
+                groups.setdefault(item.get("recurringEventId") or item["id"], {})[item["id"]] = item
+            for key, items in groups.items():
+                is_all_here = key in items and (since or not items[key].get("recurrence"))
+                try:
+                    listing.changed.append(
+                        self._remote(key, items) if is_all_here else self._whole(calendar, key, items)
+                    )
+                except BadEntry:
+                    listing.unchanged.add(key)
+        return listing
+
+    def _whole(self, calendar: Collection, key: str, items: dict[str, Json]) -> Remote[Event]:
+        """A listing has only the parts of a series that changed. A guest of one part never gets its master."""
+        answer = self._session.call("GET", _url(calendar, key))
+        master = {} if answer.status in (404, 410) else answer.checked().json
+        uid = (
+            master.get("iCalUID")
+            if master.get("recurrence")
+            else None
+            if master
+            else next((one["iCalUID"] for one in items.values() if "iCalUID" in one), None)
+        )
+        parts = {one["id"]: one for one in self._items(_url(calendar), iCalUID=uid, showDeleted=True)} if uid else {}
+        return self._remote(key, {**parts, **({key: master} if master else {})})
+
+    def _remote(self, key: str, items: dict[str, Json]) -> Remote[Event]:
+        entries = {name: self._entry(item) for name, item in sorted(items.items())}
+        master = entries.get(key) or next((one for one in entries.values() if not one.is_off), None)
+        others = [
+            one for name, one in entries.items() if one is not master and items[name].get("recurringEventId") == key
+        ]
+        digest = sha256(repr(others).encode()).hexdigest()[:16]
+        is_off = master is None or master.is_off
+        return Remote(
+            key,
+            f"{items.get(key, {}).get('etag', '')} {digest}",
+            None if master is None or is_off else series.event(master, others),
+        )
+
+    def _moment(self, said: Json | None) -> Moment | None:
+        if not said or "dateTime" not in said:
+            return date.fromisoformat(said["date"]) if said else None
+        zone, moment = zones.named(said.get("timeZone", "")) or self._zone, datetime.fromisoformat(said["dateTime"])
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+    def _entry(self, item: Json) -> Entry:
+        people = [one for one in item.get("attendees", ()) if not one.get("resource")]
+        is_declined = any(one.get("self") and one.get("responseStatus") == "declined" for one in people)
+        description = item.get("description", "")
+        repeat = (
+            ics.Reader(self._zone).entry(ics.component(item["recurrence"])) if item.get("recurrence") else Entry(None)
+        )
+        return replace(
+            repeat,
+            start=self._moment(item.get("start")),
+            end=self._moment(item.get("end")),
+            title=item.get("summary", ""),
+            location=item.get("location") or item.get("hangoutLink", ""),
+            description=letters.from_html(description) if "</" in description or "<br" in description else description,
+            guests=tuple(one["email"] for one in people if "email" in one and not one.get("self")),
+            original=self._moment(item.get("originalStartTime")),
+            is_off=is_declined or item.get("status") == "cancelled" or item.get("eventType") == "workingLocation",
+        )
+
+    def key_for(self, calendar: Collection, unique: str) -> str:
+        return unique
+
+    def get(self, calendar: Collection, key: str) -> Remote[Event]:
+        with web.reading():
+            return self._whole(calendar, key, {})
+
+    def create(self, calendar: Collection, key: str, event: Event) -> Remote[Event]:
+        body = {"id": key, **_fields(event), "attendees": [{"email": one} for one in event.attendees]}
+        answer = self._session.call("POST", _url(calendar), params=_TELL_GUESTS, json=body)
+        if answer.status != 409:  # With that, an earlier try got through.
+            answer.checked()
+        return self._with_exceptions(calendar, key, None, event)
+
+    def update(self, calendar: Collection, key: str, etag: str, base: Event, event: Event) -> Remote[Event]:
+        """Only what has changed is sent, so that what we don't keep, such as guests' replies, stays as it is."""
+        was, now = _fields(base), _fields(event)
+        body = {name: value for name, value in now.items() if value != was[name]}
+        if invited := sorted(set(event.attendees) - set(base.attendees)) or set(base.attendees) - set(event.attendees):
+            there = self._session.call("GET", _url(calendar, key)).checked().json.get("attendees", [])
+            dropped = set(base.attendees) - set(event.attendees)
+            kept = [one for one in there if one.get("email", "").lower() not in dropped]
+            body["attendees"] = [*kept, *({"email": one} for one in invited if one not in dropped)]
+        if "recurrence" in body and event.schedule.rrule:
+            body["recurrence"] += self._dates(calendar, key)
+        if body:
+            self._patch(calendar, key, etag.partition(" ")[0], body)
+        return self._with_exceptions(calendar, key, base, event)
+
+    def _dates(self, calendar: Collection, key: str) -> list[str]:
+        there = self._session.call("GET", _url(calendar, key)).checked().json.get("recurrence", [])
+        return [line for line in there if not line.upper().startswith("RRULE")]
+
+    def _patch(self, calendar: Collection, key: str, etag: str, body: Json) -> None:
+        self._session.call("PATCH", _url(calendar, key), {"If-Match": etag}, params=_TELL_GUESTS, json=body).checked()
+
+    def _with_exceptions(self, calendar: Collection, key: str, base: Event | None, event: Event) -> Remote[Event]:
+        for original in series.changed_occurrences(base, event):
+            one, asked = event.occurrence(original), series.local(event, original).isoformat()
+            for instance in self._items(f"{_url(calendar, key)}/instances", originalStart=asked, showDeleted=True)[:1]:
+                self._patch(
+                    calendar,
+                    instance["id"],
+                    instance["etag"],
+                    {"status": "confirmed", **_timing(one)} if one else {"status": "cancelled"},
+                )
+        return self.get(calendar, key)
+
+    def delete(self, calendar: Collection, key: str, etag: str | None) -> None:
+        headers = {"If-Match": etag.partition(" ")[0]} if etag else {}
+        self._session.call("DELETE", _url(calendar, key), headers, params=_TELL_GUESTS).checked()
+
+
+def _url(calendar: Collection, key: str = "") -> str:
+    return f"{_API}/calendars/{quote(calendar.key, safe='')}/events/{quote(key, safe='')}".removesuffix("/")
+
+
+def _timing(one: Occurrence) -> Json:
+    def written(moment: datetime) -> Json:
+        """A patch merges, so the other way of giving a time has to be cleared."""
+        said, event = series.local(one.event, moment).isoformat(), one.event
+        return (
+            {"date": said, "dateTime": None}
+            if event.all_day
+            else {"date": None, "dateTime": said, "timeZone": event.schedule.zone}
+        )
+
+    return {"summary": one.title, "location": one.location or "", "start": written(one.start), "end": written(one.end)}
+
+
+def _fields(event: Event) -> Json:
+    rule = series.rule_of(event)
+    return {
+        **_timing(event.plain(event.schedule.first)),
+        "description": event.description or "",
+        "recurrence": [f"RRULE:{rule}"] if rule else [],
+    }

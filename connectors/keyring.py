@@ -1,0 +1,108 @@
+"""Opens an account's services from its stored secret. Providers' modules are imported only when one is opened."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+from zoneinfo import ZoneInfo
+
+from connectors.services import Calendars, Contacts, Files, Mailbox, Trouble
+from store import accounts
+from store.accounts import Account
+from store.engine import Database
+from store.schedules import Clock
+from store.scope import Scope
+
+if TYPE_CHECKING:
+    import httpx2
+    from cryptography.fernet import Fernet
+
+
+@dataclass(frozen=True)
+class Services:
+    calendars: Calendars | None = None
+    contacts: Contacts | None = None
+    mailbox: Mailbox | None = None
+    files: Files | None = None
+
+
+class Keyring:
+    def __init__(self, database: Database, clock: Clock, key: Callable[[], str]) -> None:
+        self.database, self.clock, self._key = database, clock, key
+
+    @cached_property
+    def _cipher(self) -> "Fernet":
+        from cryptography.fernet import Fernet
+
+        # The key may be a phrase that someone chose, so it is stretched.
+        stretched = hashlib.scrypt(self._key().encode(), salt=b"second-brain", n=2**14, r=8, p=1, dklen=32)
+        return Fernet(base64.urlsafe_b64encode(stretched))
+
+    def sealed(self, secret: dict[str, Any]) -> str:
+        return self._cipher.encrypt(json.dumps(secret).encode()).decode()
+
+    def _secret(self, account: Account) -> dict[str, Any]:
+        from cryptography.fernet import InvalidToken
+
+        try:
+            return dict(json.loads(self._cipher.decrypt(account.secret)))
+        except InvalidToken:
+            raise Trouble("dead", "it was saved under another SECONDBRAIN_SECRET_KEY") from None
+
+    @contextmanager
+    def opened(self, account: Account, zone: ZoneInfo) -> Iterator[Services]:
+        from connectors import web
+
+        with web.client() as http:
+            every = self._services(http, account, zone)
+            wanted = {"calendars": "calendar", "contacts": "contacts", "mailbox": "mail", "files": "files"}
+            yield Services(**{name: getattr(every, name) for name, use in wanted.items() if use in account.uses})
+
+    def _services(self, http: "httpx2.Client", account: Account, zone: ZoneInfo) -> Services:
+        secret, clock, name = self._secret(account), self.clock, account.name
+        if account.provider == "imap":
+            from connectors.imap import Imap
+
+            return Services(mailbox=Imap(secret, clock))
+        if account.provider in ("dav", "ics"):
+            from connectors.dav.client import Dav
+            from connectors.dav.services import DavCalendars, DavContacts, Feed
+
+            dav = Dav(http, secret) if account.provider == "dav" else None
+            return (
+                Services(DavCalendars(dav, zone, clock), DavContacts(dav))
+                if dav
+                else Services(Feed(http, secret["url"], zone))
+            )
+
+        from connectors.oauth import Session
+
+        session = Session(http, account.provider, secret, lambda new: self._keep(account, new))
+        if account.provider == "google":
+            from connectors.google.calendars import GoogleCalendars
+            from connectors.google.services import Drive, Gmail, GoogleContacts
+
+            return Services(
+                GoogleCalendars(session, zone, clock),
+                GoogleContacts(session),
+                Gmail(session, name, clock),
+                Drive(session),
+            )
+
+        from connectors.microsoft.calendars import OutlookCalendars
+        from connectors.microsoft.services import OneDrive, OutlookContacts, OutlookMail
+
+        return Services(
+            OutlookCalendars(session, name, zone, clock),
+            OutlookContacts(session),
+            OutlookMail(session, name, clock),
+            OneDrive(session),
+        )
+
+    def _keep(self, account: Account, secret: dict[str, Any]) -> None:
+        with self.database.write() as connection:
+            accounts.change(Scope(connection, account.user_id, self.clock()), account.id, secret=self.sealed(secret))

@@ -1,0 +1,1 @@
+"""Outlook calendars, contacts and mail, and OneDrive, by Microsoft Graph."""

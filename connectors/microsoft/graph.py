@@ -1,0 +1,41 @@
+"""What every call to Graph shares."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from connectors import oauth
+from connectors.oauth import Session
+from connectors.services import Trouble
+from connectors.web import Answer, Json
+
+API = "https://graph.microsoft.com/v1.0/me"
+# Without the first, an item's id changes when it moves to another folder.
+_PREFER = 'IdType="ImmutableId", outlook.body-content-type="text", odata.maxpagesize=100'
+
+
+def url(*parts: str) -> str:
+    return "/".join((API, *(quote(part, safe="") for part in parts)))
+
+
+def call(
+    session: Session, method: str, address: str, headers: Mapping[str, str] | None = None, **options: Any
+) -> Answer:
+    if urlsplit(session.address(address)).netloc != urlsplit(session.address(API)).netloc:
+        raise Trouble("refused", "it gave a link to another host")
+    answer = session.call(method, address, {"Prefer": _PREFER, **(headers or {})}, **options)
+    if 400 <= answer.status < 500 and b"syncstatenotfound" in answer.content.lower():
+        raise Trouble("gone", "its cursor has expired")
+    return answer.checked()
+
+
+def listed(session: Session, address: str, **asked: object) -> tuple[list[Json], str | None]:
+    """Every item, and the link that gives what changes next."""
+
+    def get(before: Json | None) -> Json:
+        return call(
+            session, "GET", before["@odata.nextLink"] if before else address, params=None if before else asked or None
+        ).json
+
+    pages = list(oauth.pages(get, "@odata.nextLink"))
+    return [item for page in pages for item in page["value"]], pages[-1].get("@odata.deltaLink")

@@ -1,0 +1,65 @@
+"""Graph's recurrence patterns, to and from RFC 5545 rules."""
+
+from datetime import datetime
+
+from connectors.services import Trouble
+from connectors.web import Json
+from store.repeats import Repeat
+from store.wording import WEEKDAYS
+
+_DAYS = [day.lower() for day in WEEKDAYS]
+_PLACES = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
+
+
+def rule(recurrence: Json) -> str:
+    pattern, extent = recurrence["pattern"], recurrence["range"]
+    kind, days = pattern["type"], [day[:2].upper() for day in pattern.get("daysOfWeek") or ()]
+    is_relative, place = kind.startswith("relative"), _PLACES[pattern.get("index") or "first"]
+    day = pattern.get("dayOfMonth", 0) if kind.startswith("absolute") else 0
+    parts = {
+        "FREQ": kind.removeprefix("absolute").removeprefix("relative").upper(),
+        "INTERVAL": pattern.get("interval"),
+        "BYMONTH": kind.endswith("Yearly") and pattern["month"],
+        # Outlook keeps the 31st on a shorter month's last day.
+        "BYMONTHDAY": ",".join(map(str, range(28, day + 1))) if day > 28 else day,
+        "BYDAY": f"{place}{days[0]}"
+        if is_relative and len(days) == 1
+        else (is_relative or kind == "weekly") and ",".join(days),
+        "BYSETPOS": -1 if day > 28 else is_relative and len(days) > 1 and place,
+        "WKST": kind == "weekly" and pattern.get("firstDayOfWeek", "sunday")[:2].upper(),
+        "COUNT": extent["type"] == "numbered" and extent["numberOfOccurrences"],
+        "UNTIL": extent["type"] == "endDate" and extent["endDate"].replace("-", ""),
+    }
+    return ";".join(f"{name}={value}" for name, value in parts.items() if value)
+
+
+def recurrence(repeat: Repeat, start: datetime) -> Json:
+    repeat = repeat.spelled_out(start)
+    places, period = {place for place, _ in repeat.weekdays if place} | set(repeat.positions), repeat.frequency.title()
+    days = [_DAYS[day] for _, day in repeat.weekdays]
+    is_one_day = len(repeat.monthdays) == 1 and not days
+    pattern: Json = {
+        "interval": repeat.interval,
+        **({"month": (*repeat.months, start.month)[0]} if period == "Yearly" else {}),
+    }
+    if repeat.within_day or repeat.hours or repeat.months[(period == "Yearly") :] or repeat.year_days or repeat.weeks:
+        raise Trouble("refused", "Outlook has no such kind of repeat")
+    if period == "Daily" and not days and not repeat.monthdays:
+        pattern["type"] = "daily"
+    elif period == "Weekly" or (period == "Daily" and days and repeat.interval == 1):
+        pattern |= {"type": "weekly", "daysOfWeek": days, "firstDayOfWeek": _DAYS[repeat.week_start]}
+    elif period != "Daily" and repeat.monthdays and (is_one_day or places == {-1}) and min(repeat.monthdays) >= -1:
+        pattern |= {"type": f"absolute{period}", "dayOfMonth": max(day % 32 for day in repeat.monthdays)}
+    elif (
+        period != "Daily"
+        and days
+        and len(places) == 1
+        and (index := {place: name for name, place in _PLACES.items()}.get(places.pop()))
+    ):
+        pattern |= {"type": f"relative{period}", "daysOfWeek": days, "index": index}
+    else:
+        raise Trouble("refused", "Outlook has no such kind of repeat")
+    extent: Json = {"type": "noEnd", "startDate": start.date().isoformat()}
+    extent |= {"type": "numbered", "numberOfOccurrences": repeat.count} if repeat.count else {}
+    extent |= {"type": "endDate", "endDate": repeat.until.date().isoformat()} if repeat.until else {}
+    return {"pattern": pattern, "range": extent}

@@ -1,0 +1,168 @@
+"""Outlook contacts and mail, and OneDrive."""
+
+import base64
+import re
+from collections.abc import Collection as Some
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from urllib.parse import quote
+
+from connectors import letters, web
+from connectors.formats import contacts
+from connectors.formats.batch import BadEntry
+from connectors.microsoft import graph
+from connectors.oauth import Session
+from connectors.services import Document, Listing, Remote, Search, Trouble
+from connectors.web import Json
+from store.accounts import Collection
+from store.effects import Letter
+from store.messages import tidy
+from store.records import Mail, Person
+from store.schedules import Clock
+
+_OF_A_MAIL = (
+    "conversationId,internetMessageId,from,replyTo,toRecipients,ccRecipients,"
+    "subject,bodyPreview,receivedDateTime,isRead"
+)
+
+
+class OutlookContacts:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def collections(self) -> list[Collection]:
+        """Graph does not list the main folder, whose id is known only from a contact in it."""
+        with web.reading():
+            first = graph.call(self._session, "GET", graph.url("contacts"), params={"$top": 1}).json["value"]
+            folders = {one["parentFolderId"]: "Contacts" for one in first}
+            folders |= {
+                one["id"]: one["displayName"] for one in graph.listed(self._session, graph.url("contactFolders"))[0]
+            }
+        return [Collection(use="contacts", key=key, name=name) for key, name in folders.items()]
+
+    def changes(self, book: Collection, etags: Mapping[str, str | None]) -> Listing[Person]:
+        with web.reading():
+            try:
+                cards, link = graph.listed(
+                    self._session, book.cursor or graph.url("contactFolders", book.key, "contacts", "delta")
+                )
+            except Trouble as trouble:
+                if trouble.why != "gone" or book.cursor is None:
+                    raise
+                return self.changes(book.but(cursor=None), etags)
+            if link is None:
+                raise Trouble("unsure", "its listing broke off")
+            return Listing([_card(card) for card in cards], link, is_whole=book.cursor is None)
+
+
+def _card(card: Json) -> Remote[Person]:
+    phones = [
+        (card.get("mobilePhone") or "", "mobile"),
+        *((one, name) for name in ("businessPhones", "homePhones") for one in card.get(name) or ()),
+    ]
+    try:
+        person = contacts.person(
+            card.get("displayName") or "",
+            phones,
+            ((one.get("address") or "", "") for one in card.get("emailAddresses") or ()),
+            company=card.get("companyName"),
+            title=card.get("jobTitle"),
+            location=(card.get("homeAddress") or card.get("businessAddress") or {}).get("city"),
+            birthday=_birthday(card.get("birthday")),
+            notes=card.get("personalNotes"),
+        )
+    except BadEntry:
+        person = None
+    return Remote(card["id"], card.get("@odata.etag", ""), None if "@removed" in card else person)
+
+
+def _birthday(said: str | None) -> str | None:
+    """It is 11:59 UTC on the day, or the day's local midnight in UTC, which may be the evening before."""
+    day = datetime.fromisoformat(said) + timedelta(hours=12) if said else None
+    return contacts.birthday(day.year, day.month, day.day) if day and day.year > 1 else None
+
+
+def _addresses(people: list[Json] | None) -> list[str]:
+    return [letters.one_line(one["emailAddress"].get("address") or "").lower() for one in people or ()]
+
+
+class OutlookMail:
+    def __init__(self, session: Session, address: str, clock: Clock) -> None:
+        self._session, self._address, self._clock = session, address, clock
+
+    def search(self, search: Search, known: Some[str] = ()) -> list[Mail]:
+        asked: Json = {"$select": _OF_A_MAIL, "$top": search.limit}
+        # Only words and addresses go into the query, so none can be an operator.
+        sender, about = (re.findall(r"[\w@.+-]+", said or "") for said in (search.sender, search.about))
+        if terms := [*(f"from:{word}" for word in sender), *(word.lower() for word in about)]:
+            asked |= {"$search": f'"{" ".join(terms)}"', "$top": 3 * search.limit}  # It allows no filter beside it.
+        else:  # The field that sorts has to lead the filter.
+            since = f"{search.since:%Y-%m-%dT%H:%M:%SZ}" if search.since else "1970-01-01T00:00:00Z"
+            asked |= {
+                "$filter": f"receivedDateTime ge {since}{' and isRead eq false' * search.unread}",
+                "$orderby": "receivedDateTime desc",
+            }
+        with web.reading():
+            address = graph.url("mailFolders", "sentitems" if search.sent else "inbox", "messages")
+            found = [
+                _mail(one, is_own=search.sent)
+                for one in graph.call(self._session, "GET", address, params=asked).json["value"]
+            ]
+        wanted = (
+            one
+            for one in found
+            if one.key not in known and (one.unread or not search.unread) and one.at >= (search.since or one.at)
+        )
+        return sorted(wanted, key=lambda one: one.at, reverse=True)[: search.limit]
+
+    def text(self, key: str) -> str:
+        with web.reading():
+            body = graph.call(self._session, "GET", graph.url("messages", key), params={"$select": "body"}).json["body"]
+            return letters.from_html(body["content"]) if body["contentType"] == "html" else tidy(body["content"])
+
+    def archive(self, key: str) -> None:
+        graph.call(self._session, "POST", graph.url("messages", key, "move"), json={"destinationId": "archive"})
+
+    def mark_read(self, key: str) -> None:
+        graph.call(self._session, "PATCH", graph.url("messages", key), json={"isRead": True})
+
+    def _post(self, where: str, letter: Letter) -> None:
+        content = base64.b64encode(letters.composed(letter, self._address, self._clock()))
+        graph.call(self._session, "POST", graph.url(where), {"Content-Type": "text/plain"}, content=content)
+
+    def send(self, letter: Letter) -> None:
+        self._post("sendMail", letter)
+
+    def draft(self, letter: Letter) -> None:
+        self._post("messages", letter)
+
+
+def _mail(item: Json, *, is_own: bool) -> Mail:
+    sender = (item.get("from") or {}).get("emailAddress", {})
+    return Mail(
+        key=item["id"],
+        thread=item.get("conversationId"),
+        message_id=item.get("internetMessageId"),
+        sender=letters.one_line(sender.get("address") or "unknown").lower(),
+        sender_name=letters.one_line(sender.get("name") or "")[:100] or None,
+        reply_to=next(iter(_addresses(item.get("replyTo"))), None),
+        recipients=(*_addresses(item.get("toRecipients")), *_addresses(item.get("ccRecipients")))[:50],
+        subject=letters.one_line(item.get("subject") or "")[:300],
+        snippet=letters.snip(item.get("bodyPreview") or ""),
+        at=datetime.fromisoformat(item["receivedDateTime"]),
+        unread=not item.get("isRead", True),
+        is_own=is_own,
+    )
+
+
+class OneDrive:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def search(self, words: str, limit: int) -> list[Document]:
+        address = f"{graph.API}/drive/root/search(q='{quote(words.replace(chr(39), chr(39) * 2), safe='')}')"
+        with web.reading():
+            found = graph.call(self._session, "GET", address, params={"$select": "name,webUrl", "$top": limit}).json[
+                "value"
+            ]
+            return [Document(letters.one_line(one["name"]), one["webUrl"]) for one in found]

@@ -1,0 +1,97 @@
+"""HTTP for every provider: deadlines, a size limit, waiting when told to, and failures sorted by what to do."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import httpx2
+
+from connectors.formats.batch import BadEntry
+from connectors.services import Trouble
+
+Json = dict[str, Any]
+
+MOST_PAGES = 2000
+_SECONDS_A_READ, _SECONDS_IN_ALL = 20, 120
+_LARGEST = 100 * 2**20
+_LONGEST_WAIT = 5.0
+_TRIES = 3
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: int
+    headers: httpx2.Headers
+    content: bytes
+
+    @property
+    def json(self) -> Json:
+        with reading():
+            return dict(json.loads(self.content or "{}"))
+
+    def checked(self) -> "Answer":
+        if self.status < 300:
+            return self
+        if self.status == 401:
+            raise Trouble("dead", "it refuses the sign-in")
+        if self.status in (404, 410):
+            raise Trouble("gone", f"it has no such thing (HTTP {self.status})")
+        if self.status in (409, 412):
+            raise Trouble("changed", "it has changed there")
+        if self.is_throttled:
+            raise Trouble("down", "it is limiting how fast I may ask")
+        raise Trouble(
+            "unsure" if self.status >= 500 or self.status == 408 else "refused", f"it answered HTTP {self.status}"
+        )
+
+    @property
+    def is_throttled(self) -> bool:
+        return self.status == 429 or (self.status == 403 and b"ratelimitexceeded" in self.content.lower())
+
+
+@contextmanager
+def reading() -> Iterator[None]:
+    """An answer in a shape that we don't know is a failure of the whole listing, and so deletes nothing."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, BadEntry) as error:
+        raise Trouble("unsure", f"its answer could not be read ({type(error).__name__})") from None
+
+
+def client() -> httpx2.Client:
+    return httpx2.Client(timeout=_SECONDS_A_READ, headers={"User-Agent": "SecondBrain"})
+
+
+def call(http: httpx2.Client, method: str, url: str, **options: Any) -> Answer:
+    """A request that was throttled was not acted on, so it is safe to make again."""
+    for tries_left in reversed(range(_TRIES)):
+        answer = _once(http, method, url, options)
+        try:
+            wait = float(answer.headers.get("retry-after", 1))
+        except ValueError:
+            wait = _LONGEST_WAIT + 1
+        if not answer.is_throttled or not tries_left or not 0 <= wait <= _LONGEST_WAIT:
+            break
+        time.sleep(wait)
+    return answer
+
+
+def _once(http: httpx2.Client, method: str, url: str, options: Json) -> Answer:
+    content, ends = bytearray(), time.monotonic() + _SECONDS_IN_ALL
+    try:
+        with http.stream(method, url, **options) as response:
+            for piece in response.iter_bytes():
+                content += piece
+                if len(content) > _LARGEST or time.monotonic() > ends:
+                    raise Trouble("unsure", "its answer is too large or too slow")
+            return Answer(response.status_code, response.headers, bytes(content))
+    except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:
+        is_untrusted = "CERTIFICATE" in str(error).upper()
+        raise Trouble("down", "its certificate is not trusted" if is_untrusted else "it cannot be reached") from None
+    except (httpx2.InvalidURL, httpx2.UnsupportedProtocol, UnicodeError):
+        raise Trouble("refused", "that is not a web address") from None
+    except httpx2.HTTPError as error:
+        raise Trouble("unsure", f"the connection was lost ({type(error).__name__})") from None

@@ -1,0 +1,64 @@
+"""Importing a file, for the command and for one that is sent in chat."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from gateway.actions import tasks
+from gateway.language.reading import read_time
+from store.engine import Database
+from store.messages import Incoming
+from store.records import Task
+from store.schedules import Clock
+from store.scope import Scope
+from store.wording import Local
+
+if TYPE_CHECKING:
+    from connectors.formats.batch import Batch
+    from connectors.formats.recognising import Reading
+    from routines.importing import Report
+
+_SUFFIXES = (".ics", ".ical", ".vcf", ".vcard", ".csv", ".tsv", ".html", ".htm", ".json", ".md", ".markdown", ".zip")
+_CAPTION = re.compile(
+    r"(?i)(?:please )?(?:/?import(?: (?:this|these|it|them)(?: \w+)?)?)?\W*(?:(day|month)[ -]first)?\W*(?:please)?"
+)
+
+
+def is_asked_for(incoming: Incoming) -> bool:
+    """By sending a file of one's own, with no caption that asks for something else. A forward is never imported."""
+    file, text = incoming.file, incoming.text
+    if incoming.kind != "attachment" or file is None or file.kind != "document" or not _CAPTION.fullmatch(text):
+        return False
+    return "import" in text.lower() or PurePath(file.name or "").suffix.lower() in _SUFFIXES
+
+
+def day_first(caption: str) -> bool | None:
+    match = _CAPTION.fullmatch(caption)
+    return match[1].lower() == "day" if match and match[1] else None
+
+
+def _dated(local: Local, task: Task, words: str) -> Task | None:
+    when = read_time(words[:200], local)
+    return tasks.due(task, when, local) if when and not when.fault else None
+
+
+def take(
+    database: Database,
+    clock: Clock,
+    user_id: int,
+    read: Callable[["Reading"], "Batch"],
+    progress: Callable[[int, int], None],
+    *,
+    is_day_first: bool | None,
+) -> "Report":
+    """Raises Problem, having imported nothing, if the file as a whole cannot be read."""
+    from connectors.formats.recognising import Reading  # The parsers are slow to import.
+    from routines import importing
+
+    with database.read() as connection:
+        local = Scope(connection, user_id, clock()).local
+    return importing.take(
+        database, clock, user_id, read(Reading(local, partial(_dated, local), is_day_first)), progress
+    )

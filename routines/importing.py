@@ -1,0 +1,175 @@
+"""Takes a file's records into the store. Doing it twice adds nothing, and nothing that is past goes off."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from hashlib import sha256
+
+from connectors.formats.batch import Batch, Item
+from routines.catalog import KINDS
+from routines.merging import Directory, merged
+from store import changes, events, history, notices, outside, twins
+from store.engine import Database
+from store.records import Brief, Event, Link, Note, Person, Preferences, Record, Reminder, Routine, Task
+from store.schedules import Clock
+from store.scope import Scope
+from store.twins import IMPORTED, Twin
+from store.wording import counted, listed
+
+_AT_A_TIME = 100
+"""Records in one transaction, which keeps a reminder from waiting for the whole file."""
+_NOUNS = {"people": "contact", "preferences": "set of settings"}
+_MOST_PROBLEMS = 20
+
+
+@dataclass
+class Report:
+    added: Counter[str] = field(default_factory=Counter)
+    updated: int = 0
+    known: int = 0
+    problems: list[str] = field(default_factory=list)
+    paused: int = 0
+
+    def lines(self, most_problems: int | None = _MOST_PROBLEMS) -> list[str]:
+        new = [counted(count, _NOUNS.get(kind, kind[:-1])) for kind, count in self.added.items()]
+        said = [f"Imported {listed(new)}." if new else "Nothing new."]
+        said += [f"{self.updated} updated."] if self.updated else []
+        said += [f"{self.known} already here."] if self.known else []
+        said += [f"{counted(self.paused, 'reminder')} whose time has passed came in paused."] if self.paused else []
+        shown = self.problems[:most_problems]
+        more = [f"…and {len(self.problems) - len(shown)} more."] if self.problems[len(shown) :] else []
+        return [" ".join(said), *(f"⚠️ {problem}" for problem in shown), *more]
+
+
+def _identity(record: Record) -> str:
+    """The same for two records that the user would call the same."""
+    match record:
+        case Event():
+            facts: object = (record.title, record.schedule.first, record.schedule.rrule, record.minutes)
+        case Task():
+            facts = (record.title, record.list, record.status, record.schedule.rrule if record.schedule else record.due)
+        case Reminder():
+            facts = (record.title, record.schedule.start, record.schedule.rrule)
+        case Note():
+            facts = record.content
+        case Link():
+            facts = record.url
+        case Routine():
+            is_many = record.capability == "scheduled-review" and record.schedule
+            facts = (
+                record.capability,
+                record.topic,
+                record.due_within_hours,
+                record.schedule.rrule if is_many and record.schedule else None,
+            )
+        case Brief():
+            facts = record.key
+        case Preferences():
+            facts = None
+        case _:
+            facts = record.model_dump(exclude={"id"})
+    return sha256(json.dumps([record.KIND, facts], default=str).encode()).hexdigest()[:32]
+
+
+def take(database: Database, clock: Clock, user_id: int, batch: Batch, progress: Callable[[int, int], None]) -> Report:
+    with database.read() as connection:
+        importer = _Importer(Scope(connection, user_id, clock()), batch)
+    for start in range(0, len(batch.items), _AT_A_TIME):
+        with database.write() as connection:
+            scope = Scope(connection, user_id, clock(), "import")
+            for item in batch.items[start : start + _AT_A_TIME]:
+                importer.take(scope, item)
+        progress(min(start + _AT_A_TIME, len(batch.items)), len(batch.items))
+    with database.write() as connection:
+        importer.finish(Scope(connection, user_id, clock(), "import"))
+    return importer.report
+
+
+class _Importer:
+    def __init__(self, scope: Scope, batch: Batch) -> None:
+        self.report, self._batch = Report(problems=list(batch.problems)), batch
+        self._here: dict[str, list[int]] = {}
+        kinds = {type(item.record) for item in batch.items}
+        for record in (one for kind in kinds for one in changes.every(scope, kind)):
+            self._here.setdefault(_identity(record), []).append(record.id)
+        self._directory = Directory(scope) if Person in kinds else None
+        self._seen: Counter[str] = Counter()
+        self._taken: dict[str, set[int]] = {kind.KIND: set() for kind in kinds}
+        self._ids: dict[tuple[str, int], int] = {}
+        """From an export's ids to ours."""
+
+    def take(self, scope: Scope, item: Item) -> None:
+        record, identity = self._relinked(item.record), _identity(item.record)
+        name = item.key or identity
+        self._seen[name] += 1
+        twin = twins.under(scope, IMPORTED, record.KIND, key := f"{name}#{self._seen[name]}")
+        taken = self._taken[record.KIND]
+        same = (changes.get(scope, type(record), one) for one in self._here.get(identity, ()) if one not in taken)
+        ours = (changes.follow(scope, twin.ref) if twin else None) or next(filter(None, same), None)
+        if ours is None and isinstance(record, Person) and self._directory:
+            ours = self._directory.find(scope, record, taken)
+        wanted = self._ready(scope, record.but(id=0)) if ours is None else self._updated(scope, ours, twin, record)
+        saved = changes.save(scope, wanted)
+        if not self._batch.is_export and saved != ours:
+            outside.mark(scope, saved.ref)
+        taken.add(saved.id)
+        self._ids[record.KIND, item.record.id] = saved.id
+        twins.keep(scope, Twin(IMPORTED, key, saved.ref, base=record if item.key else None))
+        self.report.added.update([record.KIND] if ours is None else [])
+        self.report.updated += ours is not None and saved != ours
+        self.report.known += saved == ours
+
+    def _relinked(self, record: Record) -> Record:
+        if isinstance(record, Event):
+            return record.but(people=tuple(filter(None, (self._ids.get((Person.KIND, one)) for one in record.people))))
+        links = {"event_id": Event.KIND, "routine_id": Routine.KIND}
+        return record.but(
+            **{name: self._ids.get((kind, old)) for name, kind in links.items() if (old := getattr(record, name, None))}
+        )
+
+    def _ready(self, scope: Scope, record: Record) -> Record:
+        match record:
+            case Event():
+                return events.prepared(scope, record)
+            case Task() if record.alert_at and record.alert_at <= scope.now:
+                return record.but(alert_at=record.schedule and record.due_at and record.schedule.next_after(scope.now))
+            case Reminder():
+                record = record.resumed(scope.now)
+                is_late = record.wakes_at is not None and record.wakes_at <= scope.now
+                self.report.paused += is_late
+                return record.but(paused=record.paused or is_late)
+            case Routine():
+                return record.but(
+                    cursor=changes.sequence(scope) if record.capability == "topic-watch" else None
+                ).resumed(scope.now)
+        return record
+
+    def _updated(self, scope: Scope, ours: Record, twin: Twin | None, record: Record) -> Record:
+        """What the user has changed here is left as it is."""
+        base = twin.base if twin else None
+        if isinstance(ours, Person) and isinstance(record, Person):
+            return ours if twin and base is None else merged(ours, base if isinstance(base, Person) else None, record)
+        if isinstance(ours, Preferences | Routine) and not history.of(scope, ours.ref) and twin is None:
+            return self._ready(scope, record.but(id=ours.id))
+        if (
+            isinstance(ours, Event)
+            and ours.source == "import"
+            and base
+            and not twins.differ(ours, base)
+            and twins.differ(base, record)
+        ):
+            return self._ready(scope, ours.but(**{name: getattr(record, name) for name in twins.SHARED}))
+        return ours
+
+    def finish(self, scope: Scope) -> None:
+        """A default routine that the export's owner had deleted goes here too, unless it has been changed here."""
+        for notice in self._batch.notices:
+            notices.restore(scope, *notice)
+        is_whole = Preferences.KIND in self._taken
+        for routine in changes.every(scope, Routine) if is_whole else ():
+            is_untouched = KINDS[routine.capability].is_default and not (
+                routine.topic or history.of(scope, routine.ref)
+            )
+            if routine.id not in self._taken.get(Routine.KIND, ()) and is_untouched:
+                changes.delete(scope, routine)
