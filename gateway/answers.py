@@ -49,8 +49,8 @@ def button(raw: str, situation: Situation) -> str | None:
         return None
     text = Text(raw, situation.local)
     said = [word for word in text.words(text.whole) if word not in _PADDING] or text.words(text.whole)
-    if said[:1] == ["save"] and said[1:] and any("save" in one.typed for one in choices):  # "Save the second one."
-        text = Text(re.sub(r"(?i)^\W*save | to (?:my|the) (?:library|links)\W*$", "", raw), situation.local)
+    if said[1:] and any(one.label.lower().startswith(f"{said[0]} ") for one in choices):  # "Read the second one."
+        text = Text(re.sub(r"(?i)^\W*(?:save|read) | to (?:my|the) (?:library|links)\W*$", "", raw), situation.local)
     numbered = [one for one in choices if one.typed[0].isdigit()]
     if (place := targets.named(text, text.whole).position) and abs(place) <= len(numbered):
         return numbered[place - (place > 0)].token

@@ -1,5 +1,6 @@
 """Making, listing and changing routines."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pydantic import Field
@@ -155,6 +156,8 @@ class Update(One, Options):
     shift: timedelta | None = None
     minutes: int | None = Field(None, ge=1)
     """A bare length, as in "make it 48 hours": a deadline watch's window, or how early a meeting brief comes."""
+    without: tuple[int, ...] = ()
+    """Weekdays to leave out, with Monday as 0."""
 
 
 @action("routines.update", "write")
@@ -165,12 +168,24 @@ def update(call: Call, given: Update) -> Reply:
         given = given.but(due_within_hours=max(1, round(given.minutes / 60)))
     elif given.minutes:
         given = given.but(lead_minutes=given.minutes)
+    if given.without:
+        routine = routine.but(schedule=_without(routine, given.without))
     if given.shift and routine.schedule:
         start = routine.schedule.start + given.shift
         given = given.but(when=When(start=start, day_said=start.date() != routine.schedule.start.date()))
     elif given.shift:
         raise Refusal(f"{routine.name} has no time to move.")
     return _saved(call, _with(call, routine.but(name=given.title or routine.name), given), given)
+
+
+def _without(routine: Routine, weekdays: tuple[int, ...]) -> Schedule:
+    repeat = routine.schedule.repeat if routine.schedule else None
+    if not (routine.schedule and repeat and repeat.interval == 1 and repeat.frequency in ("DAILY", "WEEKLY")):
+        raise Refusal(f"{routine.name} is not daily or weekly, so I can't leave days out of it.")
+    left = tuple(one for one in repeat.weekdays or ((0, day) for day in range(7)) if one[1] not in weekdays)
+    if not left:
+        raise Refusal(f"That would leave {routine.name} no day. You can pause it instead.")
+    return routine.schedule.but(rrule=str(replace(repeat, frequency="WEEKLY", weekdays=left)))
 
 
 class Skip(One):

@@ -160,3 +160,42 @@ def test_markdown_becomes_plain_text_with_stresses():
 def test_any_markdown_is_html_that_telegram_takes(text):
     for part in parts(Message(lines=tuple(markdown.lines(text)))):
         assert checked_text(part.html, "HTML") == part.plain.strip()
+
+
+@pytest.mark.parametrize("claim", ["The dentist is now at 4.", "Lunch now starts at 2, anything else?"])
+def test_a_new_state_is_a_claim_too(helped, model, claim):
+    model.script = [claim]
+    assert helped().ask("how about a bit of a shuffle on Thursday?").endswith(NOTHING_CHANGED)
+
+
+def test_an_approval_is_refused_once_its_record_has_changed(helped, model):
+    user = helped()
+    user.say("todo: pay rent")
+    user.forward("The rent is paid")
+    model.script = [calls(("tasks_delete", {"id": 1})), ""]
+    user.ask(UNCLEAR, "rename pay rent to pay the deposit")
+    assert ("has changed since" in user.tap("Approve"), user.kept("tasks")) == (True, ["pay the deposit"])
+
+
+def test_a_failure_is_not_mended_by_another_call_in_its_round(helped, model):
+    user = helped()
+    user.say("todo: pay rent")
+    model.script = [calls(("tasks_delete", {"id": 9}), ("tasks_delete", {"id": 1})), ""]
+    assert "Part of that couldn't be done" in user.ask(UNCLEAR)
+
+
+def test_a_change_can_be_made_again_after_another(helped, model):
+    user = helped()
+    user.say("todo: pay rent")
+    model.script = [*(calls(("tasks_update", {"id": 1, "priority": one})) for one in ("high", "low", "high")), ""]
+    user.say(UNCLEAR)
+    assert user.kept("tasks", "priority") == ["high"]
+
+
+def test_a_reminder_named_after_outside_text_is_outside_text(helped, model):
+    user = proposed(helped, model)
+    user.press("Approve")
+    user.ask("remind me 30 minutes before it", "what's on tomorrow?")
+    model.script = [calls(("reminders_list", {})), ""]
+    user.say(UNCLEAR)
+    assert "<outside_data>" in model.asked[-1].results[0]

@@ -243,3 +243,8 @@ def test_these_ask_for_no_routine(user, text):
     before = user.records()["routines"]
     user.say(text)
     assert user.records()["routines"] == before
+
+
+def test_days_can_be_left_out_of_a_routine(user):
+    user.ask("no morning brief on weekends", "not on fridays")
+    assert user.records()["routines"][0]["cadence"] == "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH"

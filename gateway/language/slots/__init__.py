@@ -128,6 +128,7 @@ SLOTS = {
     "cadence": Slot(routines.cadence, 14),
     "also_cadence": Slot(routines.cadence, 14),
     "repeat": Slot(routines.repeat, 14),
+    "days_off": Slot(routines.days_off, 5),
     "channel": Slot(routines.channel, 3),
     "detector": Slot(routines.detector, 6),
     "quiet_hours": Slot(routines.quiet_hours, 9),

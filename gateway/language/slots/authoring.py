@@ -92,6 +92,8 @@ def routine(text: Text, span: Span, found: Found) -> bool:
     is_asked = text.is_question and not is_condition and said[:1] not in (["can"], ["could"], ["would"])
     if is_asked or len(said) > _LONGEST or not _WORTH_A_LOOK.search(" ".join(said)):
         return False
+    if text.words(text.whole)[0] == "no" and text.tokens[1].kind != "mark":  # That "no" is no courtesy.
+        return False
     whole = _Request(text, span)
     is_a_reminder = whole.first("inform") and whole.first("to_do")
     if is_a_reminder or whole.first("other_request") or any(one.start == 0 for one in whole.find("other_opening")):

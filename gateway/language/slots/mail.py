@@ -8,7 +8,8 @@ from gateway.language.text import Span, Text
 from gateway.language.times.settling import settle
 
 _NOT_PEOPLE = (
-    words.word_set("me i you it is that saying about address yesterday today week an a") | words.QUESTION_WORDS
+    words.word_set("me i you it is that saying about address yesterday today tomorrow tonight week an a to at subject")
+    | words.QUESTION_WORDS
 )
 _SUBJECT = re.compile(
     r"subject[: ]\s*(.+?)\s*(?:\n|[,;]? (?:body|message|saying|that says)\b:?)\s*(.+)", re.IGNORECASE | re.DOTALL
@@ -16,13 +17,15 @@ _SUBJECT = re.compile(
 
 
 def _names(text: Text, span: Span) -> str | None:
-    is_names = _NOT_PEOPLE.isdisjoint(text.words(span)) and text.words(span)[0] not in ("to", "from")
+    is_names = _NOT_PEOPLE.isdisjoint(text.words(span)) and text.words(span)[0] != "from"
+    is_names = is_names and not any(one.parts.weekdays for one in text.times.within(span.start + 1, span.end))
     return re.sub(r"^(?:my|the) |['’]s$", "", text.cut(span), flags=re.IGNORECASE) if is_names else None
 
 
 def people(text: Text, span: Span, found: Found, *, name: str) -> bool:
     """Ana; Ana and Tom; the landlord; ana@example.com"""
-    found[name] = _names(text, span)
+    is_a_chore = text.words(text.whole)[:3] == ["i", "need", "to"]
+    found[name] = None if is_a_chore else _names(text, span)
     return found[name] is not None
 
 

@@ -11,6 +11,7 @@ from gateway.language.text import Span, Text
 from gateway.language.times.hours import readings
 from gateway.language.times.parts import BARE, Clock
 from store.records import Channel
+from store.wording import WEEKDAYS
 
 _CHANNELS: dict[Channel, str] = {
     "telegram": r"telegram|tg|here|(?:this )?chat|(?:my )?phone",
@@ -147,3 +148,11 @@ def how_often(text: Text, span: Span, found: Found) -> bool:
         return False
     found["keep_in_touch_days"] = _DAYS[parts.period[0]] * parts.period[1]
     return True
+
+
+def days_off(text: Text, span: Span, found: Found) -> bool:
+    """weekends; Mondays and Fridays. One Friday alone is a day to skip."""
+    names = {"weekends": (5, 6), "weekdays": range(5), **{f"{day.lower()}s": (at,) for at, day in enumerate(WEEKDAYS)}}
+    said = [word for word in text.cut(span).lower().replace(",", " ").split() if word not in ("and", "or", "the")]
+    found["without"] = sorted({day for word in said for day in names.get(word, ())})
+    return bool(said) and all(word in names for word in said)
