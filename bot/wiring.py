@@ -16,6 +16,7 @@ from connectors.formats import textfiles
 from connectors.keyring import Keyring
 from connectors.models.metered import Choices, Models
 from gateway.actions.declaring import Site
+from gateway.direct import Direct
 from gateway.turns import Gateway
 from routines import newcomer
 from routines.delivery import Delivery
@@ -51,6 +52,7 @@ class Brain:
     health: Health
     models: Models
     keyring: Keyring
+    direct: Direct
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -87,7 +89,17 @@ def assemble(
         Scheduler(database, clock, models=models, keyring=keyring),
         Delivery(database, clock),
     )
-    return Brain(database, clock, site, owner_id, *parts, Health(database, clock, owner_id), models, keyring)
+    return Brain(
+        database,
+        clock,
+        site,
+        owner_id,
+        *parts,
+        Health(database, clock, owner_id),
+        models,
+        keyring,
+        Direct(database, clock, site, keyring),
+    )
 
 
 @contextmanager

@@ -61,6 +61,8 @@ class Turn:
     buttons_left: tuple[Button, ...] | None = None
     """After a press, those of its message that are still of use. None leaves them all."""
     model_calls: int = 0
+    id: int | None = None
+    """Set for a door that waited for it."""
 
     def shape(self) -> dict[str, object]:
         """As replays and the API give it."""
@@ -108,7 +110,7 @@ class Gateway:
             entry = inbox.add(Scope(connection, user_id, self._clock()), channel, incoming, leased=True)
         assert entry is not None
         try:
-            return self.take(entry)
+            return replace(self.take(entry), id=entry.id)
         except StoreProblem as problem:
             # Only the server comes back by itself for what is left; a terminal takes it up when it is next used.
             when = "at your next message here" if channel == "terminal" else "when that is mended"

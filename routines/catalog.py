@@ -83,6 +83,10 @@ def says(routine: Routine, local: Local, *, with_usual_delivery: bool = False) -
     return [_work(routine, local), timing(routine, local), where, _coming(routine, local)]
 
 
+def in_words(routine: Routine, local: Local) -> str:
+    return " · ".join(filter(None, says(routine, local, with_usual_delivery=True)))
+
+
 def timing(routine: Routine, local: Local) -> str | None:
     repeat = routine.schedule.repeat if routine.schedule else None
     if routine.schedule is None or repeat is None:

@@ -1,7 +1,10 @@
 """Queries over the calendar, and the way to write to it."""
 
+import heapq
 from collections import deque
+from collections.abc import Container, Iterator
 from datetime import datetime, timedelta
+from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import bindparam
@@ -31,6 +34,24 @@ def between(scope: Scope, start: datetime, end: datetime) -> list[Occurrence]:
             if one.bounds(local)[0] < end and one.bounds(local)[1] > start:
                 found.append(one)
     return sorted(found, key=lambda one: (one.bounds(local)[0], not one.event.all_day, one.event.id))
+
+
+def stream(
+    scope: Scope, start: datetime, end: datetime, each: int | None = None, among: Container[int] | None = None
+) -> Iterator[Occurrence]:
+    """As `between`, worked out only as far as it is read, and for each series only so far as `each`."""
+    local = scope.local
+
+    def its(event: Event) -> Iterator[tuple[datetime, bool, int, Occurrence]]:
+        bounded = (
+            (one.bounds(local), one)
+            for one in event.ending_after(start - (_ANY_ZONE if event.all_day else timedelta()))
+        )
+        within = (pair for pair in takewhile(lambda pair: pair[0][0] < end, bounded) if pair[0][1] > start)
+        return ((bounds[0], not event.all_day, event.id, one) for bounds, one in islice(within, each))
+
+    wanted = (event for event in not_over(scope, start, before=end) if among is None or event.id in among)
+    return (one[-1] for one in heapq.merge(*map(its, wanted), key=lambda one: one[:3]))
 
 
 def not_over(scope: Scope, moment: datetime, *, before: datetime | None = None) -> list[Event]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from sqlalchemy import text
+from sqlalchemy import TextualSelect, column, text
 
 from store import likeness
 from store.records import Record, Ref
@@ -14,6 +14,8 @@ _KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs", 
 _SPREAD = 64
 _MOST_TERMS = 24
 
+_CONTAINS = "instr(lower(label || ' ' || body), lower(:piece))"
+_MATCHES = "SELECT rowid FROM search_index WHERE search_index MATCH :query"
 _DELETE = text("DELETE FROM search_index WHERE rowid = :row AND user_id = :user")
 _HAS_ALL = text("SELECT 1 FROM search_index WHERE search_index MATCH :query AND rowid = :row AND user_id = :user")
 _INSERT = text("INSERT INTO search_index (rowid, user_id, label, body) VALUES (:row, :user, :label, :body)")
@@ -51,6 +53,19 @@ def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: 
 
 def resembling(scope: Scope, label: str) -> list[Ref]:
     return matching(scope, likeness.telling(label), _KINDS, _MOST_TERMS, every=False)
+
+
+def ids_with(scope: Scope, words: str, kind: str) -> TextualSelect:
+    """A subquery for the records of a kind that have all the words."""
+    query = _query(words.split(), every=True)
+    test = "search_index MATCH :query" if query and words.isascii() else f"({_CONTAINS} OR rowid IN ({_MATCHES}))"
+    wanted = f"{test} AND user_id = :owner AND rowid % {_SPREAD} = {_KINDS.index(kind)}"
+    values = {"query": query or '""', "owner": scope.user_id} | ({"piece": words} if ":piece" in test else {})
+    return (
+        text(f"SELECT rowid / {_SPREAD} AS id FROM search_index WHERE {wanted}")
+        .bindparams(**values)
+        .columns(column("id"))
+    )
 
 
 def has_all(scope: Scope, ref: Ref, terms: Sequence[str]) -> bool:

@@ -181,8 +181,9 @@ def reply_in(scope: Scope, turn: int) -> Message | None:
 
 
 def exchanges(scope: Scope, channel: Channel, limit: int) -> list[tuple[Incoming, Message]]:
-    """The last turns on a channel, oldest first."""
+    """The last turns on a channel, oldest first. Those of forms and programs, which have keys, are left out."""
     query = scope.select(outbox, outbox.c.channel == channel).join(inbox, inbox.c.id == outbox.c.turn)
+    query = query.where(inbox.c.key.is_(None))
     rows = scope.connection.execute(query.add_columns(inbox.c.incoming).order_by(outbox.c.id.desc()).limit(limit))
     return [(Incoming.model_validate(row.incoming), Message.model_validate(row.message)) for row in rows][::-1]
 

@@ -1,31 +1,47 @@
 """Records as outside programs see them, in exports, replays and the API. These names are a promise."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from store import changes, jobs, notices, reminders
 from store.notices import Notice
-from store.records import RECORD_TYPES, Brief, Event, Link, Note, Occurrence, Person, Reminder, Routine, Task
+from store.records import RECORD_TYPES, Brief, Event, Link, Note, Occurrence, Person, Record, Reminder, Routine, Task
 from store.scope import Scope
 from store.wording import Local
 
 Shape = dict[str, Any]
 
 
+def of(record: Record, local: Local) -> Shape:
+    match record:
+        case Reminder():
+            return _reminder(record, local)
+        case Task():
+            return _task(record, local)
+        case Event():
+            return _event(record, local)
+        case Person():
+            return _person(record)
+        case Brief():
+            return _brief(record, local)
+        case Routine():
+            return _routine(record, local)
+    return record.model_dump(mode="json", exclude={"shared", "written_at"})
+
+
+def occurrence(one: Occurrence, local: Local) -> Shape:
+    """Its event's shape at its own time. `occurrence` names it within a series, however it is moved."""
+    name = local.iso(one.original) if one.event.schedule.rrule else None
+    event = _event(one.event.but(exceptions=()), local)
+    return {**event, **_span(one, local), "title": one.title, "location": one.location, "occurrence": name}
+
+
 def everything(scope: Scope) -> dict[str, list[Shape]]:
-    local = scope.local
-    return {
-        "reminders": [_reminder(record, local) for record in reminders.current(scope)],
-        "tasks": [_task(record, local) for record in changes.every(scope, Task)],
-        "events": [_event(record, local) for record in changes.every(scope, Event)],
-        "notes": [
-            record.model_dump(mode="json", exclude={"shared", "written_at"}) for record in changes.every(scope, Note)
-        ],
-        "people": [_person(record) for record in changes.every(scope, Person)],
-        "links": [record.model_dump(mode="json") for record in changes.every(scope, Link)],
-        "briefs": [_brief(record, local) for record in changes.every(scope, Brief)],
-        "routines": [_routine(record, local) for record in changes.every(scope, Routine)],
-    }
+    kept = {kind.KIND: changes.every(scope, kind) for kind in (Task, Event, Note, Person, Link, Brief, Routine)}
+    found: dict[str, Sequence[Record]] = {"reminders": reminders.current(scope), **kept}
+    return {kind: [of(record, scope.local) for record in records] for kind, records in found.items()}
 
 
 def whole(scope: Scope) -> dict[str, list[Shape]]:
@@ -53,11 +69,13 @@ def _task(record: Task, local: Local) -> Shape:
     }
 
 
-def _event(record: Event, local: Local) -> Shape:
-    def span(occurrence: Occurrence) -> Shape:
-        start, end = occurrence.days(local) if record.all_day else (occurrence.start, occurrence.end)
-        return {"start": local.iso(start), "end": local.iso(end)}
+def _span(one: Occurrence, local: Local) -> Shape:
+    start, end = one.days(local) if one.event.all_day else (one.start, one.end)
+    return {"start": local.iso(start), "end": local.iso(end)}
 
+
+def _event(record: Event, local: Local) -> Shape:
+    span = partial(_span, local=local)
     exceptions = []
     for one in record.exceptions:
         moved = record.occurrence(one.original)
@@ -86,6 +104,7 @@ def _routine(record: Routine, local: Local) -> Shape:
     return {
         **record.model_dump(exclude={"schedule", "next_run", "cursor", "time_chosen"}),
         "cadence": record.schedule.rrule if record.schedule else None,
+        "at": record.schedule.start.time().isoformat("minutes") if record.schedule else None,
         "next_run": local.iso(jobs.next_scan(local.now) if scanning else record.next_run),
     }
 

@@ -51,5 +51,9 @@ def revoke_all(scope: Scope, purpose: Purpose) -> None:
     scope.connection.execute(scope.delete(tokens, tokens.c.purpose == purpose))
 
 
+def count(scope: Scope, purpose: Purpose) -> int:
+    return sum(row.expires_at > scope.now for row in scope.rows(tokens, purpose=purpose))
+
+
 def prune(scope: Scope) -> None:
     scope.connection.execute(scope.delete(tokens, tokens.c.expires_at <= scope.now))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import accounts, chat, connect, doctor, export, importing, replay, serve
+from bot.cli import accounts, chat, connect, demo, doctor, export, importing, mcp, replay, serve
 from store.errors import Problem
 
 _app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -22,6 +22,8 @@ _app.command()(connect.connect)
 _app.command()(accounts.accounts)
 _app.command()(accounts.disconnect)
 _app.command()(accounts.sync)
+_app.command()(mcp.mcp)
+_app.command()(demo.demo)
 _app.command()(doctor.doctor)
 
 

@@ -1,10 +1,12 @@
 """Who a request is from: the bearer token, or the cookie that a one-time link was traded for."""
 
+import ipaddress
 import secrets
 from urllib.parse import urlsplit
 
 from fastapi import Request, Response
 
+from bot.web.guesses import Guesses
 from bot.wiring import Brain
 from store import tokens
 from store.scope import Scope
@@ -12,14 +14,35 @@ from store.scope import Scope
 _COOKIE = "second_brain"
 
 
+class TooManyGuesses(Exception):
+    pass
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
 class Access:
     def __init__(self, brain: Brain, web_token: str) -> None:
         self._brain = brain
         self._web_token = web_token.encode()
+        self._tokens, self._codes = Guesses(brain.clock, 100), Guesses(brain.clock, 10)
+
+    def is_for_us(self, request: Request) -> bool:
+        """A name that is not ours may be one that another site has pointed at this address. A number cannot be."""
+        try:
+            host = urlsplit(f"//{request.headers.get('host', '')}").hostname or ""
+            return host in ("localhost", urlsplit(self._brain.site.url).hostname) or bool(ipaddress.ip_address(host))
+        except ValueError:
+            return False
 
     def user(self, request: Request) -> int | None:
-        if self._bears_token(request):
-            return self._brain.owner_id
+        if given := request.headers.get("authorization"):
+            if self._tokens.are_spent(_address(request)):
+                raise TooManyGuesses
+            if self._bears_token(request):
+                return self._brain.owner_id
+            self._tokens.note(_address(request), given)
         if session := request.cookies.get(_COOKIE):
             with self._brain.database.read() as connection:
                 return tokens.holder(connection, "session", session, self._brain.clock())
@@ -35,12 +58,19 @@ class Access:
         ours = (request.headers.get("host"), urlsplit(self._brain.site.url).netloc)
         return origin is not None and origin.partition("://")[2] not in ours
 
-    def is_valid(self, code: str) -> bool:
+    def is_valid(self, code: str, request: Request) -> bool:
+        if self._codes.are_spent(_address(request)):
+            raise TooManyGuesses
         with self._brain.database.read() as connection:
-            return tokens.holder(connection, "sign-in", code, self._brain.clock()) is not None
+            if tokens.holder(connection, "sign-in", code, self._brain.clock()) is not None:
+                return True
+        self._codes.note(_address(request), code)
+        return False
 
     def sign_in(self, code: str, request: Request, response: Response) -> bool:
         """Uses the code up, and sets the cookie on `response`."""
+        if not self.is_valid(code, request):
+            return False
         with self._brain.database.write() as connection:
             now = self._brain.clock()
             user_id = tokens.redeem(connection, "sign-in", code, now)
@@ -57,9 +87,13 @@ class Access:
         )
         return True
 
-    def sign_out(self, request: Request, response: Response) -> None:
+    def sign_out(self, request: Request, response: Response, *, everywhere: bool) -> None:
         with self._brain.database.write() as connection:
-            tokens.redeem(connection, "session", request.cookies.get(_COOKIE, ""), self._brain.clock())
+            now = self._brain.clock()
+            user_id = tokens.redeem(connection, "session", request.cookies.get(_COOKIE, ""), now)
+            if user_id and everywhere:
+                tokens.revoke_all(Scope(connection, user_id, now), "session")
+                tokens.revoke_all(Scope(connection, user_id, now), "sign-in")
         response.delete_cookie(_COOKIE)
 
     def _bears_token(self, request: Request) -> bool:

@@ -1,4 +1,4 @@
-"""The routes under /api/second-brain. Their names and shapes are a promise: see docs/http.md."""
+"""The API's routes for chat and notices. Their names and shapes are a promise: see docs/http.md."""
 
 from typing import Annotated, Any
 
@@ -49,14 +49,16 @@ def _shape(turn: Turn) -> dict[str, Any]:
 
 
 def router(brain: Brain) -> APIRouter:
-    routes = APIRouter(prefix=PREFIX)
+    routes = APIRouter()
 
     @routes.post("/chat")
     def chat(request: Request, body: _Said) -> dict[str, Any]:
+        """Say something, as in chat."""
         return _shape(say(brain, request.state.user_id, body.text))
 
     @routes.post("/press")
     def press_button(request: Request, body: _Pressed) -> dict[str, Any]:
+        """Press a button, by its token."""
         return _shape(press(brain, request.state.user_id, body.token))
 
     @routes.get("/notices")

@@ -1,114 +1,113 @@
-"""The page, and the way in to it. Everything works as plain forms; the script only saves reloading."""
+"""Today, the buttons that every tab has, and the way in. All of it works as plain forms."""
 
-from collections.abc import Callable
+import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from bot.web import api
 from bot.web.access import Access
-from bot.wiring import Brain
-from store import buttons, conditions, notices, outbox
+from bot.web.rendering import Pages, Posted, User, back_to, template
+from gateway.actions.declaring import Refusal
+from store import buttons, notices, outbox
 from store.errors import StoreProblem
 from store.messages import MAX_MESSAGE, TOO_LONG
 
 _MOST_NEW, _MOST_EARLIER, _MOST_EXCHANGES = 50, 10, 20
-
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
+_ON_BUTTONS = {
+    *(f"{kind}.remove" for kind in ("tasks", "reminders", "events", "notes", "people", "links", "briefs", "routines")),
+    *("tasks.upsert", "notes.upsert", "people.upsert", "routines.change", "reminders.complete", "briefs.write"),
+    *("briefs.regenerate", "routines.run", "observer.switch", "accounts.sync", "accounts.set_default"),
+    "accounts.disconnect",
+}
 
 
-def _page(name: str, status: int = 200, **values: Any) -> Response:
-    return HTMLResponse(_TEMPLATES.get_template(name).render(values), status)
+def router(pages: Pages, access: Access) -> APIRouter:
+    routes, brain = APIRouter(), pages.brain
 
-
-def _back_home() -> Response:
-    # Every address is relative, so that the page also works under a proxy's sub-path.
-    return RedirectResponse("./", 303)
-
-
-def router(brain: Brain, access: Access, scheduler_problem: Callable[[], str | None]) -> APIRouter:
-    routes = APIRouter()
-
-    def home_page(user_id: int, status: int = 200, error: str | None = None, typed: str = "") -> Response:
+    def inbox(user_id: int) -> dict[str, Any]:
         with brain.reading(user_id) as scope:
             local, new = scope.local, notices.newest(scope, _MOST_NEW + 1, unseen=True)
-            exchanges = outbox.exchanges(scope, "web", _MOST_EXCHANGES)
-            return _page(
-                "home.html",
-                status,
-                local=local,
-                as_sent=lambda notice: notice.message.as_of(replace(local, now=notice.sent_at or notice.at)),
-                troubles={*(one.text for one in conditions.current(scope)), *filter(None, [scheduler_problem()])},
-                new=new[:_MOST_NEW],
-                has_more=len(new) > _MOST_NEW,
-                earlier=notices.newest(scope, _MOST_EARLIER, unseen=False),
-                exchanges=exchanges,
-                spent=buttons.spent(scope, [button.token for _, reply in exchanges for button in reply.buttons]),
-                error=error,
-                typed=typed,
+            earlier, exchanges = (
+                notices.newest(scope, _MOST_EARLIER, unseen=False),
+                outbox.exchanges(scope, "web", _MOST_EXCHANGES),
             )
+            messages = [*(reply for _, reply in exchanges), *(notice.message for notice in (*new, *earlier))]
+            return {
+                "as_sent": lambda notice: notice.message.as_of(replace(local, now=notice.sent_at or notice.at)),
+                "new": new[:_MOST_NEW],
+                "has_more": len(new) > _MOST_NEW,
+                "earlier": earlier,
+                "exchanges": exchanges,
+                "spent": buttons.spent(scope, [button.token for message in messages for button in message.buttons]),
+            }
 
-    def submit(request: Request, work: Callable[[int], object], typed: str = "") -> Response:
-        user_id = request.state.user_id
-        if user_id is None:
-            return _page("signin.html", 401, code=None, expired=False)
-        if len(typed) > MAX_MESSAGE:
-            return home_page(user_id, 422, TOO_LONG, typed)
-        try:
-            work(user_id)
-        except StoreProblem as problem:
-            return home_page(user_id, 503, str(problem), typed)
-        return _back_home()
+    def today(request: Request, user_id: int, status: int = 200, error: str | None = None, typed: str = "") -> Response:
+        day = pages.look(user_id, "overview.get")
+        return pages.show(request, "today.html", "", status, day=day, error=error, typed=typed, **inbox(user_id))
 
     @routes.get("/")
-    def home(request: Request) -> Response:
-        user_id = request.state.user_id
-        return home_page(user_id) if user_id else _page("signin.html", 401, code=None, expired=False)
+    def home(request: Request, user_id: User) -> Response:
+        return today(request, user_id)
+
+    @routes.get("/inbox")
+    def only_the_inbox(request: Request, user_id: User) -> Response:
+        """What the script looks at for new notices."""
+        return pages.show(request, "inbox.html", "", **inbox(user_id))
 
     @routes.post("/say")
-    def say(request: Request, text: Annotated[str, Form()] = "") -> Response:
-        return submit(request, lambda user_id: api.say(brain, user_id, text), text)
+    def say(request: Request, user_id: User, text: Annotated[str, Form()] = "") -> Response:
+        if len(text) > MAX_MESSAGE:
+            return today(request, user_id, 422, TOO_LONG, text)
+        try:
+            api.say(brain, user_id, text)
+        except StoreProblem as problem:
+            return today(request, user_id, 503, str(problem), text)
+        return back_to("")
 
     @routes.post("/press")
-    def press(request: Request, token: Annotated[str, Form(max_length=64)]) -> Response:
-        return submit(request, lambda user_id: api.press(brain, user_id, token))
+    def press(user_id: User, token: Annotated[str, Form(max_length=64)], form: Posted) -> Response:
+        """In the chat, the answer shows where it is. Elsewhere it is the page's receipt."""
+        turn = api.press(brain, user_id, token)
+        return back_to(form.get("back", ""), turn.id if "back" in form else None)
 
     @routes.post("/read")
-    def read(request: Request, ids: Annotated[list[api.RowId], Form()]) -> Response:
-        def mark(user_id: int) -> None:
-            with brain.writing(user_id) as scope:
-                notices.mark_read(scope, ids)
+    def read(user_id: User, ids: Annotated[list[api.RowId], Form()]) -> Response:
+        with brain.writing(user_id) as scope:
+            notices.mark_read(scope, ids)
+        return back_to("")
 
-        return submit(request, mark)
+    @routes.post("/do")
+    def do(user_id: User, form: Posted) -> Response:
+        name, back = form.pop("do", ""), form.pop("back", "")
+        if name not in _ON_BUTTONS or not re.fullmatch(r"[0-9]{0,9}", form.get("id", "")):
+            raise Refusal("That button is not one of this page's.")
+        done = brain.direct.run(user_id, name, {field: one for field, one in form.items() if one}, is_present=True)
+        if name == "briefs.write":
+            return back_to(f"brief?id={done.data['id']}")
+        return back_to(back, done.turn)
 
     @routes.get("/signin")
     def offer_sign_in(request: Request, code: str = "") -> Response:
         """Uses nothing up, so the link survives being fetched for a preview."""
-        if access.is_valid(code):
-            return _page("signin.html", code=code, expired=False)
-        return _back_home() if request.state.user_id else _page("signin.html", 401, code=None, expired=True)
+        if code and access.is_valid(code, request):
+            return template("signin.html", code=code, expired=False)
+        return back_to("") if request.state.user_id else template("signin.html", 401, code=None, expired=bool(code))
 
     @routes.post("/signin")
     def sign_in(request: Request, code: Annotated[str, Form()] = "") -> Response:
-        response = _back_home()
+        response = back_to("")
         return (
-            response if access.sign_in(code, request, response) else _page("signin.html", 401, code=None, expired=True)
+            response
+            if access.sign_in(code, request, response)
+            else template("signin.html", 401, code=None, expired=True)
         )
 
     @routes.post("/signout")
-    def sign_out(request: Request) -> Response:
-        response = _back_home()
-        access.sign_out(request, response)
+    def sign_out(request: Request, form: Posted) -> Response:
+        response = back_to("")
+        access.sign_out(request, response, everywhere="everywhere" in form)
         return response
 
     return routes

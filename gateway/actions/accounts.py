@@ -88,7 +88,8 @@ def sync(call: Call, _: Nothing) -> Reply:
         return list_(call)
     outcomes = call.fetch("sync", lambda keyring: list(running.every(keyring, user_id)))
     assert not isinstance(outcomes, Trouble)
-    return say(*(f"{'🔄' if one.is_fine else '⚠️'} {one.text}" for one in outcomes))
+    data = {"accounts": [{"ok": one.is_fine, "text": one.text} for one in outcomes]}
+    return Reply(tuple(f"{'🔄' if one.is_fine else '⚠️'} {one.text}" for one in outcomes), data=data)
 
 
 class SetDefault(Arguments):

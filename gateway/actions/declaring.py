@@ -45,6 +45,10 @@ class Refusal(Exception):
     """The action cannot be done, for the reason given to the user. Anything that it wrote is rolled back."""
 
 
+class NoSuch(Refusal):
+    """The user has no record with that id."""
+
+
 @dataclass(frozen=True)
 class Asking:
     action: str
@@ -61,6 +65,8 @@ class Reply(Draft):
     """Whether anything was written. The turn fills it in."""
     is_a_guess: bool = False
     """It may well not be what was asked for, so a model should have the message if there is one."""
+    data: dict[str, Any] = field(default_factory=dict)
+    """The answer for a program."""
 
 
 class Missing(Exception):
@@ -125,7 +131,7 @@ class Call:
     def record(self, kind: type[R], record_id: int) -> R:
         record = changes.get(self.scope, kind, record_id)
         if record is None:
-            raise Refusal(f"That {kind.__name__.lower()} has been deleted.")
+            raise NoSuch(f"That {kind.__name__.lower()} has been deleted.")
         return record
 
     def time(self, when: When | str, *, spans: bool = False) -> When:

@@ -40,11 +40,11 @@ def create(call: Call, given: Create) -> Reply:
                 )
             )
         else:
-            made.append(call.keep(Link(url=url, title=title or _name(url), summary=summary, tags=given.tags)))
+            made.append(call.keep(Link(url=url, title=title or name_for(url), summary=summary, tags=given.tags)))
     return say(*(describe(link, call.local) for link in made), about=tuple(made))
 
 
-def _name(url: str) -> str:
+def name_for(url: str) -> str:
     """A file's name, or the words at the end of a web address, or its host."""
     host, *path = re.split(r"[?#]", url.partition("://")[2])[0].split("/")
     last = unquote(next(filter(None, reversed(path)), ""))

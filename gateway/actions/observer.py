@@ -11,7 +11,7 @@ from store.messages import heading
 from store.records import Routine
 from store.wording import counted
 
-_COUNTED_DAYS = 90
+COUNTED_DAYS = 90
 _BEHIND = timedelta(minutes=2)
 
 
@@ -37,7 +37,7 @@ def switch(call: Call, given: Switch) -> Reply:
 def stats(call: Call, _: Nothing) -> Reply:
     """Show for each detector how often it spoke and how often the user acted on it, with a switch for each."""
     scope, lines, offers = call.scope, [], []
-    told = findings.told(scope, scope.now - timedelta(days=_COUNTED_DAYS))
+    told = findings.told(scope, scope.now - timedelta(days=COUNTED_DAYS))
     for name, detector in DETECTORS.items():
         its, is_off = [one for one in told if one.detector == name], name in scope.preferences.muted
         uptake = f"{sum(one.taken_up for one in its)} of {len(its)} acted on" if its else "nothing yet"
@@ -45,7 +45,7 @@ def stats(call: Call, _: Nothing) -> Reply:
         lines.append(f"{detector.label}: {uptake}{state}")
         offers.append(switch.offer(f"Turn {'on' if is_off else 'off'}: {detector.label}", detector=name, on=is_off))
     limit = f"At most {gate.DAILY_LIMIT} of these come in a day. The rest join the next morning brief."
-    return say(heading(f"What I noticed in the last {_COUNTED_DAYS} days"), *lines, "", limit, offers=tuple(offers))
+    return say(heading(f"What I noticed in the last {COUNTED_DAYS} days"), *lines, "", limit, offers=tuple(offers))
 
 
 @action("observer.status", "read")

@@ -40,7 +40,7 @@ def _saved(call: Call, routine: Routine, given: Options | None = None) -> Reply:
     return say(dotted(f"{'🔁' if routine.enabled else '⏸'} {routine.name}", *said), about=(routine,))
 
 
-def _with(call: Call, routine: Routine, given: Options) -> Routine:
+def configured(call: Call, routine: Routine, given: Options) -> Routine:
     if (given.due_within_hours or given.include_overdue is not None) and routine.capability != "deadline-watch":
         raise Refusal(f"That is a choice for a deadline watch, which {routine.name} is not.")
     if (given.due_within_hours or 0) > _LONGEST_WINDOW_HOURS:
@@ -95,33 +95,39 @@ def create(call: Call, given: Create) -> Reply:
     """Start a routine, perhaps for one subject or person. If there is such a one already, turn it on and change it."""
     if given.topic is None and KINDS[given.capability].needs_topic:
         return create.ask(given, "topic", "Which subject or person is it for?", NEVER_MIND)
-    if given.topic and (len(given.topic) > _LONGEST_TOPIC or not telling(given.topic)):
-        raise Refusal(f"A subject needs a word in it, and can be {_LONGEST_TOPIC} characters at most.")
-    every = [one for one in changes.every(call.scope, Routine) if one.ref not in call.replacing]
-    twins = [
-        one
-        for one in every
-        if one.capability == given.capability and telling(one.topic or "") == telling(given.topic or "")
-    ]
-    if given.capability == "scheduled-review" and given.when is None and not twins:
+    check_topic(given.topic)
+    fresh = configured(call, catalog.new(call.scope, given.capability, given.topic), given)
+    twin = twin_of(call, fresh, is_timed=given.when is not None)
+    if given.capability == "scheduled-review" and given.when is None and not twin:
         usual = ("Every Monday at 9am", "Every Friday at 4pm", "Every weekday at 9am")
         offers = (create.offer(label, once=True, **given.stored(when=label)) for label in usual)
         return create.ask(given, "when", f"When should I review {given.topic}?", *offers)
-    fresh = _with(call, catalog.new(call.scope, given.capability, given.topic), given)
-    twin = next((one for one in twins if _is_same(one, fresh, given)), None)
+    return _saved(call, configured(call, switched_on(call, twin), given) if twin else fresh, given)
+
+
+def check_topic(topic: str | None) -> None:
+    if topic and (len(topic) > _LONGEST_TOPIC or not telling(topic)):
+        raise Refusal(f"A topic needs a word in it, and can be {_LONGEST_TOPIC} characters at most.")
+
+
+def twin_of(call: Call, fresh: Routine, *, is_timed: bool) -> Routine | None:
+    """The one that it would be the same as. With none, there has to be room for another.
+
+    There can be several deadline watches with different windows, and several reviews on different days.
+    """
+
+    def facts(one: Routine) -> tuple[object, ...]:
+        rule = one.schedule.rrule if one.schedule and is_timed and one.capability == "scheduled-review" else None
+        return one.capability, telling(one.topic or ""), one.due_within_hours, rule
+
+    every = [one for one in changes.every(call.scope, Routine) if one.ref not in call.replacing]
+    twin = next((one for one in every if facts(one) == facts(fresh)), None)
     if twin is None and len(every) >= _MOST_ROUTINES:
         raise Refusal(f"You have {_MOST_ROUTINES} routines, which is the most. Delete one first: /routines lists them.")
-    return _saved(call, _with(call, _resumed(call, twin), given) if twin else fresh, given)
+    return twin
 
 
-def _is_same(one: Routine, fresh: Routine, given: Create) -> bool:
-    """There can be several deadline watches with different windows, and several reviews on different days."""
-    if one.capability == "scheduled-review" and given.when and one.schedule and fresh.schedule:
-        return one.schedule.rrule == fresh.schedule.rrule
-    return one.due_within_hours == fresh.due_within_hours
-
-
-def _resumed(call: Call, routine: Routine) -> Routine:
+def switched_on(call: Call, routine: Routine) -> Routine:
     """A topic watch does not make up for the time that it was paused."""
     is_behind = routine.cursor is not None and not routine.enabled
     return routine.but(enabled=True, cursor=changes.sequence(call.scope) if is_behind else routine.cursor)
@@ -175,7 +181,7 @@ def update(call: Call, given: Update) -> Reply:
         given = given.but(when=When(start=start, day_said=start.date() != routine.schedule.start.date()))
     elif given.shift:
         raise Refusal(f"{routine.name} has no time to move.")
-    return _saved(call, _with(call, routine.but(name=given.title or routine.name), given), given)
+    return _saved(call, configured(call, routine.but(name=given.title or routine.name), given), given)
 
 
 def _without(routine: Routine, weekdays: tuple[int, ...]) -> Schedule:
@@ -218,7 +224,7 @@ def pause(call: Call, given: One) -> Reply:
 @action("routines.resume", "write")
 def resume(call: Call, given: One) -> Reply:
     """Start a paused routine again."""
-    return _saved(call, _resumed(call, call.record(Routine, given.id)))
+    return _saved(call, switched_on(call, call.record(Routine, given.id)))
 
 
 @action("routines.delete", "write")

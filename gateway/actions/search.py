@@ -1,5 +1,6 @@
 """One search over everything, and questions that a record answers."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from gateway.actions import finding
@@ -34,21 +35,28 @@ def find(call: Call, given: Find) -> Reply:
         return find.ask(given, "text", "What shall I look for?")
     scope, kinds = call.scope, [given.kind] if given.kind and given.kind in (*_KINDS, Brief.KIND) else _KINDS
     query = given.text.rstrip("?").strip(' "“”') or given.text
-    terms = [term for term in query.split() if term.lower() not in words.SMALL_WORDS] or query.split()
-    telling = guessing.telling_words(Text(query, call.local))
-    has_marks = not all(character.isalnum() or character.isspace() for character in query)
-    refs = (
-        (index.containing(scope, query, kinds, _MOST_HITS) if has_marks else [])
-        or index.matching(scope, terms, kinds, _MOST_HITS, every=True)
-        or index.matching(scope, telling, kinds, _MOST_HITS, every=True)
-        or (index.containing(scope, query, kinds, _MOST_HITS) if not query.isascii() or query.isdigit() else [])
-    )
-    if refs:
+    terms, telling = _terms(query), guessing.telling_words(Text(query, call.local))
+    if refs := hits(call, query, kinds):
         return _results(call, "I found", refs, terms, given)
     if near := index.matching(scope, telling, kinds, _MOST_HITS, every=False):
         raise Missing(_results(call, f"Nothing has all of “{opening(query)}”. The nearest", near, terms, given))
     noun = f"no {NOUNS[given.kind]}" if given.kind in _KINDS and given.kind else "nothing"
     raise Missing(replace(say(f"I have {noun} about “{opening(query)}”."), topic=given.kind))
+
+
+def _terms(query: str) -> list[str]:
+    return [term for term in query.split() if term.lower() not in words.SMALL_WORDS] or query.split()
+
+
+def hits(call: Call, query: str, kinds: Collection[str] = _KINDS) -> list[Ref]:
+    """Best first."""
+    scope, has_marks = call.scope, not all(character.isalnum() or character.isspace() for character in query)
+    return (
+        (index.containing(scope, query, kinds, _MOST_HITS) if has_marks else [])
+        or index.matching(scope, _terms(query), kinds, _MOST_HITS, every=True)
+        or index.matching(scope, guessing.telling_words(Text(query, call.local)), kinds, _MOST_HITS, every=True)
+        or (index.containing(scope, query, kinds, _MOST_HITS) if not query.isascii() or query.isdigit() else [])
+    )
 
 
 def _results(call: Call, title: str, refs: list[Ref], terms: list[str], given: Find) -> Reply:

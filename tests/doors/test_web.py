@@ -1,39 +1,8 @@
 import re
 
 import pytest
-from fastapi.testclient import TestClient
 
-from bot.web.app import create_app
-from store.engine import Database
-from tests.support.user import User
-
-API = "/api/second-brain"
-
-
-@pytest.fixture
-def user(tmp_path):
-    return User(database=Database(tmp_path / "brain.db"))
-
-
-@pytest.fixture
-def stranger(user):
-    return TestClient(create_app(user.brain, "sesame", lambda: None))
-
-
-@pytest.fixture
-def api(stranger):
-    return TestClient(stranger.app, headers={"Authorization": "Bearer sesame"})
-
-
-@pytest.fixture
-def browser(user, stranger):
-    client = TestClient(stranger.app)
-    client.post("/signin", data={"code": sign_in_code(user)})
-    return client
-
-
-def sign_in_code(user):
-    return re.search(r"code=(\S+)", user.ask("/web"))[1]
+from tests.support.web import API, client, sign_in_code
 
 
 def miss_a_reminder(user, title="post the form"):
@@ -57,7 +26,7 @@ def test_the_page_and_its_forms_need_a_session(user, stranger):
 
 def test_health_is_open_and_fails_with_the_scheduler(user, stranger):
     assert stranger.get("/healthz").status_code == 200
-    assert TestClient(create_app(user.brain, "sesame", lambda: "stopped")).get("/healthz").status_code == 503
+    assert client(user, problem="stopped").get("/healthz").status_code == 503
 
 
 def test_chat_answers_with_a_turn_whose_buttons_can_be_pressed(user, api):
@@ -165,7 +134,7 @@ def test_the_page_works_with_no_script_and_keeps_text_as_text(user, browser):
     page = browser.post("/say", data={"text": "todo: <script>alert(1)</script> now"}).text
     assert "&lt;script&gt;alert(1)" in page
     assert "&lt;img src=x" in page
-    assert not re.search("<img|<script>", page)
+    assert not re.search("<img src=x|<script>", page)
     assert "Undone" in browser.post("/press", data={"token": re.search(r'value="(\S+)">Undo', page)[1]}).text
     assert "Nothing new" in browser.post("/read", data={"ids": re.search(r'name="ids" value="(\d+)', page)[1]}).text
 
@@ -174,3 +143,34 @@ def test_a_refused_message_stays_in_the_box(browser):
     page = browser.post("/say", data={"text": "y" * 20_000})
     assert page.status_code == 422
     assert f'value="{"y" * 20_000}"' in page.text
+
+
+@pytest.mark.parametrize(
+    ("host", "status"),
+    [("evil.example", 400), ("localhost:8765", 200), ("[::1]:80", 200), ("192.168.1.5", 200), ("[", 400)],
+)
+def test_only_our_own_names_are_answered(api, host, status):
+    assert api.get(f"{API}/tasks", headers={"Host": host}).status_code == status
+
+
+def test_guessing_at_sign_in_is_stopped_for_a_while(user, stranger):
+    assert {stranger.post("/signin", data={"code": f"guess{number}"}).status_code for number in range(10)} == {401}
+    code = sign_in_code(user)
+    assert stranger.post("/signin", data={"code": code}).status_code == 429
+    user.until("2027-03-10T12:15")
+    assert stranger.post("/signin", data={"code": code}).status_code == 200
+
+
+def test_guessing_the_token_is_stopped_but_one_stale_token_is_not(stranger):
+    def statuses(tokens):
+        return [stranger.get(f"{API}/usage", headers={"Authorization": f"Bearer {one}"}).status_code for one in tokens]
+
+    assert statuses(["stale"] * 101 + ["sesame"])[-2:] == [401, 200]
+    assert statuses([*range(100), "sesame"])[-1] == 429
+
+
+def test_signing_out_everywhere_ends_other_sessions(user, browser):
+    other = client(user)
+    other.post("/signin", data={"code": sign_in_code(user)})
+    browser.post("/signout", data={"everywhere": "1"})
+    assert other.get("/").status_code == 401

@@ -1,51 +1,91 @@
-// The page works without this. It submits forms in place, and shows new notices without a reload.
+// The page works without this. It submits buttons in place, shows new notices, and previews a schedule.
 
 const LOOK_EVERY_MS = 3000;
 const UNREACHABLE = "I can't reach Second Brain. Is it running?";
-const shown = Object.fromEntries(
-  ["troubles", "inbox", "conversation"].map((id) => [id, document.getElementById(id).innerHTML]),
-);
+const byId = (id) => document.getElementById(id);
+const served = new Map();
 let submitting = false;
 let latest = 0;
 
-function warn(id, text) {
-  const line = Object.assign(document.createElement("p"), { className: "trouble", textContent: text });
-  document.getElementById(id).replaceChildren(...(text ? [line] : []));
-  if (id in shown) shown[id] = null;
+function remember() {
+  for (const part of document.querySelectorAll("[data-live]")) served.set(part.id, part.innerHTML);
 }
 
-// Fetches the page, and swaps in the parts that have changed. Gives the error that it holds, if any.
+function warn(id, text) {
+  byId(id).replaceChildren(Object.assign(document.createElement("p"), { className: "trouble", textContent: text }));
+  served.delete(id);
+}
+
+// Gives null if a later request has overtaken this one.
 async function load(address, options) {
   const mine = ++latest;
-  const response = await fetch(address, options);
-  if (response.status === 401) return location.assign("./");
+  const response = await fetch(address, { headers: { Accept: "text/html" }, ...options });
+  if (response.status === 401) location.assign("./");
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!page.getElementById("inbox")) return `That was refused (${response.status} ${response.statusText}).`;
-  for (const id of mine === latest ? Object.keys(shown) : []) {
-    const here = document.getElementById(id);
-    const fresh = page.getElementById(id);
-    if (fresh.innerHTML === shown[id]) continue;
-    shown[id] = fresh.innerHTML;
-    const wasOpen = here.querySelector("details")?.open;
-    here.replaceChildren(...fresh.childNodes);
-    if (wasOpen) here.querySelector("details")?.setAttribute("open", "");
-  }
+  return mine === latest ? { page, response } : null;
+}
+
+function show(page, address, said) {
+  const focused = document.activeElement;
+  const place = [...document.querySelectorAll("main button")].indexOf(focused);
+  const typed = byId("message")?.value;
+  for (const id of ["main", "unseen"]) byId(id).replaceChildren(...page.getElementById(id).childNodes);
   document.title = page.title;
-  return page.getElementById("error").textContent.trim();
+  history.replaceState(null, "", address.replace(/[?&]done=\d+$/, ""));
+  remember();
+  if (byId("message") && typed !== said) byId("message").value = typed ?? "";
+  const again = said === null ? byId(focused.id) ?? document.querySelectorAll("main button")[place] : byId("message");
+  again?.focus({ preventScroll: true });
 }
 
 document.addEventListener("submit", async (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post" || "plain" in form.dataset) return;
   event.preventDefault();
   if (submitting) return;
   submitting = true;
-  const form = event.target;
   const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new URLSearchParams(new FormData(form, event.submitter));
-  const error = await load(address, { method: "POST", body }).catch(() => UNREACHABLE);
-  warn("error", error);
-  if (form.id === "say" && !error && form.elements.text.value === body.get("text")) form.elements.text.value = "";
-  document.querySelector(".scroller").scrollTop = 0;
+  try {
+    const { page, response } = await load(address, { method: "POST", body });
+    if (response.ok) show(page, response.url, body.get("text"));
+    else warn("receipt", page.getElementById("refusal")?.textContent ?? `That was refused (${response.status}).`);
+  } catch {
+    warn("receipt", UNREACHABLE);
+  }
   submitting = false;
 });
 
-setInterval(() => submitting || load("./").catch(() => warn("troubles", UNREACHABLE)), LOOK_EVERY_MS);
+document.addEventListener("click", (event) => {
+  if (!event.target.closest("[data-dismiss], #receipt > .trouble")) return;
+  event.preventDefault();
+  byId("receipt").replaceChildren();
+});
+
+document.addEventListener("input", async (event) => {
+  const form = event.target.form;
+  if (!form?.contains(byId("preview"))) return;
+  const body = new URLSearchParams([...new FormData(form), ["preview", "1"]]);
+  const words = (await load("routine", { method: "POST", body }).catch(() => null))?.page.getElementById("preview");
+  if (words) byId("preview").textContent = words.textContent;
+});
+
+async function look() {
+  const loaded = await load("inbox");
+  for (const fresh of loaded?.page.querySelectorAll("[data-live]") ?? []) {
+    const here = byId(fresh.id);
+    if (!here || fresh.innerHTML === served.get(fresh.id)) continue;
+    served.set(fresh.id, fresh.innerHTML);
+    const wasOpen = here.querySelector("details")?.open;
+    here.replaceChildren(...fresh.childNodes);
+    if (wasOpen) here.querySelector("details")?.setAttribute("open", "");
+    if (byId("inbox")) document.title = loaded.page.title;
+  }
+}
+
+remember();
+document.body.classList.add("scripted");
+// An editor is left alone: losing the session would take what has been typed with it.
+setInterval(() => {
+  if (!submitting && !document.querySelector(".editor")) look().catch(() => warn("troubles", UNREACHABLE));
+}, LOOK_EVERY_MS);

@@ -1,0 +1,11 @@
+"""`secondbrain mcp`"""
+
+
+def mcp() -> None:
+    """Serve MCP on standard input and output, as the owner."""
+    import asyncio
+
+    from bot import mcp_server, settings, wiring
+
+    with wiring.opened(settings.load()) as brain:
+        asyncio.run(mcp_server.serve(brain))

@@ -1,0 +1,123 @@
+"""The tabs that list things."""
+
+from calendar import Calendar
+from datetime import date, timedelta
+from typing import Annotated, Any, Literal
+
+from dateutil.relativedelta import relativedelta
+from fastapi import APIRouter, Query, Request, Response
+
+from bot.web.rendering import Pages, User
+from store import browsing, tokens
+from store.records import Link, Note, Person, Record, Task
+
+_PAGE, _IN_A_COLUMN, _MOST_CHIPS = 30, 20, 20
+_IN_A_CELL = {"week": 8, "month": 3, "year": 0}
+_STATUSES = ("todo", "in_progress", "done")
+
+Cursor = Annotated[int, Query(ge=0, le=1_000_000)]
+
+
+def _weeks(year: int, month: int) -> list[list[date]]:
+    return Calendar().monthdatescalendar(year, month)
+
+
+def router(pages: Pages) -> APIRouter:
+    routes = APIRouter()
+
+    def chips(user_id: int, kind: type[Record], field: str) -> list[str]:
+        with pages.brain.reading(user_id) as scope:
+            return browsing.commonest(scope, kind, field, _MOST_CHIPS)
+
+    def listed(user_id: int, kind: str, cursor: int, limit: int = _PAGE, **filters: Any) -> dict[str, Any]:
+        return {
+            **pages.look(user_id, f"{kind}.query", cursor=cursor, limit=limit, **filters),
+            "at": cursor,
+            "size": limit,
+        }
+
+    @routes.get("/calendar")
+    def calendar(
+        request: Request,
+        user_id: User,
+        view: Literal["week", "month", "year"] = "month",
+        day: Annotated[date | None, Query(ge=date(1902, 1, 1), le=date(2398, 12, 31))] = None,
+        cursor: Cursor = 0,
+    ) -> Response:
+        day = day or pages.local(user_id).today
+        months = {month: _weeks(day.year, month) for month in (range(1, 13) if view == "year" else [day.month])}
+        weeks = [week for its in months.values() for week in its if view != "week" or day in week]
+        cells = pages.look(user_id, "events.days", first=weeks[0][0], last=weeks[-1][-1], each=_IN_A_CELL[view])
+        agenda = listed(user_id, "events", cursor, _PAGE, **{"from": day.isoformat(), "to": day.isoformat()})
+        step = {"week": relativedelta(weeks=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}[view]
+        shown = {"months": months, "weeks": weeks, "cells": cells, "agenda": agenda, "around": (day - step, day + step)}
+        return pages.show(request, "calendar.html", "calendar", view=view, day=day, **shown)
+
+    @routes.get("/tasks")
+    def tasks(
+        request: Request,
+        user_id: User,
+        q: str = "",
+        name: Annotated[str, Query(alias="list")] = "",
+        todo: Cursor = 0,
+        in_progress: Cursor = 0,
+        done_from: Cursor = 0,
+        cursor: Cursor = 0,
+    ) -> Response:
+        starts = zip(_STATUSES, (todo, in_progress, done_from), strict=True)
+        board = {
+            status: listed(user_id, "tasks", at, _IN_A_COLUMN, status=status, q=q, list=name) for status, at in starts
+        }
+        reminders = listed(user_id, "reminders", cursor, _IN_A_COLUMN, q=q)
+        return pages.show(
+            request, "tasks.html", "tasks", board=board, reminders=reminders, lists=chips(user_id, Task, "list")
+        )
+
+    @routes.get("/notes")
+    def notes(
+        request: Request, user_id: User, q: str = "", tag: str = "", archived: bool = False, cursor: Cursor = 0
+    ) -> Response:
+        found = listed(user_id, "notes", cursor, q=q, tag=tag, archived=archived)
+        return pages.show(request, "notes.html", "notes", found=found, tags=chips(user_id, Note, "tags"))
+
+    @routes.get("/contacts")
+    def contacts(
+        request: Request, user_id: User, q: str = "", relationship: str = "", last: str = "", cursor: Cursor = 0
+    ) -> Response:
+        today = pages.local(user_id).today
+        since = {
+            "recent": {"contacted_since": today - timedelta(days=30)},
+            "month": {"not_contacted_since": today - timedelta(days=30)},
+            "quarter": {"not_contacted_since": today - timedelta(days=90)},
+        }.get(last, {})
+        found = listed(user_id, "people", cursor, _PAGE, q=q, relationship=relationship, **since)
+        return pages.show(
+            request, "contacts.html", "contacts", found=found, ties=chips(user_id, Person, "relationship")
+        )
+
+    @routes.get("/library")
+    def library(request: Request, user_id: User, q: str = "", tag: str = "", cursor: Cursor = 0) -> Response:
+        found = listed(user_id, "links", cursor, q=q, tag=tag)
+        return pages.show(request, "library.html", "library", found=found, tags=chips(user_id, Link, "tags"))
+
+    @routes.get("/briefs")
+    def briefs(request: Request, user_id: User, q: str = "", cursor: Cursor = 0) -> Response:
+        return pages.show(request, "briefs.html", "briefs", found=listed(user_id, "briefs", cursor, q=q))
+
+    @routes.get("/routines")
+    def routines(request: Request, user_id: User) -> Response:
+        found, kinds = (pages.look(user_id, name)["items"] for name in ("routines.described", "routines.kinds"))
+        return pages.show(request, "routines.html", "routines", found=found, kinds=kinds)
+
+    @routes.get("/system")
+    def system(request: Request, user_id: User) -> Response:
+        with pages.brain.reading(user_id) as scope:
+            sessions = tokens.count(scope, "session")
+        return pages.show(request, "system.html", "system", state=pages.look(user_id, "system.get"), sessions=sessions)
+
+    @routes.get("/search")
+    def search(request: Request, user_id: User, q: str = "", cursor: Cursor = 0) -> Response:
+        found = listed(user_id, "search", cursor, q=q) if q.strip() else None
+        return pages.show(request, "search.html", "search", found=found)
+
+    return routes

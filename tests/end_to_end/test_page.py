@@ -1,0 +1,154 @@
+"""Each tab's main job, in Chromium at the size of a phone."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.installation import Installation
+
+_IS_CI, _CHROMIUM = os.environ.get("CI"), shutil.which("chromium") or shutil.which("chromium-browser")
+_QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+pytestmark = pytest.mark.xdist_group("page")
+
+
+@pytest.fixture(scope="module")
+def signed_in(tmp_path_factory):
+    """Opens a window, with or without scripts."""
+    if _CHROMIUM is None:
+        (pytest.fail if _IS_CI else pytest.skip)("Chromium is not installed.")
+    installation = Installation(tmp_path_factory.mktemp("page")).start()
+    try:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=_CHROMIUM, args=_QUIET)
+            first = browser.new_page()
+            first.goto(installation.sign_in_link)
+            first.get_by_role("button", name="Sign in").click()
+            expect(first.get_by_role("heading", name="Today")).to_be_visible()
+            usual = {
+                "storage_state": first.context.storage_state(),
+                "viewport": {"width": 375, "height": 700},
+                "base_url": first.url,
+            }
+            first.close()
+            yield lambda **options: browser.new_page(**usual, **options)
+    finally:
+        installation.close()
+
+
+@pytest.fixture
+def page(signed_in):
+    made, faults = signed_in(), []
+    made.on("pageerror", lambda error: faults.append(error))
+    made.on("console", lambda line: faults.extend([line.text] if "Content Security Policy" in line.text else []))
+    yield made
+    assert (faults, made.evaluate("document.documentElement.scrollWidth")) == ([], 375)
+    made.close()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).first.click()
+
+
+def add(page, tab, noun, fields):
+    page.goto(tab)
+    page.get_by_role("link", name=f"New {noun}").click()
+    for label, value in fields.items():
+        page.get_by_label(label, exact=True).fill(value)
+    press(page, "Save")
+
+
+def test_today_takes_a_message_and_shows_its_reminder_with_no_reload(page):
+    page.goto("")
+    page.get_by_label("Message").fill("remind me in 2 seconds to stretch")
+    page.keyboard.press("Enter")
+    expect(page.locator("#conversation")).to_contain_text("⏰ Stretch")
+    page.get_by_label("Message").fill("half typed")
+    page.locator("#inbox").get_by_role("button", name="Done").click()
+    expect(page.locator("#receipt")).to_contain_text("Done: Stretch")
+    expect(page.get_by_label("Message")).to_have_value("half typed")
+
+
+def test_calendar(page):
+    for hour in range(10, 14):
+        add(page, "calendar", "event", {"Title": f"Talk {hour}", "Day": "2099-05-14", "Starts": f"{hour}:00"})
+    expect(page.get_by_text("+1 more")).to_be_visible()
+    page.locator("#agenda").get_by_role("link", name="Talk 13").click()
+    page.get_by_label("Day", exact=True).fill("2099-05-15")
+    press(page, "Save")
+    expect(page.locator("#agenda")).to_contain_text("13:00 Talk 13 until 14:00", use_inner_text=True)
+    page.get_by_role("link", name="Year", exact=True).click()
+    expect(page.get_by_label("Thu 14 May 2099, 3 events")).to_be_visible()
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_tasks(signed_in, has_script):
+    page, title = signed_in(java_script_enabled=has_script), f"Tax {has_script}"
+    add(page, "tasks", "task", {"Title": title})
+    press(page, f"Start {title}")
+    expect(page.locator("#in_progress")).to_contain_text(title)
+    press(page, f"Finish {title}")
+    expect(page.locator("#done")).to_contain_text(title)
+    press(page, "Undo")
+    expect(page.locator("#in_progress")).to_contain_text(title)
+    page.close()
+
+
+def test_notes(page):
+    add(page, "notes", "note", {"Note": "The key is under the pot", "Tags": "house"})
+    press(page, "Pin")
+    expect(page.get_by_role("button", name="Unpin")).to_be_focused()
+    press(page, "Archive")
+    expect(page.locator(".cards")).not_to_contain_text("The key")
+    page.get_by_role("link", name="Archived").click()
+    expect(page.locator(".cards")).to_contain_text("#house")
+
+
+def test_contacts(page):
+    add(page, "contacts", "contact", {"Name": "Ana Ruiz", "Relationship": "friend"})
+    add(page, "contacts", "contact", {"Name": "Tom Lee", "Birthday": "soon"})
+    expect(page.get_by_label("Birthday")).to_be_focused()
+    page.get_by_label("Birthday").fill("--05-14")
+    press(page, "Save")
+    page.get_by_role("link", name="friend").click()
+    expect(page.locator(".row .name")).to_have_text(["Ana Ruiz"])
+
+
+def test_library(page):
+    add(page, "library", "link", {"Address or file path": f"example.com/{'x' * 200}", "Title": "Plan"})
+    expect(page.get_by_role("link", name="Plan", exact=True)).to_have_attribute(
+        "href", f"https://example.com/{'x' * 200}"
+    )
+
+
+def test_briefs(page):
+    add(page, "notes", "note", {"Note": "Order toner"})
+    page.goto("briefs")
+    press(page, "Generate")
+    page.get_by_role("link", name="Edit").click()
+    page.get_by_label("Text").fill("My own words")
+    press(page, "Save")
+    expect(page.locator("article")).to_contain_text("My own words")
+    press(page, "Regenerate")
+    expect(page.locator("article")).to_contain_text("Order toner")
+    press(page, "Delete")
+    expect(page.locator("#receipt")).to_contain_text("Deleted")
+
+
+def test_routines(page):
+    page.goto("routines")
+    page.get_by_role("link", name="Add Review").click()
+    page.get_by_label("Subject or person").fill("Board prep")
+    page.get_by_label("On", exact=True).select_option("Friday")
+    page.get_by_label("At", exact=True).fill("16:00")
+    expect(page.locator("#preview")).to_contain_text("Every Friday at 16:00")
+    press(page, "Save")
+    expect(page.locator(".row").last).to_contain_text("Review: Board prep every Friday at 16:00")
+
+
+def test_system(page):
+    page.goto("system")
+    press(page, "Turn off Clashes")
+    expect(page.get_by_role("button", name="Turn on Clashes")).to_be_visible()
