@@ -37,7 +37,7 @@ def composed(letter: Letter, sender: str, now: datetime) -> bytes:
         if value:
             message[name] = one_line(value.replace("=?", "= ?"))  # An encoded word could hold a line break too.
     message.set_content(letter.body)
-    return message.as_bytes()
+    return message.as_bytes(policy=policy.SMTP.clone(max_line_length=998))  # A folded id is encoded, and so lost.
 
 
 class _Text(HTMLParser):
