@@ -21,6 +21,7 @@ from routines.sync import running
 from store import accounts
 from store.accounts import Account, Provider, Use
 from store.errors import Problem
+from store.wording import listed
 
 _OFFERS: dict[Provider, tuple[Use, ...]] = {"dav": ("calendar", "contacts"), "imap": ("mail",), "ics": ("calendar",)}
 _CLIENTS = {
@@ -65,7 +66,8 @@ def connect(brain: Brain, settings: Settings, provider: Provider, given: Given) 
         )
         _check(brain, account, secret)
     except Trouble as trouble:
-        raise Problem(f"Nothing was connected: {trouble}. Check the address, user name and password.") from None
+        mend = "Run it again." if provider in _CLIENTS else "Check the address, user name and password."
+        raise Problem(f"Nothing was connected: {trouble}. {mend}") from None
     with brain.writing(brain.owner_id) as scope:
         account = accounts.connect(scope, account)
     print(f"Connected {account.label} for {', '.join(uses)}.")
@@ -164,6 +166,8 @@ def _by_oauth(
         )
     if not granted:
         raise Problem("Nothing was connected, since no access was granted. Run it again, and tick the boxes.")
+    if withheld := [use for use in uses if use not in granted]:
+        print(f"Access was not granted for {listed(withheld)}. To add it, run this again and allow it.")
     return name, granted, session.secret
 
 

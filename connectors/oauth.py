@@ -61,6 +61,21 @@ SERVICES = {
         f"{_MICROSOFT}devicecode",
     ),
 }
+_DECLINED = "The sign-in was declined, so nothing was connected. Run it again, and allow access."
+_REFUSALS = {
+    "AADSTS530035": "This tenant blocks device codes, so leave out --device-code.",
+    "access_denied": _DECLINED,
+    "authorization_declined": _DECLINED,
+    "expired_token": "The code has expired, so nothing was connected. Run it again for a new one.",
+    "invalid_client": "The provider does not accept that client. Check the client id and secret, and try again.",
+}
+_MOST_FAILED_POLLS = 3
+
+
+def _refusal(said: Json) -> Problem:
+    error = said.get("error", "no lasting grant was given")
+    known = (words for sign, words in _REFUSALS.items() if sign in f"{error} {said.get('error_description')}")
+    return Problem(next(known, f"The sign-in was refused ({error}). Check the client's settings, and run it again."))
 
 
 class Session:
@@ -134,34 +149,38 @@ class SignIn:
     def finish(self, redirect: str, ended_at: str) -> tuple[str, tuple[Use, ...]]:
         """From the address at which the browser ended, the account's name and what it may be used for."""
         given = {name: values[0] for name, values in parse_qs(urlsplit(ended_at.strip()).query).items()}
-        if not self.is_ours(ended_at) or "code" not in given:
-            cause = given.get("error", "that is not the address at which this sign-in ended")
-            raise Problem(f"The sign-in did not finish: {cause}. Nothing was connected; run the command again.")
+        if not self.is_ours(ended_at):
+            raise Problem("That is not the address at which this sign-in ended. Nothing was connected; run it again.")
+        if "code" not in given:
+            raise _refusal(given)
         proof = {"code": given["code"], "code_verifier": self._verifier, "redirect_uri": redirect}
         return self._granted(self._session.post(self._service.token, grant_type="authorization_code", **proof))
 
     def by_device(self, show: Callable[[str], None]) -> tuple[str, tuple[Use, ...]]:
         began = self._session.post(self._service.device or "", scope=self._scope)
         if "device_code" not in began:
-            return self._granted(began)
+            raise _refusal(began)
         show(f"On any device, open {began['verification_uri']} and enter the code {began['user_code']}")
         wait, granted = float(began.get("interval", 5)), {"error": "authorization_pending"}
         while granted.get("error") in ("authorization_pending", "slow_down"):
             wait += 5 * (granted["error"] == "slow_down")
-            time.sleep(wait)
-            kind = "urn:ietf:params:oauth:grant-type:device_code"
-            granted = self._session.post(self._service.token, grant_type=kind, device_code=began["device_code"])
+            granted = self._poll(began["device_code"], wait)
         return self._granted(granted)
+
+    def _poll(self, code: str, wait: float, tries: int = _MOST_FAILED_POLLS) -> Json:
+        """The user may be half way through signing in, so a moment of trouble does not end it."""
+        time.sleep(wait)
+        try:
+            kind = "urn:ietf:params:oauth:grant-type:device_code"
+            return self._session.post(self._service.token, grant_type=kind, device_code=code)
+        except Trouble:
+            if tries == 1:
+                raise
+            return self._poll(code, wait, tries - 1)
 
     def _granted(self, granted: Json) -> tuple[str, tuple[Use, ...]]:
         if "refresh_token" not in granted:
-            is_blocked = "AADSTS530035" in str(granted.get("error_description"))
-            mend = (
-                "This tenant blocks device codes, so leave out --device-code."
-                if is_blocked
-                else "Check the client id and secret, and try again."
-            )
-            raise Problem(f"The sign-in was refused ({granted.get('error', 'no lasting grant was given')}). {mend}")
+            raise _refusal(granted)
         self._session.take(granted)
         with web.reading():  # The token came straight from its issuer, so its signature needs no check.
             claims = json.loads(base64.urlsafe_b64decode(granted["id_token"].split(".")[1] + "=="))

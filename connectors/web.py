@@ -1,10 +1,14 @@
 """HTTP for every provider: deadlines, a size limit, waiting when told to, and failures sorted by what to do."""
 
 import json
+import os
+import re
+import ssl
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -19,6 +23,9 @@ _SECONDS_A_READ, _SECONDS_IN_ALL = 20, 120
 _LARGEST = 100 * 2**20
 _LONGEST_WAIT = 5.0
 _TRIES = 3
+# Google gives these as 403, though they are no refusal of the request itself.
+_LIMITED = re.compile(rb'(?i)"(?:(?:user)?rate_?limit|daily_?limit|quota)_?exceeded"')
+_NOT_ENABLED = re.compile(rb"accessNotConfigured|SERVICE_DISABLED")
 
 
 @dataclass(frozen=True)
@@ -43,13 +50,15 @@ class Answer:
             raise Trouble("changed", "it has changed there")
         if self.is_throttled:
             raise Trouble("down", "it is limiting how fast I may ask")
+        if self.status == 403 and _NOT_ENABLED.search(self.content):
+            raise Trouble("down", "one of its APIs is not enabled in your Google Cloud project")
         raise Trouble(
             "unsure" if self.status >= 500 or self.status == 408 else "refused", f"it answered HTTP {self.status}"
         )
 
     @property
     def is_throttled(self) -> bool:
-        return self.status == 429 or (self.status == 403 and b"ratelimitexceeded" in self.content.lower())
+        return self.status == 429 or (self.status == 403 and bool(_LIMITED.search(self.content)))
 
 
 @contextmanager
@@ -62,7 +71,14 @@ def reading() -> Iterator[None]:
 
 
 def client() -> httpx2.Client:
-    return httpx2.Client(timeout=_SECONDS_A_READ, headers={"User-Agent": "SecondBrain"})
+    trusted = _trusted(os.environ.get("SSL_CERT_FILE"), os.environ.get("SSL_CERT_DIR"))
+    return httpx2.Client(timeout=_SECONDS_A_READ, headers={"User-Agent": "SecondBrain"}, verify=trusted)
+
+
+@cache
+def _trusted(*_settings: str | None) -> ssl.SSLContext:
+    """Loading the certificates costs more than a sync that finds nothing, so it is done once for these settings."""
+    return httpx2.create_ssl_context()
 
 
 def call(http: httpx2.Client, method: str, url: str, **options: Any) -> Answer:
