@@ -47,6 +47,8 @@ class Listing(Generic[R]):
     """Those that could not be read are among these."""
     since: datetime | None = None
     """It says nothing of events that ended before this."""
+    until: datetime | None = None
+    """Nor of those that begin after this."""
 
 
 class Calendars(Protocol):

@@ -4,8 +4,9 @@ import uuid
 from dataclasses import replace
 from functools import partial
 
-from connectors.services import Calendars, Remote, Trouble
+from connectors.services import Calendars, Listing, Remote, Trouble
 from routines.lines import describe
+from routines.sync.forms import in_our_form
 from routines.sync.working import Work
 from store import accounts, changes, events, notices, twins
 from store.accounts import Collection
@@ -13,6 +14,9 @@ from store.messages import Draft
 from store.records import Event, Ref
 from store.scope import Scope
 from store.twins import Push, Twin
+
+_UNKNOWN = "unknown"
+"""An etag that is no provider's, so that their version is looked at."""
 
 
 def pull(work: Work, service: Calendars, calendar: Collection) -> None:
@@ -23,20 +27,43 @@ def pull(work: Work, service: Calendars, calendar: Collection) -> None:
 
     def drop_unlisted(scope: Scope, twin: Twin) -> None:
         event = changes.get(scope, Event, twin.ref.id)
-        if not (listing.since and event and event.last_at and event.last_at <= listing.since):
+        if event is None or _would_be_in(listing, event):
             take(work, calendar, scope, Remote(twin.key, "", None))
 
+    if listing.is_whole:
+        with work.write() as scope:
+            _reunite(scope, calendar, listing)
     work.each(listing.changed, partial(take, work, calendar))
     work.each([twin for twin in known if listing.is_whole and twin.etag and twin.key not in seen], drop_unlisted)
     with work.write() as scope:
         accounts.set_cursor(scope, calendar, listing.cursor)
 
 
+def _would_be_in(listing: Listing[Event], event: Event) -> bool:
+    first = next(event.ending_after(listing.since), None) if listing.since else None
+    return listing.since is None or (first is not None and (listing.until is None or first.start < listing.until))
+
+
+def _reunite(scope: Scope, calendar: Collection, listing: Listing[Event]) -> None:
+    """Events made here outlive a disconnection on both sides. Connecting again must not double them."""
+    made_here = changes.every(scope, Event, source="local")
+    alone = {(one.title, one.schedule.first): one for one in made_here if not twins.of(scope, one.ref)}
+    waiting = {push.event_id: push for one in accounts.collections(scope) for push in twins.queued(scope, one.id)}
+    for remote in listing.changed:
+        name = remote.record and (remote.record.title, remote.record.schedule.first)
+        if name and name in alone and not twins.under(scope, calendar.id, Event.KIND, remote.key):
+            event = alone.pop(name)
+            twins.keep(scope, Twin(calendar.id, remote.key, event.ref, _UNKNOWN, event))
+            if event.id in waiting:
+                twins.pushed(scope, waiting[event.id])
+
+
 def take(work: Work, calendar: Collection, scope: Scope, remote: Remote[Event], why_not: str | None = None) -> None:
     """The provider's version wins. If that loses a change of the user's, they are shown it."""
     twin = twins.under(scope, calendar.id, Event.KIND, remote.key)
     twin = twin or (twins.under(scope, calendar.id, Event.KIND, remote.made_as) if remote.made_as else None)
-    ours, theirs = changes.get(scope, Event, twin.ref.id) if twin else None, remote.record
+    ours = changes.get(scope, Event, twin.ref.id) if twin else None
+    theirs = in_our_form(remote, (twin and twin.base) or ours).record
     if (
         twin
         and theirs
@@ -98,15 +125,18 @@ def push(work: Work, service: Calendars, calendar: Collection) -> None:
     with work.read() as scope:
         waiting = twins.queued(scope, calendar.id)
     for one in waiting:
-        _push(work, service, calendar, one)
+        if not _push(work, service, calendar, one):
+            _push(work, service, calendar, one)
 
 
-def _push(work: Work, service: Calendars, calendar: Collection, waiting: Push) -> None:
+def _push(work: Work, service: Calendars, calendar: Collection, waiting: Push) -> bool:
+    """False if it is worth trying again at once."""
     with work.write() as scope:
         event = changes.get(scope, Event, waiting.event_id)
         twin = next(iter(twins.of(scope, Ref(kind=Event.KIND, id=waiting.event_id))), None)
-        if event and twin is None:  # The key is stored first, so that trying again cannot make a second.
-            twins.keep(scope, twin := Twin(calendar.id, service.key_for(calendar, uuid.uuid4().hex), event.ref))
+        is_first_try = twin is None
+        if event and twin is None:
+            twin = _reserve(scope, service, calendar, event.ref)
     try:
         remote = _send(service, calendar, twin, event) if twin else None
     except Trouble as trouble:
@@ -116,14 +146,26 @@ def _push(work: Work, service: Calendars, calendar: Collection, waiting: Push) -
     with work.write() as scope:
         if twin and (remote or event is None):
             twins.drop(scope, twin)
-        if event and remote:
-            # Unless the user has changed it again meanwhile, it takes the form that the provider gave it.
-            if remote.record and changes.get(scope, Event, event.id) == event and twins.differ(event, remote.record):
-                _saved(replace(scope, origin="routine"), event, remote.record)
-            twins.keep(scope, Twin(calendar.id, remote.key, event.ref, remote.etag, remote.record))
+        if twin and event is None:  # If the deletion is undone, the event goes back where it was.
+            _reserve(scope, service, calendar, twin.ref)
+        if twin and event and remote:
+            theirs = in_our_form(remote, event).record
+            twins.keep(scope, Twin(calendar.id, remote.key, event.ref, remote.etag, theirs))
+            if theirs and twins.differ(event, theirs):
+                if twin.etag is None and not is_first_try:
+                    return False  # An earlier try may have made it as it was then.
+                # Unless the user has changed it again meanwhile, it becomes what the provider made of it.
+                if changes.get(scope, Event, event.id) == event:
+                    _saved(replace(scope, origin="routine"), event, theirs)
         twins.pushed(scope, waiting)
     work.pushed += bool(remote or (twin and event is None))
-    return None
+    return True
+
+
+def _reserve(scope: Scope, service: Calendars, calendar: Collection, ref: Ref) -> Twin:
+    """The key is stored before the event is sent, so that trying again cannot make a second."""
+    twins.keep(scope, twin := Twin(calendar.id, service.key_for(calendar, uuid.uuid4().hex), ref))
+    return twin
 
 
 def _send(service: Calendars, calendar: Collection, twin: Twin, event: Event | None) -> Remote[Event] | None:
@@ -137,15 +179,20 @@ def _send(service: Calendars, calendar: Collection, twin: Twin, event: Event | N
 
 def _give_way(
     work: Work, service: Calendars, calendar: Collection, waiting: Push, twin: Twin, trouble: Trouble
-) -> None:
+) -> bool:
     remote = Remote[Event](twin.key, "", None)
-    if twin.etag and trouble.why != "gone":
-        remote = service.get(calendar, twin.key)
+    if twin.etag:  # What is gone may be only one occurrence.
+        try:
+            remote = in_our_form(service.get(calendar, twin.key), twin.base)
+        except Trouble as further:
+            if further.why != "gone":
+                raise
     with work.write() as scope:
         if twin.etag:
-            take(work, calendar, scope, remote, str(trouble) if trouble.why == "refused" else None)
+            is_refused = remote.record and trouble.why != "changed"
+            take(work, calendar, scope, remote, str(trouble) if is_refused else None)
             if trouble.why == "changed" and remote.record and not twins.differ(twin.base, remote.record):
-                return  # Only its etag had moved, so the push is tried again with the new one.
+                return False  # Only its etag had moved.
         elif event := changes.get(scope, Event, twin.ref.id):
             lines = (
                 f"⚠️ {calendar.name} wouldn't take this ({trouble}), so it is only here.",
@@ -157,6 +204,7 @@ def _give_way(
         if twin.etag is None:
             twins.drop(scope, twin)
         twins.pushed(scope, waiting)
+    return True
 
 
 def drop(scope: Scope, calendar: Collection) -> None:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 
@@ -61,6 +61,9 @@ def one(keyring: Keyring, account: Account) -> Outcome | None:
         if account.busy_until and account.busy_until > scope.now:
             return None
         accounts.change(scope, account.id, busy_until=scope.now + LEASE)
+        for collection in accounts.collections(scope, account_id=account.id):
+            if collection.use not in account.uses:  # It has been connected again, for less.
+                _drop(replace(scope, origin="sync"), collection)
     work, troubles = Work(keyring, account), []
     try:
         with keyring.opened(account, zone) as services:
@@ -80,7 +83,8 @@ def _all_parts(work: Work, services: Services) -> list[Trouble]:
     """A calendar that fails stops neither the others nor the mail. A dead grant stops all."""
     troubles: list[Trouble] = []
 
-    def attempt(part: Callable[[], None]) -> None:
+    def attempt(part: Callable[[], None]) -> bool:
+        before = len(troubles)
         try:
             part()
         except Trouble as trouble:
@@ -90,14 +94,15 @@ def _all_parts(work: Work, services: Services) -> list[Trouble]:
         except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
             _log.exception("Syncing account %d failed.", work.account.id)
             troubles.append(Trouble("unsure", f"its answer could not be used ({type(error).__name__})"))
-
-    def both_ways(service: Calendars, collection: Collection) -> None:
-        events.pull(work, service, collection)
-        events.push(work, service, collection)
+        return len(troubles) == before
 
     def calendars(service: Calendars) -> None:
-        for collection in _collections(work, service, "calendar"):
-            attempt(partial(both_ways, service, collection))
+        """All are read before any is written to, since an event that waits to go may be in another already."""
+        found = _collections(work, service, "calendar")
+        read = [one for one in found if attempt(partial(events.pull, work, service, one))]
+        work.has_read_calendars = read == found
+        for collection in read:
+            attempt(partial(events.push, work, service, collection))
 
     def books(service: Contacts) -> None:
         for collection in _collections(work, service, "contacts"):
@@ -157,6 +162,8 @@ def _ended(scope: Scope, work: Work, troubles: list[Trouble]) -> Outcome:
         accounts.change(scope, account.id, synced_at=scope.now, problem=None, dead_since=None)
         sent = f", {counted(work.pushed, 'change')} sent" if work.pushed else ""
         return Outcome(f"{account.label}: synced, {counted(work.changes, 'change')} here{sent}.", is_fine=True)
+    if work.has_read_calendars and troubles[0].why != "dead":  # Trouble with mail does not make an agenda old.
+        accounts.change(scope, account.id, synced_at=scope.now, dead_since=None)
     return Outcome(note_trouble(scope, account, troubles[0]), is_fine=False)
 
 

@@ -27,6 +27,7 @@ class Work:
     account: Account
     changes: int = 0
     pushed: int = 0
+    has_read_calendars: bool = False
 
     @contextmanager
     def read(self) -> Iterator[Scope]:
