@@ -47,7 +47,7 @@ class GoogleCalendars:
                 use="calendar",
                 key=one["id"],
                 name=one.get("summaryOverride") or one.get("summary", ""),
-                writable=one["accessRole"] in ("owner", "writer"),
+                writable=one["accessRole"] in ("owner", "writer", "writerWithoutPrivateAccess"),
             )
             for one in sorted(shown, key=lambda one: not one.get("primary"))
         ]
@@ -69,39 +69,32 @@ class GoogleCalendars:
             for key, items in groups.items():
                 is_all_here = key in items and (since or not items[key].get("recurrence"))
                 try:
-                    listing.changed.append(
-                        self._remote(key, items) if is_all_here else self._whole(calendar, key, items)
-                    )
+                    parts = items if is_all_here else self._whole(calendar, key)
+                    if key in parts:
+                        listing.changed.append(self._remote(key, parts))
+                        listing.changed += [Remote(name, "", None) for name in parts if name != key and name in etags]
+                    else:  # A guest of some occurrences never gets their master, so each is an event by itself.
+                        listing.changed += [self._remote(name, {name: item}) for name, item in items.items()]
                 except BadEntry:
-                    listing.unchanged.add(key)
+                    listing.unchanged |= {key, *items}
         return listing
 
-    def _whole(self, calendar: Collection, key: str, items: dict[str, Json]) -> Remote[Event]:
-        """A listing has only the parts of a series that changed. A guest of one part never gets its master."""
+    def _whole(self, calendar: Collection, key: str) -> dict[str, Json]:
+        """An event with its exceptions, by id. A listing has only the parts of a series that changed."""
         answer = self._session.call("GET", _url(calendar, key))
-        master = {} if answer.status in (404, 410) else answer.checked().json
-        uid = (
-            master.get("iCalUID")
-            if master.get("recurrence")
-            else None
-            if master
-            else next((one["iCalUID"] for one in items.values() if "iCalUID" in one), None)
-        )
-        parts = {one["id"]: one for one in self._items(_url(calendar), iCalUID=uid, showDeleted=True)} if uid else {}
-        return self._remote(key, {**parts, **({key: master} if master else {})})
+        if answer.status in (404, 410):
+            return {}
+        master = answer.checked().json
+        is_series = master.get("recurrence") and master.get("status") != "cancelled"
+        parts = self._items(_url(calendar), iCalUID=master["iCalUID"], showDeleted=True) if is_series else []
+        return {**{one["id"]: one for one in parts if one.get("recurringEventId") == key}, key: master}
 
-    def _remote(self, key: str, items: dict[str, Json]) -> Remote[Event]:
-        entries = {name: self._entry(item) for name, item in sorted(items.items())}
-        master = entries.get(key) or next((one for one in entries.values() if not one.is_off), None)
-        others = [
-            one for name, one in entries.items() if one is not master and items[name].get("recurringEventId") == key
-        ]
+    def _remote(self, key: str, parts: dict[str, Json]) -> Remote[Event]:
+        master = self._entry(parts[key])
+        others = [self._entry(item) for name, item in sorted(parts.items()) if name != key]
         digest = sha256(repr(others).encode()).hexdigest()[:16]
-        is_off = master is None or master.is_off
         return Remote(
-            key,
-            f"{items.get(key, {}).get('etag', '')} {digest}",
-            None if master is None or is_off else series.event(master, others),
+            key, f"{parts[key].get('etag', '')} {digest}", None if master.is_off else series.event(master, others)
         )
 
     def _moment(self, said: Json | None) -> Moment | None:
@@ -134,7 +127,8 @@ class GoogleCalendars:
 
     def get(self, calendar: Collection, key: str) -> Remote[Event]:
         with web.reading():
-            return self._whole(calendar, key, {})
+            parts = self._whole(calendar, key)
+            return self._remote(key, parts) if parts else Remote(key, "", None)
 
     def create(self, calendar: Collection, key: str, event: Event) -> Remote[Event]:
         body = {"id": key, **_fields(event), "attendees": [{"email": one} for one in event.attendees]}
@@ -147,11 +141,12 @@ class GoogleCalendars:
         """Only what has changed is sent, so that what we don't keep, such as guests' replies, stays as it is."""
         was, now = _fields(base), _fields(event)
         body = {name: value for name, value in now.items() if value != was[name]}
-        if invited := sorted(set(event.attendees) - set(base.attendees)) or set(base.attendees) - set(event.attendees):
+        if set(event.attendees) != set(base.attendees):
             there = self._session.call("GET", _url(calendar, key)).checked().json.get("attendees", [])
             dropped = set(base.attendees) - set(event.attendees)
             kept = [one for one in there if one.get("email", "").lower() not in dropped]
-            body["attendees"] = [*kept, *({"email": one} for one in invited if one not in dropped)]
+            invited = set(event.attendees) - {one.get("email", "").lower() for one in there}
+            body["attendees"] = [*kept, *({"email": one} for one in sorted(invited))]
         if "recurrence" in body and event.schedule.rrule:
             body["recurrence"] += self._dates(calendar, key)
         if body:
@@ -162,19 +157,18 @@ class GoogleCalendars:
         there = self._session.call("GET", _url(calendar, key)).checked().json.get("recurrence", [])
         return [line for line in there if not line.upper().startswith("RRULE")]
 
-    def _patch(self, calendar: Collection, key: str, etag: str, body: Json) -> None:
-        self._session.call("PATCH", _url(calendar, key), {"If-Match": etag}, params=_TELL_GUESTS, json=body).checked()
+    def _patch(self, calendar: Collection, key: str, etag: str | None, body: Json) -> None:
+        """A cancelled occurrence may have no etag."""
+        headers = {"If-Match": etag} if etag else {}
+        self._session.call("PATCH", _url(calendar, key), headers, params=_TELL_GUESTS, json=body).checked()
 
     def _with_exceptions(self, calendar: Collection, key: str, base: Event | None, event: Event) -> Remote[Event]:
         for original in series.changed_occurrences(base, event):
             one, asked = event.occurrence(original), series.local(event, original).isoformat()
             for instance in self._items(f"{_url(calendar, key)}/instances", originalStart=asked, showDeleted=True)[:1]:
-                self._patch(
-                    calendar,
-                    instance["id"],
-                    instance["etag"],
-                    {"status": "confirmed", **_timing(one)} if one else {"status": "cancelled"},
-                )
+                if one or instance.get("status") != "cancelled":
+                    body = {"status": "confirmed", **_timing(one)} if one else {"status": "cancelled"}
+                    self._patch(calendar, instance["id"], instance.get("etag"), body)
         return self.get(calendar, key)
 
     def delete(self, calendar: Collection, key: str, etag: str | None) -> None:

@@ -104,7 +104,7 @@ class Gmail:
             return None
         found = answer.checked().json
         raw = "".join(
-            f"{one['name']}: {letters.one_line(one['value'])}\n" for one in found["payload"]["headers"]
+            f"{one['name']}: {letters.one_line(one['value'])}\n" for one in found["payload"].get("headers", ())
         ).encode()
         at, labels = datetime.fromtimestamp(int(found["internalDate"]) / 1000, UTC), found.get("labelIds", ())
         more = {"thread": found["threadId"], "unread": "UNREAD" in labels, "is_own": "SENT" in labels}

@@ -5,11 +5,14 @@ to learn which series have changed, and each of those is then read whole.
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
+from functools import cache
 from hashlib import sha256
 from zoneinfo import ZoneInfo
+
+from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from connectors import web
 from connectors.formats import series, zones
@@ -25,6 +28,7 @@ from store.schedules import Clock
 
 _BACK, _AHEAD, _RENEWED_AFTER = timedelta(days=60), timedelta(days=500), timedelta(days=90)
 """The window is frozen into the cursor, so now and then all is read afresh in a new one."""
+_EDGE = timedelta(days=7)
 _OF_AN_INSTANCE = "id,type,subject,start,end,originalStart,isAllDay,isCancelled,location,responseStatus"
 
 
@@ -59,13 +63,20 @@ class OutlookCalendars:
             if link is None:
                 raise Trouble("unsure", "its listing broke off")
             cursor = {"link": link, "since": now.isoformat() if is_whole else cursor["since"]}
-            listing = Listing[Event](cursor=json.dumps(cursor), is_whole=is_whole, since=now - _BACK)
+            began = datetime.fromisoformat(cursor["since"])
+            since, until = began - _BACK, began + _AHEAD
+            listing = Listing[Event](cursor=json.dumps(cursor), is_whole=is_whole, since=since, until=until)
             for key, item in {item.get("seriesMasterId") or item["id"]: item for item in items}.items():
                 try:
-                    is_whole_event = item.get("type") == "singleInstance" and "@removed" not in item
-                    # A removal may only mean that it has left the window.
-                    is_known = "@removed" not in item or key in etags
-                    listing.changed += [self._remote(item)] if is_whole_event else [self._read(key)] if is_known else []
+                    if "@removed" not in item:
+                        is_single = item.get("type") == "singleInstance"
+                        listing.changed.append(self._remote(item) if is_single else self._read(key))
+                    elif key in etags or item["id"] != key:
+                        remote = self._read(key)
+                        # It may only have left the window. If it is still inside, it has left this calendar.
+                        first = remote.record and next(remote.record.ending_after(since + _EDGE), None)
+                        has_left = item["id"] == key and first and first.start < until - _EDGE
+                        listing.changed.append(Remote(key, "", None) if has_left else remote)
                 except BadEntry:
                     listing.unchanged.add(key)
         return listing
@@ -83,8 +94,12 @@ class OutlookCalendars:
             self._session, graph.url("events", key, "instances"), **self._window(), **{"$select": _OF_AN_INSTANCE}
         )[0]
 
+    def _zone_of(self, item: Json) -> ZoneInfo:
+        repeats_in = ((item.get("recurrence") or {}).get("range") or {}).get("recurrenceTimeZone")
+        return zones.named(repeats_in or "") or zones.named(item.get("originalStartTimeZone") or "") or self._zone
+
     def _remote(self, item: Json) -> Remote[Event]:
-        zone = zones.named(item.get("originalStartTimeZone") or "") or self._zone
+        zone = self._zone_of(item)
         master, others = self._entry(item, zone), list[Entry]()
         if item.get("recurrence") and not master.is_off:
             master = replace(master, rule=patterns.rule(item["recurrence"]))
@@ -92,7 +107,7 @@ class OutlookCalendars:
             others = [self._entry(one, zone) for one in self._instances(item["id"])]
             there = {series.instant_of(one.original or one.start or now, plain) for one in others}
             # What the rule gives and Graph does not has been deleted. Near the window's edges, that can't be told.
-            by_rule = plain.schedule.between(now - _BACK + timedelta(days=7), now + _AHEAD - timedelta(days=7))
+            by_rule = plain.schedule.between(now - _BACK + _EDGE, now + _AHEAD - _EDGE)
             master = replace(master, without=tuple(series.local(plain, one) for one in by_rule if one not in there))
         event = None if master.is_off else series.event(master, others)
         digest = sha256(repr(event and event.exceptions).encode()).hexdigest()[:16]
@@ -106,9 +121,11 @@ class OutlookCalendars:
             return wall.date() if item.get("isAllDay") else wall.replace(tzinfo=given_in).astimezone(zone)
 
         people = [one for one in item.get("attendees") or () if one.get("type") != "resource"]
-        people += [item["organizer"]] if people and item.get("organizer") else []
+        people += [item["organizer"]] if people and item.get("organizer") and not item.get("isOrganizer") else []
         addresses = ((one["emailAddress"].get("address") or "").lower() for one in people)
         original = datetime.fromisoformat(item["originalStart"]) if item.get("type") == "exception" else None
+        if original and original.astimezone(zone).time() == time():  # An all-day series' midnight, given in UTC.
+            original = original.astimezone(zone)
         return Entry(
             start=moment(item["start"]),
             end=moment(item["end"]),
@@ -129,7 +146,7 @@ class OutlookCalendars:
             return self._read(key)
 
     def create(self, calendar: Collection, key: str, event: Event) -> Remote[Event]:
-        body = {**_fields(event), "transactionId": key}
+        body = {**_fields(event), "attendees": _invited(event.attendees), "transactionId": key}
         with web.reading():
             made = graph.call(self._session, "POST", graph.url("calendars", calendar.key, "events"), json=body).json[
                 "id"
@@ -138,16 +155,28 @@ class OutlookCalendars:
 
     def update(self, calendar: Collection, key: str, etag: str, base: Event, event: Event) -> Remote[Event]:
         was = _fields(base)
-        if body := {name: value for name, value in _fields(event).items() if value != was[name]}:
-            graph.call(
-                self._session, "PATCH", graph.url("events", key), {"If-Match": etag.partition(" ")[0]}, json=body
-            )
+        body = {name: value for name, value in _fields(event).items() if value != was[name]}
         with web.reading():
+            if set(event.attendees) != set(base.attendees):
+                body["attendees"] = self._attendees(key, base, event)
+            if body:
+                headers = {"If-Match": etag.partition(" ")[0]}
+                graph.call(self._session, "PATCH", graph.url("events", key), headers, json=body)
             return self._with_exceptions(key, base, event)
 
+    def _attendees(self, key: str, base: Event, event: Event) -> list[Json]:
+        """The list is replaced whole, so rooms and optional guests are sent back as they are."""
+        there = graph.call(self._session, "GET", graph.url("events", key)).json.get("attendees") or ()
+        by_address = {(one["emailAddress"].get("address") or "").lower(): one for one in there}
+        dropped = set(base.attendees) - set(event.attendees)
+        kept = [one for address, one in by_address.items() if address not in dropped]
+        return [*kept, *_invited(sorted(set(event.attendees) - set(base.attendees) - by_address.keys()))]
+
     def _with_exceptions(self, key: str, base: Event | None, event: Event) -> Remote[Event]:
-        changed, zone = series.changed_occurrences(base, event), ZoneInfo(event.schedule.zone)
-        entries = ((self._entry(one, zone), one["id"]) for one in (self._instances(key) if changed else ()))
+        if not (changed := series.changed_occurrences(base, event)):
+            return self._read(key)
+        zone = self._zone_of(graph.call(self._session, "GET", graph.url("events", key)).json)
+        entries = ((self._entry(one, zone), one["id"]) for one in self._instances(key))
         ids = {series.instant_of(entry.original or entry.start or datetime.min, event): name for entry, name in entries}
         for original in changed:
             one = event.occurrence(original)
@@ -165,11 +194,23 @@ class OutlookCalendars:
         )
 
 
+def _invited(addresses: Iterable[str]) -> list[Json]:
+    return [{"emailAddress": {"address": one}, "type": "required"} for one in addresses]
+
+
+@cache
+def _windows_zone(zone: str, year: int) -> tuple[str, ZoneInfo]:
+    """Graph takes every Windows name, and only some of IANA's. Failing one that keeps the same time, UTC."""
+    names = {theirs: name for name, theirs in WINDOWS_TO_OLSON.items()}
+    alike = ZoneInfo(zone) if zone in names else zones.like(ZoneInfo(zone), year, ZoneInfo("Etc/UTC"))
+    return (names[alike.key], alike) if alike and alike.key in names and zone != "UTC" else ("UTC", ZoneInfo("UTC"))
+
+
 def _timing(one: Occurrence) -> Json:
-    zone = one.event.schedule.zone
+    name, zone = _windows_zone(one.event.schedule.zone, one.start.year)
 
     def written(moment: datetime) -> Json:
-        return {"dateTime": moment.astimezone(ZoneInfo(zone)).replace(tzinfo=None).isoformat(), "timeZone": zone}
+        return {"dateTime": moment.astimezone(zone).replace(tzinfo=None).isoformat(), "timeZone": name}
 
     return {
         "subject": one.title,
@@ -185,6 +226,5 @@ def _fields(event: Event) -> Json:
         **_timing(event.plain(event.schedule.first)),
         "isAllDay": event.all_day,
         "body": {"contentType": "text", "content": event.description or ""},
-        "attendees": [{"emailAddress": {"address": one}, "type": "required"} for one in event.attendees],
         "recurrence": patterns.recurrence(repeat, event.schedule.start) if repeat else None,
     }

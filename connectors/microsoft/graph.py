@@ -21,7 +21,7 @@ def url(*parts: str) -> str:
 def call(
     session: Session, method: str, address: str, headers: Mapping[str, str] | None = None, **options: Any
 ) -> Answer:
-    if urlsplit(session.address(address)).netloc != urlsplit(session.address(API)).netloc:
+    if urlsplit(session.address(address))[:2] != urlsplit(session.address(API))[:2]:
         raise Trouble("refused", "it gave a link to another host")
     answer = session.call(method, address, {"Prefer": _PREFER, **(headers or {})}, **options)
     if 400 <= answer.status < 500 and b"syncstatenotfound" in answer.content.lower():

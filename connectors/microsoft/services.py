@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Collection as Some
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from urllib.parse import quote
 
 from connectors import letters, web
@@ -20,6 +20,7 @@ from store.messages import tidy
 from store.records import Mail, Person
 from store.schedules import Clock
 
+_MAIN = "main"
 _OF_A_MAIL = (
     "conversationId,internetMessageId,from,replyTo,toRecipients,ccRecipients,"
     "subject,bodyPreview,receivedDateTime,isRead"
@@ -31,20 +32,27 @@ class OutlookContacts:
         self._session = session
 
     def collections(self) -> list[Collection]:
-        """Graph does not list the main folder, whose id is known only from a contact in it."""
         with web.reading():
-            first = graph.call(self._session, "GET", graph.url("contacts"), params={"$top": 1}).json["value"]
-            folders = {one["parentFolderId"]: "Contacts" for one in first}
-            folders |= {
+            folders = {
                 one["id"]: one["displayName"] for one in graph.listed(self._session, graph.url("contactFolders"))[0]
             }
-        return [Collection(use="contacts", key=key, name=name) for key, name in folders.items()]
+        return [Collection(use="contacts", key=key, name=name) for key, name in {_MAIN: "Contacts", **folders}.items()]
+
+    def _folder(self, book: Collection) -> str | None:
+        """Graph does not list the main folder, whose id is known only from a contact in it."""
+        if book.key != _MAIN:
+            return book.key
+        first = graph.call(self._session, "GET", graph.url("contacts"), params={"$top": 1}).json["value"]
+        return str(first[0]["parentFolderId"]) if first else None
 
     def changes(self, book: Collection, etags: Mapping[str, str | None]) -> Listing[Person]:
         with web.reading():
+            folder = book.key if book.cursor else self._folder(book)
+            if folder is None:
+                return Listing(is_whole=True)
             try:
                 cards, link = graph.listed(
-                    self._session, book.cursor or graph.url("contactFolders", book.key, "contacts", "delta")
+                    self._session, book.cursor or graph.url("contactFolders", folder, "contacts", "delta")
                 )
             except Trouble as trouble:
                 if trouble.why != "gone" or book.cursor is None:
@@ -97,23 +105,30 @@ class OutlookMail:
         if terms := [*(f"from:{word}" for word in sender), *(word.lower() for word in about)]:
             asked |= {"$search": f'"{" ".join(terms)}"', "$top": 3 * search.limit}  # It allows no filter beside it.
         else:  # The field that sorts has to lead the filter.
-            since = f"{search.since:%Y-%m-%dT%H:%M:%SZ}" if search.since else "1970-01-01T00:00:00Z"
+            since = f"{search.since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if search.since else "1970-01-01T00:00:00Z"
             asked |= {
                 "$filter": f"receivedDateTime ge {since}{' and isRead eq false' * search.unread}",
                 "$orderby": "receivedDateTime desc",
             }
+        # All folders at once would take in what was deleted, junk and drafts.
+        folders = ["sentitems"] if search.sent else ["inbox", "archive"] if terms else ["inbox"]
         with web.reading():
-            address = graph.url("mailFolders", "sentitems" if search.sent else "inbox", "messages")
-            found = [
-                _mail(one, is_own=search.sent)
-                for one in graph.call(self._session, "GET", address, params=asked).json["value"]
-            ]
+            found = [_mail(one, is_own=search.sent) for folder in folders for one in self._listed(folder, asked)]
         wanted = (
             one
             for one in found
             if one.key not in known and (one.unread or not search.unread) and one.at >= (search.since or one.at)
         )
         return sorted(wanted, key=lambda one: one.at, reverse=True)[: search.limit]
+
+    def _listed(self, folder: str, asked: Json) -> list[Json]:
+        try:
+            address = graph.url("mailFolders", folder, "messages")
+            return list(graph.call(self._session, "GET", address, params=asked).json["value"])
+        except Trouble as trouble:
+            if trouble.why != "gone" or folder != "archive":  # A mailbox need not have an archive.
+                raise
+            return []
 
     def text(self, key: str) -> str:
         with web.reading():
