@@ -52,13 +52,21 @@ def take(
     progress: Callable[[int, int], None],
     *,
     is_day_first: bool | None,
+    reading: Callable[[int, int], None] | None = None,
 ) -> "Report":
-    """Raises Problem, having imported nothing, if the file as a whole cannot be read."""
+    """Raises Problem, having imported nothing, if the file as a whole cannot be read.
+
+    `progress` hears of the saving, and of the reading before it too unless that is for `reading`.
+    """
     from connectors.formats.recognising import Reading  # The parsers are slow to import.
     from routines import importing
 
     with database.read() as connection:
         local = Scope(connection, user_id, clock()).local
     return importing.take(
-        database, clock, user_id, read(Reading(local, partial(_dated, local), is_day_first)), progress
+        database,
+        clock,
+        user_id,
+        read(Reading(local, partial(_dated, local), is_day_first, reading or progress)),
+        progress,
     )

@@ -26,11 +26,11 @@ def import_(
 
     said_at, refused = monotonic(), []
 
-    def progress(done: int, total: int) -> None:
+    def progress(verb: str, done: int, total: int) -> None:
         nonlocal said_at
         if monotonic() - said_at >= _SAY_EVERY:
             said_at = monotonic()
-            print(f"  {done:,} of {total:,}", file=sys.stderr)
+            print(f"  {verb} {done:,} of {total:,}", file=sys.stderr)
 
     with wiring.opened(settings.load()) as brain:
         for file in files:
@@ -40,8 +40,9 @@ def import_(
                     brain.clock,
                     brain.owner_id,
                     partial(recognising.path, file),
-                    progress,
+                    partial(progress, "saved"),
                     is_day_first=day_first,
+                    reading=partial(progress, "read"),
                 )
             except StoreProblem:
                 raise

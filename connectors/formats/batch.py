@@ -1,9 +1,17 @@
 """What a file turned out to hold."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import TypeVar
 
 from store.records import Record
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]
+"""Is told how many entries are done, and of how many."""
+
+_TELL_EVERY = 500
 
 
 @dataclass(frozen=True)
@@ -25,3 +33,11 @@ class Batch:
 
 class BadEntry(Exception):
     """Its text says what is wrong with one entry."""
+
+
+def numbered(entries: Sequence[T], progress: Progress | None) -> Iterator[tuple[int, T]]:
+    """From 1, telling of progress now and then."""
+    for number, entry in enumerate(entries, 1):
+        if progress and number % _TELL_EVERY == 0:
+            progress(number, len(entries))
+        yield number, entry

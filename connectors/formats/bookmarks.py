@@ -29,7 +29,7 @@ class _Reader(HTMLParser):
             self._folders, self._heading = [*self._folders, self._heading], ""
 
     def handle_endtag(self, tag: str) -> None:
-        self._into = "after" if tag == "a" else ""
+        self._into = "after" if tag == "a" and self.found else ""
         self._folders = self._folders[:-1] if tag == "dl" else self._folders
 
     def handle_data(self, data: str) -> None:
@@ -41,14 +41,15 @@ class _Reader(HTMLParser):
 
 def read(text: str) -> Batch:
     reader, batch, by_url = _Reader(), Batch(), dict[str, Link]()
-    reader.feed(text)
+    # Browsers leave an address's & bare, and the parser would make "&region=" into "®ion=".
+    reader.feed(re.sub(r"&(?!#?\w+;)", "&amp;", text).replace("<![", "&lt;!["))
     reader.close()
     for number, one in enumerate(reader.found, 1):
         url, title = tidy(one["url"]), " ".join(tidy(one["title"]).split())
         if not re.match(r"(?i)(?:https?|ftp|file)://", url):
             batch.problems.append(f"Bookmark {number} ({title[:40] or 'no title'}): it is not a web or file address.")
             continue
-        names = (tidy(tag).lower() for tag in one["tags"].split(","))
+        names = (" ".join(tidy(tag).lower().split()) for tag in one["tags"].split(","))
         tags = ["-".join(name.split()) for name in names if name and not _EVERY_BROWSERS.fullmatch(name)]
         link = by_url.get(url) or Link(url=url, title=title or url, summary=tidy(one["summary"]) or None)
         by_url[url] = link.but(tags=tuple(dict.fromkeys((*link.tags, *tags))))

@@ -40,12 +40,17 @@ def iso_birthday(said: str) -> str | None:
     return birthday(int(match[1]) if match[1] != "-" else None, int(match[2]), int(match[3])) if match else None
 
 
+def no_birthday(said: str) -> str:
+    return f"its birthday, {said[:30]}, is not a date, so it came in with none"
+
+
 def _ways(pairs: Iterable[tuple[str, str]]) -> tuple[Labelled, ...]:
+    """The first is the main one, which a fax should not be."""
     found: dict[str, Labelled] = {}
     for value, said in pairs:
         if value := tidy(value):
             found.setdefault(value.casefold(), Labelled(value=value, label=label(said)))
-    return tuple(found.values())
+    return tuple(sorted(found.values(), key=lambda way: way.label in ("fax", "pager")))
 
 
 def person(

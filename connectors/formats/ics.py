@@ -4,19 +4,27 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from typing import Any
+from datetime import date, datetime, time, timedelta
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from icalendar import Component, Timezone
 
 from connectors.formats import series, zones
-from connectors.formats.batch import BadEntry, Batch, Item
+from connectors.formats.batch import BadEntry, Batch, Item, Progress, numbered
 from connectors.formats.series import Entry, Moment
 from store.messages import tidy
 from store.records import Departure, Event, Priority, Task
+from store.schedules import Schedule
 
 _EDGE = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.MULTILINE | re.IGNORECASE)
+_ALARM = re.compile(r"^BEGIN:VALARM.*?^END:VALARM[ \t]*\n", re.MULTILINE | re.IGNORECASE | re.DOTALL)
+"""An alarm has a UID and a SUMMARY of its own, which are not its event's."""
+_UNREADABLE = (ValueError, OverflowError, TypeError, AttributeError, LookupError, OSError)
+"""What icalendar raises for a value of the wrong kind, some of it only when the value is used.
+
+A TZID such as "Europe" is opened as a file, and is a folder.
+"""
 _NEEDED = {"DTSTART", "DTEND", "DURATION", "RRULE", "EXDATE", "RDATE", "RECURRENCE-ID", "DUE"}
 
 
@@ -28,6 +36,36 @@ class Calendar:
     problems: list[str] = field(default_factory=list)
     unread: set[str] = field(default_factory=set)
     """The UIDs among the problems."""
+    partial: set[str] = field(default_factory=set)
+    """The UIDs of series of which it has only single occurrences, as an invitation to one of them does."""
+
+    def leave_out(self, uid: str, place: str, fault: Exception) -> None:
+        self.problems.append(f"{place}: {fault if isinstance(fault, BadEntry) else 'part of it cannot be read'}.")
+        self.unread.add(uid)
+
+
+class _Placed(NamedTuple):
+    place: str
+    entry: Entry
+    version: tuple[int, str]
+
+
+def _version(block: str) -> tuple[int, str]:
+    return int(re.sub(r"\D", "", _field(block, "SEQUENCE")) or 0), _field(block, "LAST-MODIFIED")
+
+
+def _apart(groups: dict[str, list[_Placed]]) -> Iterator[tuple[str, list[_Placed]]]:
+    """Some programs give every event the same UID. Those that are not versions of each other get one each."""
+    for uid, entries in groups.items():
+        masters = {f"{one.entry.start} {one.entry.title}": one for one in entries}
+        if (
+            len(masters) > 1
+            and len({one.version for one in entries}) == 1
+            and not any(one.entry.original for one in entries)
+        ):
+            yield from ((f"{uid} {name}", [one]) for name, one in masters.items())
+        else:
+            yield uid, entries
 
 
 def _blocks(text: str) -> Iterator[tuple[str, str, bool]]:
@@ -50,32 +88,31 @@ class Reader:
         self._defined: dict[str, str] = {}
         self._zones: dict[str, ZoneInfo | None] = {}
 
-    def calendar(self, text: str) -> Calendar:
+    def calendar(self, text: str, progress: Progress | None = None) -> Calendar:
         blocks, found = list(_blocks(re.sub(r"\n[ \t]", "", text))), Calendar()
         self._defined |= {_field(block, "TZID"): block for kind, block, _ in blocks if kind == "VTIMEZONE"}
-        groups: dict[str, list[tuple[str, Entry]]] = {}
-        for number, (kind, block, is_whole) in enumerate((one for one in blocks if one[0] != "VTIMEZONE"), 1):
-            place, uid = f"Entry {number} ({_field(block, 'SUMMARY')[:40] or 'no title'})", _field(block, "UID")
+        groups: dict[str, list[_Placed]] = {}
+        for number, (kind, whole, is_whole) in numbered([one for one in blocks if one[0] != "VTIMEZONE"], progress):
+            block = _ALARM.sub("", whole)
+            place, uid = f"Entry {number} ({tidy(_field(block, 'SUMMARY'))[:40] or 'no title'})", _field(block, "UID")
             try:
                 component = _parsed(block, is_whole=is_whole)
                 if kind == "VTODO":
                     found.tasks.append(Item(self._task(component), uid or None))
                 else:
-                    entry = self.entry(component)
-                    groups.setdefault(uid or f"\n{entry.title}{entry.start}{entry.end}", []).append((place, entry))
-            except (BadEntry, ValueError, OverflowError) as fault:
-                found.problems.append(
-                    f"{place}: {fault if isinstance(fault, BadEntry) else 'it has a time that cannot be read'}."
-                )
-                found.unread.add(uid)
-        for uid, entries in groups.items():
-            place, master = next((pair for pair in reversed(entries) if pair[1].original is None), entries[0])
-            others = [entry for _, entry in entries if entry.original and entry is not master]
+                    placed = _Placed(place, entry := self.entry(component), _version(block))
+                    groups.setdefault(uid or f"\n{entry.title}{entry.start}{entry.end}", []).append(placed)
+            except (BadEntry, *_UNREADABLE) as fault:
+                found.leave_out(uid, place, fault)
+        for uid, entries in _apart(groups):
+            ordered = sorted(entries, key=lambda one: one.version)
+            place, master, _ = next((one for one in reversed(ordered) if one.entry.original is None), entries[0])
+            others = [one.entry for one in ordered if one.entry.original and one.entry is not master]
             try:
                 found.events[uid] = series.event(master, others), master.is_off and all(one.is_off for one in others)
-            except BadEntry as fault:
-                found.problems.append(f"{place}: {fault}.")
-                found.unread.add(uid)
+            except (BadEntry, OverflowError) as fault:
+                found.leave_out(uid, place, fault)
+            found.partial |= {uid} if master.original else set()
         return found
 
     def entry(self, component: Component) -> Entry:
@@ -123,6 +160,13 @@ class Reader:
         task = task.but(
             status={"COMPLETED": "done", "CANCELLED": "done", "IN-PROCESS": "in_progress"}.get(status, "todo")
         )
+        if due and not 1900 <= due.year <= 2400:
+            raise BadEntry(f"it is due in the year {due.year}")
+        if due and (rules := _listed(component.get("RRULE"))):
+            moment = due if isinstance(due, datetime) else datetime.combine(due, time(9), self._zone)
+            assert isinstance(moment.tzinfo, ZoneInfo)
+            schedule = Schedule.fixed(moment, moment.tzinfo)
+            task = task.but(schedule=schedule.but(rrule=series.followable(rules[0].to_ical().decode(), schedule)))
         return task.but(due_at=due, alert_at=due) if isinstance(due, datetime) else task.but(due_day=due)
 
     def _first(self, component: Component, name: str) -> Moment | None:
@@ -168,7 +212,7 @@ def _parsed(block: str, *, is_whole: bool) -> Component:
     if not is_whole:
         raise BadEntry("it is cut short")
     with warnings.catch_warnings(action="ignore"):
-        component = Component.from_ical(block)
+        component = Component.from_ical("\n".join(line.rstrip() for line in block.split("\n")))
     if bad := [name for name, _ in component.errors if name in _NEEDED]:
         raise BadEntry(f"its {bad[0]} cannot be read")
     return component
@@ -179,12 +223,15 @@ def component(lines: list[str]) -> Component:
     return _parsed("\n".join(("BEGIN:VEVENT", *lines, "END:VEVENT")), is_whole=True)
 
 
-def read(text: str, zone: ZoneInfo) -> Batch:
+def read(text: str, zone: ZoneInfo, progress: Progress | None = None) -> Batch:
     """An event that is cancelled is kept with no occurrence, so that it is on record and on no agenda."""
-    found, items = Reader(zone).calendar(text), []
+    found, items = Reader(zone).calendar(text, progress), []
     for uid, (event, is_off) in found.events.items():
-        items.append(Item(_called_off(event) if is_off else event, None if uid.startswith("\n") else uid))
-    return Batch([*(Item(item.record.but(source="import"), item.key) for item in items), *found.tasks], found.problems)
+        # One occurrence must not pass for a new version of its whole series.
+        key = f"{uid} {event.schedule.first}" if uid in found.partial else uid
+        record = (_called_off(event) if is_off else event).but(source="import")
+        items.append(Item(record, None if uid.startswith("\n") else key))
+    return Batch([*items, *found.tasks], found.problems)
 
 
 def _called_off(event: Event) -> Event:

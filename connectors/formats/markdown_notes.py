@@ -10,13 +10,14 @@ from pathlib import PurePath
 from store.messages import tidy
 from store.records import Note
 
-_FRONT = re.compile(r"---\n(.*?)\n(?:---|\.\.\.)(?:\n|$)", re.DOTALL)
+_FRONT = re.compile(r"--- *\n\s*([\w -]+:.*?)\n(?:---|\.\.\.) *(?:\n|$)", re.DOTALL)
+"""It opens with a field, which tells it from words between two rules."""
 _HASHTAG = re.compile(r"(?<!\S)#([^\W\d][\w/-]*)")
 
 
 def _value(said: str) -> str:
     with suppress(ValueError):
-        return str(json.loads(said)) if said.startswith('"') else said.strip("'")
+        return tidy(json.loads(said)) if said.startswith('"') else said.strip("'")
     return said.strip('"')
 
 
@@ -31,13 +32,14 @@ def note(text: str, name: str, written_at: datetime) -> Note | None:
     if not content:
         return None
     heading = re.match(r"# +(.+)", content)
-    listed = (_value(tag.strip(" -#")) for tag in re.split(r"[,\n]", fields.get("tags", "").strip("[]")))
+    listed = (_value(tag.strip(" -")).lstrip("#") for tag in re.split(r"[,\n]", fields.get("tags", "").strip("[]")))
     inline = _HASHTAG.findall(re.sub(r"(?s)```.*?```", "", content))
     with suppress(ValueError):
         given = datetime.fromisoformat(_value(fields.get("created") or fields.get("date") or ""))
-        written_at = given if given.tzinfo else given.replace(hour=given.hour or 12, tzinfo=UTC)
+        if 1900 <= given.year <= 2400:
+            written_at = given if given.tzinfo else given.replace(hour=given.hour or 12, tzinfo=UTC)
     return Note(
-        title=_value(fields.get("title", "")) or (heading[1].strip() if heading else PurePath(name).stem),
+        title=_value(fields.get("title", "")) or (heading[1].strip() if heading else tidy(PurePath(name).stem)),
         content=content,
         tags=tuple(dict.fromkeys("-".join(tag.lower().split()) for tag in (*listed, *inline) if tag)),
         pinned=fields.get("pinned") == "true",

@@ -1,19 +1,23 @@
 """Reads back what `secondbrain export` wrote. A record with only the public fields is taken too."""
 
 import json
+import re
 from collections.abc import Callable
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
+from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from pydantic import ValidationError
 
-from connectors.formats import series
+from connectors.formats import contacts, series
 from connectors.formats.batch import BadEntry, Batch, Item
 from connectors.formats.series import Entry, Moment
 from store.errors import Problem
+from store.messages import tidy
 from store.records import Brief, Event, Link, Note, Person, Preferences, Record, Reminder, Routine, Task
 from store.schedules import Schedule, wall_time
+from store.values import Value
 from store.wording import Local
 
 Shape = dict[str, Any]
@@ -23,6 +27,14 @@ _KINDS: dict[str, type[Record]] = {
     **{kind.KIND: kind for kind in (Person, Event, Task, Reminder, Note, Link, Routine, Brief)},
 }
 """Each comes after those that it may refer to."""
+_MOST_MINUTES = 3660 * 24 * 60
+_RANGES = {
+    "minutes": (1, _MOST_MINUTES),
+    "nag_minutes": (1, _MOST_MINUTES),
+    "lead_minutes": (-_MOST_MINUTES, _MOST_MINUTES),
+    "due_within_hours": (0, _MOST_MINUTES // 60),
+    "keep_in_touch_days": (0, 36_600),
+}
 
 
 def read(text: str, local: Local) -> Batch:
@@ -37,44 +49,104 @@ def read(text: str, local: Local) -> Batch:
     for name in (*_KINDS, "notices"):
         for number, shape in enumerate(whole[name] if isinstance(whole.get(name), list) else (), 1):
             try:
-                _take(batch, name, {field: value for field, value in shape.items() if value is not None}, local)
+                _take(batch, name, _cleaned(shape), local)
             except ValidationError as error:
                 fault = error.errors()[0]
                 batch.problems.append(
                     f"Number {number} of the {name}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}."
                 )
-            except (BadEntry, ValueError, LookupError, TypeError, AttributeError, OverflowError) as error:
+            except (
+                BadEntry,
+                ValueError,
+                LookupError,
+                TypeError,
+                AttributeError,
+                OverflowError,
+                OSError,
+                RecursionError,
+            ) as error:
                 batch.problems.append(
                     f"Number {number} of the {name}: {error if isinstance(error, BadEntry) else 'it cannot be read'}."
                 )
     return batch
 
 
+def _cleaned(value: Any) -> Any:
+    """With text that the store can hold. A null is left out, but for `alert_minutes`, where it means no alert."""
+    if isinstance(value, dict):
+        return {name: _cleaned(one) for name, one in value.items() if one is not None or name == "alert_minutes"}
+    if isinstance(value, list):
+        return list(map(_cleaned, value))
+    return tidy(value) if isinstance(value, str) and re.search("[\0\ud800-\udfff]", value) else value
+
+
 def _take(batch: Batch, name: str, shape: Shape, local: Local) -> None:
     if name == "notices":
-        at = datetime.fromisoformat(shape["at"]).astimezone(UTC)
-        batch.notices.append((str(shape["source"]), str(shape["title"]), str(shape["text"]), at))
+        _check("at", at := datetime.fromisoformat(shape["at"]))
+        batch.notices.append((str(shape["source"]), str(shape["title"]), str(shape["text"]), at.astimezone(UTC)))
         return
     record = _KINDS[name].model_validate(_COMPLETE.get(name, lambda shape, _: shape)(shape, local))
-    if any(isinstance(value, datetime) and value.tzinfo is None for value in vars(record).values()):
-        raise BadEntry("it has a time with no offset")
-    schedule: Schedule | None = getattr(record, "schedule", None)
-    ZoneInfo(record.zone if isinstance(record, Preferences) else schedule.zone if schedule else "UTC")
-    if schedule:
-        schedule.next_after(local.now)  # A rule that can't be followed must fail here, and not when it is due.
+    _check(name, record)
+    if not record.label.strip():
+        raise BadEntry("it has no name or title")
+    if isinstance(record, Preferences) and batch.items:
+        raise BadEntry("there can be only one")
     batch.items.append(Item(record))
 
 
+def _check(name: str, value: object) -> None:
+    """What its type allows and we can't act on must fail here, and not when it falls due or is shown."""
+    match value:
+        case Schedule():
+            _check("start", value.start.date())
+            _check("zone", value.zone)
+            if value.start.tzinfo or value.fold not in (0, 1):
+                raise BadEntry("its schedule does not start at a wall time")
+            if value.rrule:
+                series.followable(value.rrule, value)
+                value.next_after(value.first)
+        case Value():
+            for field, one in value:
+                _check(field, one)
+        case tuple():
+            for one in value:
+                _check(name, one)
+        case datetime() | time() if (value.tzinfo is None) == isinstance(value, datetime):
+            raise BadEntry(f"its {name} {'should have no' if value.tzinfo else 'has no'} offset")
+        case date() if not 1900 <= value.year <= 2400:
+            raise BadEntry(f"its {name} is in the year {value.year}")
+        case int() if name.endswith(("minutes", "hours", "days")):
+            least, most = _RANGES.get(name, (0, _MOST_MINUTES))
+            if not least <= value <= most:
+                raise BadEntry(f"its {name}, {value}, is out of range")
+        case str() if name == "zone" and not _is_a_zone(value):
+            raise BadEntry(f"its time zone, {value[:60]}, is unknown")
+        case str() if name == "birthday" and contacts.iso_birthday(value) != value:
+            raise BadEntry(f"its birthday, {value[:30]}, is not a date such as 1985-05-14 or --05-14")
+
+
+def _is_a_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (LookupError, ValueError, OSError):
+        return False
+    return True
+
+
 def _moment(said: str, zone: ZoneInfo) -> Moment:
-    if len(said) == len("2027-03-11"):
-        return date.fromisoformat(said)
-    moment = datetime.fromisoformat(said)
+    try:
+        moment = datetime.fromisoformat(said)
+    except ValueError:
+        raise BadEntry(f"{said[:40]} is not a date such as 2027-03-11 or 2027-03-11T15:00+01:00") from None
+    if len(said) <= len("2027-03-11"):
+        return moment.date()
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def _schedule(due: Moment, rule: str | None, local: Local) -> Schedule:
     start = wall_time(due, local.zone) if isinstance(due, datetime) else datetime.combine(due, local.hours.default)
-    return Schedule(start=start, zone=local.zone.key, rrule=rule)
+    schedule = Schedule(start=start, zone=local.zone.key)
+    return schedule.but(rrule=series.followable(rule, schedule) if rule else None)
 
 
 def _event(shape: Shape, local: Local) -> Shape:
@@ -89,6 +161,7 @@ def _event(shape: Shape, local: Local) -> Shape:
     ]
     made = series.event(entry(shape, rule=None if "schedule" in shape else shape.get("rrule")))
     event = Event.model_validate({**made.model_dump(), "source": "import", **shape, "exceptions": ()})
+    _check("events", event)
     # It is not in the calendar that it came from here, nor is it to be sent to another.
     source = "local" if event.source == "local" else "import"
     return event.but(source=source, exceptions=series.departures(event, entry(shape), others)).model_dump()
@@ -119,5 +192,8 @@ _COMPLETE: dict[str, Callable[[Shape, Local], Shape]] = {
     "reminders": _reminder,
     "people": _person,
     "notes": lambda shape, local: {"written_at": local.now, "title": shape.get("content", "")[:60], **shape},
-    "briefs": lambda shape, _: {"key": f"imported:{shape.get('title')}", **shape},
+    "briefs": lambda shape, _: {
+        "key": f"imported:{sha256(repr(sorted(shape.items())).encode()).hexdigest()[:32]}",
+        **shape,
+    },
 }

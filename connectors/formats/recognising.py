@@ -20,8 +20,9 @@ from connectors.formats import (
     todoist,
     vcard,
 )
-from connectors.formats.batch import Batch, Item
+from connectors.formats.batch import Batch, Item, Progress
 from store.errors import Problem
+from store.messages import tidy
 from store.wording import Local
 
 LIMIT = 100 * 2**20
@@ -36,6 +37,7 @@ class Reading:
     dating: todoist.Dating
     day_first: bool | None = None
     """None unless the user has said."""
+    progress: Progress | None = None
 
 
 def _check_size(size: int) -> None:
@@ -74,7 +76,7 @@ def _notes(files: Iterable[tuple[str, bytes | None, datetime]]) -> Batch:
     batch = Batch()
     for name, raw, written_at in files:
         text = textfiles.decode(raw) if raw is not None and len(raw) <= _LONGEST_NOTE else None
-        if text is None or "\0" in text:
+        if text is None or text.count("\0") > 1 + len(text) // 1000:
             batch.problems.append(f"{name}: it is unreadable, not text, or over 1 MB.")
         elif note := markdown_notes.note(text, name, written_at):
             batch.items.append(Item(note))
@@ -87,25 +89,25 @@ def content(raw: bytes, name: str, how: Reading, written_at: datetime) -> Batch:
     _check_size(len(raw))
     if raw.startswith(b"PK\x03\x04"):
         return _archive(raw, how, written_at)
-    # A long line may be folded in the middle of a character.
-    text = textfiles.decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", raw))
+    is_folded = re.match(rb"(?i)\W*BEGIN:V", raw)  # Perhaps in the middle of a character.
+    text = textfiles.decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", raw) if is_folded else raw)
     opening = text[:4000]
     if PurePath(name).suffix.lower() in _NOTES[:2]:
         return _notes([(name, raw, written_at)])
     if re.search(r"(?im)^\s*BEGIN:V(?:CALENDAR|EVENT)", opening):
-        return ics.read(text, how.local.zone)
+        return ics.read(text, how.local.zone, how.progress)
     if re.search(r"(?im)^\s*BEGIN:VCARD", opening):
-        return vcard.read(text)
+        return vcard.read(text, how.progress)
     if re.search(r"(?i)NETSCAPE-Bookmark-file|<DT><A ", opening):
         return bookmarks.read(text)
-    if opening.lstrip().startswith(("{", "[")):
+    if opening.lstrip().startswith(("{", "[")) and PurePath(name).suffix.lower() not in _NOTES:
         return own_export.read(text, how.local)
     if (rows := sheets.table(text, todoist.is_header)) is not None:
         project = re.sub(r"\s*\[\w+\]$", "", PurePath(name).stem).lower()
         is_plain = not re.search(r"\[\w+\]$", PurePath(name).stem) or project == "inbox"
-        return todoist.read(rows, None if is_plain else project, how.dating, how.day_first)
+        return todoist.read(rows, None if is_plain else tidy(project), how.dating, how.day_first, how.progress)
     if (rows := sheets.table(text, contact_sheets.is_header)) is not None:
-        return contact_sheets.read(rows, how.local.today, how.day_first)
+        return contact_sheets.read(rows, how.local.today, how.day_first, how.progress)
     if PurePath(name).suffix.lower() in _NOTES:
         return _notes([(name, raw, written_at)])
     raise Problem(f"It is {'not in a form that I know' if text.strip() else 'empty'}. {_KNOWN}")
@@ -124,7 +126,7 @@ def _archive(raw: bytes, how: Reading, written_at: datetime) -> Batch:
             ]
             _check_size(sum(one.file_size for one in members))
             files = [(one.filename, archive.read(one)) for one in members]
-    except (zipfile.BadZipFile, RuntimeError, NotImplementedError, OSError, EOFError, zlib.error):
+    except (zipfile.BadZipFile, RuntimeError, NotImplementedError, OSError, EOFError, ValueError, zlib.error):
         raise Problem("It is a zip file that is damaged or has a password.") from None
     if not files:
         raise Problem(f"It is a spreadsheet or archive with nothing that I can read. {_KNOWN}")

@@ -15,7 +15,10 @@ Moment = date | datetime
 """A day, or a time with a ZoneInfo."""
 
 _DAY = 24 * 60
+_LONGEST = 3660 * _DAY
 _MOST_COUNTED = 20_000
+_LONGEST_INTERVAL = 10_000
+_LAST_YEAR = 2400
 _LONGEST_TEXT = 16_000
 _MONTH_LENGTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
@@ -49,9 +52,9 @@ def _minutes(entry: Entry) -> int:
         minutes = (
             (end.astimezone(UTC) - start.astimezone(UTC)) // timedelta(minutes=1) if isinstance(end, datetime) else 0
         )
-        return max(minutes, 1)
+        return min(max(minutes, 1), _LONGEST)
     last = end.date() if isinstance(end, datetime) else end
-    return max((last - start).days if last and start else 1, 1) * _DAY
+    return min(max((last - start).days if last and start else 1, 1) * _DAY, _LONGEST)
 
 
 def _repeat(rule: str, schedule: Schedule, *, all_day: bool) -> Repeat:
@@ -63,19 +66,35 @@ def _repeat(rule: str, schedule: Schedule, *, all_day: bool) -> Repeat:
         repeat = replace(Repeat.parse(";".join(f"{name}={value}" for name, value in parts.items())), until=until)
         longest = max(_MONTH_LENGTHS[month - 1] for month in repeat.months or (1,))
         is_never = repeat.monthdays and min(map(abs, repeat.monthdays)) > longest
-        is_sparse = repeat.frequency not in ("MONTHLY", "YEARLY") and (
-            repeat.year_days or repeat.weeks or max(map(abs, repeat.positions), default=0) > 7
-        )
-        if is_never or is_sparse or repeat.interval < 1 or (repeat.count or 0) > _MOST_COUNTED:
+        is_sparse = repeat.frequency not in ("MONTHLY", "YEARLY") and (repeat.year_days or repeat.weeks)
+        if is_never or is_sparse or _picks_nothing(repeat) or (repeat.count or 0) > _MOST_COUNTED:
             raise ValueError
-        next(repeat.expand(schedule.start, strict=True), None)
-    except (ValueError, IndexError, OverflowError):
+        if repeat.interval not in range(1, _LONGEST_INTERVAL) or (repeat.count or 0) < 0:
+            raise ValueError
+        # One that never comes would be searched up to the year 9999 each time that the calendar is read.
+        first = next(replace(repeat, until=None).expand(schedule.start, strict=True), None)
+        if first is None or first.year > _LAST_YEAR:
+            raise ValueError
+    except (ValueError, IndexError, OverflowError, TypeError):
         raise BadEntry(f"its repeat, {rule[:60]}, cannot be followed") from None
     return repeat.spelled_out(schedule.start)
 
 
-def _until(said: str, zone: ZoneInfo, *, all_day: bool) -> datetime:
+def _picks_nothing(repeat: Repeat) -> bool:
+    """Whether its BYSETPOS asks for more than a week or less can hold."""
+    most = len(repeat.weekdays) if repeat.frequency == "WEEKLY" else 0
+    return repeat.frequency not in ("MONTHLY", "YEARLY") and any(abs(one) > max(most, 1) for one in repeat.positions)
+
+
+def followable(rule: str, schedule: Schedule) -> str:
+    """A rule from outside, as we store it. Raises BadEntry if it cannot be followed."""
+    return str(_repeat(rule, schedule, all_day=False))
+
+
+def _until(said: str, zone: ZoneInfo, *, all_day: bool) -> datetime | None:
     moment = datetime.fromisoformat(said)
+    if moment.year > _LAST_YEAR:  # Some calendars say "for ever" with the year 4500 or 9999.
+        return None
     if all_day and moment.tzinfo and moment.second == 0:  # Exchange gives the last day's local midnight, in UTC.
         moment += timedelta(hours=12)
     if all_day or "T" not in said:
@@ -86,6 +105,8 @@ def _until(said: str, zone: ZoneInfo, *, all_day: bool) -> datetime:
 def instant_of(moment: Moment, event: Event) -> datetime:
     """A day in a timed series means its usual time that day, and a time in an all-day one means its day."""
     zone = ZoneInfo(event.schedule.zone)
+    if not 1600 <= moment.year <= 9000:
+        raise BadEntry(f"it has a date in the year {moment.year}")
     if not isinstance(moment, datetime):
         return instant(datetime.combine(moment, event.schedule.start.time()), zone)
     if event.all_day:
@@ -101,7 +122,7 @@ def instant_of(moment: Moment, event: Event) -> datetime:
 def event(master: Entry, others: Iterable[Entry] = ()) -> Event:
     """With no master, any of its occurrences will do, and the rest become further dates."""
     start = master.start
-    if start is None or not 1900 <= start.year <= 2400:
+    if start is None or not 1900 <= start.year <= _LAST_YEAR:
         raise BadEntry("it has no start that can be read")
     if isinstance(start, datetime):
         assert isinstance(start.tzinfo, ZoneInfo)
@@ -113,7 +134,7 @@ def event(master: Entry, others: Iterable[Entry] = ()) -> Event:
         title=_text(master.title) or "(no title)",
         schedule=schedule.but(rrule=str(_repeat(master.rule, schedule, all_day=all_day)) if master.rule else None),
         all_day=all_day,
-        minutes=min(_minutes(master), 3660 * _DAY),
+        minutes=_minutes(master),
         location=_text(master.location),
         description=_text(master.description),
         attendees=tuple(sorted(set(filter(None, (tidy(guest).lower() for guest in master.guests))))),

@@ -1,9 +1,9 @@
 """Finds the table in a CSV file, whatever its separator, the case of its header, or what stands above that."""
 
 import csv
-import io
 import re
-from collections.abc import Callable, Iterable
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
 
@@ -13,22 +13,26 @@ from store.errors import Problem
 
 _SEPARATORS = ",;\t|"
 _LINES_ABOVE = 20
-_NUMERIC = re.compile(r"(\d{1,2})([-/. ])(\d{1,2})(?:\2(\d{2}|\d{4}))?\.?(?: \d.*)?")
+NUMERIC = re.compile(r"(?<![\d/.:-])(\d{1,2})([-/.])(\d{1,2})(?:\2(\d{4}|\d{2}))?(?![\d/:-])")
+"""A date in figures that does not begin with its year."""
 
 
 @dataclass(frozen=True)
 class Row:
     line: int
     cells: dict[str, str]
-    """By header, in lower case and with only its letters and digits."""
+    """By header, in lower case and with only its letters and digits. A blank cell is there, as ""."""
     fault: str | None = None
 
     def first(self, *names: str) -> str:
         return next((self.cells[name] for name in names if self.cells.get(name)), "")
 
+    def keyword(self, name: str) -> str:
+        return _name(self.first(name))
+
 
 def _name(header: str) -> str:
-    return re.sub(r"[\W_]", "", header.casefold())
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", header).casefold())
 
 
 def _cell(raw: str) -> str:
@@ -39,43 +43,63 @@ def _cell(raw: str) -> str:
 def table(text: str, is_header: Callable[[set[str]], bool]) -> list[Row] | None:
     """None if no line near the top is such a header."""
     csv.field_size_limit(2**24)
-    lines = text.split("\n", _LINES_ABOVE)
+    lines = [f"{line}\n" for line in text.replace("\0", "").split("\n")]
     for skipped, line in enumerate(lines[:_LINES_ABOVE]):
-        headers = {
-            mark: list(
-                map(
-                    _name,
-                    next(csv.reader([line[:20_000].replace("\0", "")], delimiter=mark, skipinitialspace=True), []),
-                )
-            )
-            for mark in _SEPARATORS
-        }
+        headers = {mark: list(map(_name, next(_reader([line[:20_000]], mark), []))) for mark in _SEPARATORS}
         separator = max(headers, key=lambda mark: len(headers[mark]))
         if is_header(set(headers[separator])):
-            return _rows("\n".join(lines[skipped + 1 :]), separator, headers[separator], skipped + 1)
+            return list(_rows(lines, skipped + 1, separator, headers[separator]))
     return None
 
 
-def _rows(text: str, separator: str, header: list[str], above: int) -> list[Row]:
-    reader, rows, line = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), [], above + 1
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _row_at(lines: list[str], start: int, separator: str) -> tuple[list[str] | None, int]:
+    """Its cells, and where the next begins. None if a stray quote mark would swallow the rows after it."""
+    end = start
+
+    def following() -> Iterator[str]:
+        nonlocal end
+        while end < len(lines):
+            end += 1
+            yield lines[end - 1]
+
     try:
-        for raw in reader:
-            cells = list(map(_cell, raw))
-            if any(cells) and list(map(_name, cells)) != header:
-                fault = "it has more cells than the header" if any(cells[len(header) :]) else None
-                rows.append(Row(line, {name: cell for name, cell in zip(header, cells, strict=False) if cell}, fault))
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise Problem(f"Line {line} cannot be read as CSV ({error}).") from None
-    return rows
+        raw = next(_reader(following(), separator))
+        if end > start + 1:
+            next(_reader((re.sub('" +', '"', line) for line in lines[start:end]), separator, strict=True))
+    except csv.Error:
+        return None, start + 1
+    return raw, end
+
+
+def _rows(lines: list[str], start: int, separator: str, header: list[str]) -> Iterator[Row]:
+    while start < len(lines):
+        line, (raw, start) = start + 1, _row_at(lines, start, separator)
+        cells = list(map(_cell, raw or ()))
+        if raw is None:
+            yield Row(line, {}, "it has a quote mark that is never closed")
+        elif any(cell.strip("`") for cell in cells) and not _is_repeated(header, cells):
+            fault = "it has more cells than the header" if any(cells[len(header) :]) else None
+            filled = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
+            yield Row(line, dict.fromkeys(header, "") | filled, fault)
+
+
+def _is_repeated(header: list[str], cells: list[str]) -> bool:
+    return len(cells) == len(header) and all(_name(cell) == name for name, cell in zip(header, cells, strict=True))
 
 
 def day_first(cells: Iterable[tuple[int, str]], told: bool | None) -> bool:
-    """How a column's dates are written. One such as 25/12 settles it for all; if none does, the user has to."""
+    """How a column's dates are written. One such as 25/12 settles it for all; if none does, the user has to.
+
+    Among other words, 9.30 and 9-11 are times of day.
+    """
     dates = [
         (line, cell, int(match[1]), int(match[3]), match[2])
         for line, cell in cells
-        if (match := _NUMERIC.fullmatch(cell))
+        if (match := NUMERIC.search(cell)) and (match[4] or match[2] == "/" or match[0] == cell.rstrip("."))
     ]
     shown = {one > 12 for _, _, one, other, _ in dates if (one > 12) != (other > 12) and one and other}
     unclear = [
@@ -88,8 +112,7 @@ def day_first(cells: Iterable[tuple[int, str]], told: bool | None) -> bool:
     if told is None and unclear:
         raise Problem(
             f"Line {unclear[0][0]} has the date {unclear[0][1]}, which could be day first or month first, "
-            f"so nothing was "
-            "imported. Add --day-first or --month-first; in Telegram, "
+            "so nothing was imported. Add --day-first or --month-first; in Telegram, "
             "send it again with the caption “day first” or “month first”."
         )
     return told is not False
@@ -97,12 +120,14 @@ def day_first(cells: Iterable[tuple[int, str]], told: bool | None) -> bool:
 
 def day(said: str, *, day_first: bool) -> tuple[date, bool] | None:
     """With whether it gave a year."""
+    if re.fullmatch(r"\d{5}|\d{1,2} \d{1,2}(?: \d+)?", said):  # A spreadsheet's count of days, or too loose to trust.
+        return None
     try:
         is_day_first = day_first and not re.match(r"\d{4}", said)
         one, other = (
             parser.parse(said, default=datetime(*usual), dayfirst=is_day_first, ignoretz=True).date()
             for usual in ((2000, 1, 1), (2004, 3, 3))
         )
-    except (ValueError, OverflowError):
+    except (ValueError, ArithmeticError):
         return None
     return (one, one.year == other.year) if (one.month, one.day) == (other.month, other.day) else None

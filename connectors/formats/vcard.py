@@ -6,11 +6,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from connectors.formats import contacts
-from connectors.formats.batch import BadEntry, Batch, Item
+from connectors.formats.batch import BadEntry, Batch, Item, Progress, numbered
 from store.records import Person
 
 _LINE = re.compile(r'(?:([\w-]+)\.)?([\w-]+)((?:;(?:"[^"]*"|[^":])*)?):(.*)', re.DOTALL)
-_FOLD = 70
+_FOLDED = re.compile(rb".{1,74}(?![\x80-\xbf])")
+"""A line holds 75 bytes, and is not folded inside a character."""
+_BEGIN = re.compile(r"(?im)(?:^|(?<=END:VCARD))[ \t\ufeff]*BEGIN:VCARD[ \t]*$")
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,15 @@ class _Property:
 
 
 def _unescaped(raw: str) -> str:
-    return re.sub(r"\\(.)", lambda match: "\n" if match[1] in "nN" else match[1], raw)
+    return re.sub(r"\\([nN]|\W)", lambda match: "\n" if match[1] in "nN" else match[1], raw)
 
 
 def _lines(card: str) -> Iterator[str]:
     pieces: list[str] = []
     for line in (*card.split("\n"), "END:"):
         is_quoted = bool(pieces) and "QUOTED-PRINTABLE" in pieces[0].partition(":")[0].upper()
-        if is_quoted and pieces[-1].endswith("="):
-            pieces[-1:] = [pieces[-1][:-1], line]
+        if is_quoted and pieces[-1].rstrip().endswith("="):
+            pieces[-1:] = [pieces[-1].rstrip()[:-1], line]
         elif pieces and line[:1] in (" ", "\t"):
             pieces.append(line[1:])
         else:
@@ -57,13 +59,16 @@ def _properties(card: str) -> Iterator[_Property]:
 def _decoded(raw: bytes, charset: re.Match[str] | None) -> str:
     try:
         return raw.decode(charset[1] if charset else "utf-8", "replace" if charset else "strict")
-    except (LookupError, UnicodeDecodeError):
+    except (LookupError, ValueError):
         return raw.decode("cp1252", "replace")
 
 
 def person(card: str) -> tuple[Person | None, str | None]:
     """With its UID. None for a group."""
-    properties = list(_properties(card))
+    return _person(list(_properties(card)))
+
+
+def _person(properties: list[_Property]) -> tuple[Person | None, str | None]:
     labels = {one.group: one.text for one in properties if one.name == "X-ABLABEL" and one.group}
 
     def all_of(name: str) -> list[_Property]:
@@ -80,11 +85,11 @@ def person(card: str) -> tuple[Person | None, str | None]:
             (re.sub("(?i)^(tel|mailto):", "", one.text), labels.get(one.group, one.parameters)) for one in all_of(name)
         )
 
-    if "group" in (first("KIND").text.lower(), first("X-ADDRESSBOOKSERVER-KIND").text.lower()):
+    if "group" in (first(name).text.strip().lower() for name in ("KIND", "X-ADDRESSBOOKSERVER-KIND")):
         return None, None
     family, given, middle, prefix, suffix, *_ = (*first("N").parts, "", "", "", "")
     made = contacts.person(
-        first("FN").text or " ".join((prefix, given, middle, family, suffix)),
+        first("FN").text.strip() or " ".join((prefix, given, middle, family, suffix)),
         ways("TEL"),
         ways("EMAIL"),
         company=first("ORG").parts[0],
@@ -97,17 +102,20 @@ def person(card: str) -> tuple[Person | None, str | None]:
     return made, first("UID").text.strip() or None
 
 
-def read(text: str) -> Batch:
+def read(text: str, progress: Progress | None = None) -> Batch:
     batch = Batch()
-    for number, card in enumerate(re.split(r"(?im)^[ \t\ufeff]*BEGIN:VCARD[ \t]*$", text)[1:], 1):
+    for number, card in numbered(_BEGIN.split(text)[1:], progress):
         try:
             if not re.search(r"(?im)^END:VCARD", card):
                 raise BadEntry("it is cut short")
-            made, uid = person(card)
+            made, uid = _person(properties := list(_properties(card)))
         except BadEntry as fault:
             batch.problems.append(f"Card {number}: {fault}.")
-        else:
-            batch.items += [Item(made, uid)] if made else []
+            continue
+        batch.items += [Item(made, uid)] if made else []
+        said = next((one.text.strip() for one in properties if one.name == "BDAY"), "")
+        if made and said.strip("0-") and not made.birthday:
+            batch.problems.append(f"Card {number}: {contacts.no_birthday(said)}.")
     return batch
 
 
@@ -132,12 +140,12 @@ def write(people: Iterable[Person]) -> str:
                 f"{name}{kind and f';TYPE={kind}'}:{_escaped(way.value)}" for way, kind in zip(ways, kinds, strict=True)
             ]
         details = {
-            "ORG:": one.company,
-            "TITLE:": one.title,
-            "ADR:;;": one.location,
-            "BDAY:": one.birthday,
-            "X-RELATIONSHIP:": one.relationship,
-            "NOTE:": one.notes,
+            "ORG:{}": one.company,
+            "TITLE:{}": one.title,
+            "ADR:;;{};;;;": one.location,
+            "BDAY:{}": one.birthday,
+            "X-RELATIONSHIP:{}": one.relationship,
+            "NOTE:{}": one.notes,
         }
-        lines += [*(f"{opening}{_escaped(value)}" for opening, value in details.items() if value), "END:VCARD"]
-    return "".join("\r\n ".join(line[at : at + _FOLD] for at in range(0, len(line), _FOLD)) + "\r\n" for line in lines)
+        lines += [*(form.format(_escaped(value)) for form, value in details.items() if value), "END:VCARD"]
+    return "".join(b"\r\n ".join(_FOLDED.findall(line.encode())).decode() + "\r\n" for line in lines)
