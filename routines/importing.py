@@ -2,11 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from hashlib import sha256
+from time import monotonic, sleep
 
-from connectors.formats.batch import Batch, Item
+from connectors.formats.batch import Batch, Item, Progress
 from routines.catalog import KINDS
 from routines.merging import Directory, merged
 from store import changes, events, history, notices, outside, twins
@@ -19,6 +19,8 @@ from store.wording import counted, listed
 
 _AT_A_TIME = 100
 """Records in one transaction, which keeps a reminder from waiting for the whole file."""
+_SECONDS_AT_WORK, _SECONDS_ASIDE = 1.0, 0.12
+"""Another process tries for the write lock only every tenth of a second, and would never find it free."""
 _NOUNS = {"people": "contact", "preferences": "set of settings"}
 _MOST_PROBLEMS = 20
 
@@ -72,15 +74,29 @@ def _identity(record: Record) -> str:
     return sha256(json.dumps([record.KIND, facts], default=str).encode()).hexdigest()[:32]
 
 
-def take(database: Database, clock: Clock, user_id: int, batch: Batch, progress: Callable[[int, int], None]) -> Report:
+def _still_ahead(scope: Scope, reminder: Reminder) -> Reminder:
+    """One that comes again waits for its next time, and forgets the snoozes that ran out while it was in a file."""
+    event = changes.get(scope, Event, reminder.event_id) if reminder.event_id else None
+    is_late = reminder.next_at is not None and reminder.next_at <= scope.now
+    reminder = (events.timed_for(scope, reminder, event) if event and is_late else None) or reminder.resumed(scope.now)
+    if reminder.next_at and reminder.next_at > scope.now:
+        return reminder.but(snoozes=tuple(one for one in reminder.snoozes if one.until > scope.now))
+    return reminder
+
+
+def take(database: Database, clock: Clock, user_id: int, batch: Batch, progress: Progress) -> Report:
     with database.read() as connection:
         importer = _Importer(Scope(connection, user_id, clock()), batch)
+    rested_at = monotonic()
     for start in range(0, len(batch.items), _AT_A_TIME):
         with database.write() as connection:
             scope = Scope(connection, user_id, clock(), "import")
             for item in batch.items[start : start + _AT_A_TIME]:
                 importer.take(scope, item)
         progress(min(start + _AT_A_TIME, len(batch.items)), len(batch.items))
+        if monotonic() - rested_at >= _SECONDS_AT_WORK:
+            sleep(_SECONDS_ASIDE)
+            rested_at = monotonic()
     with database.write() as connection:
         importer.finish(Scope(connection, user_id, clock(), "import"))
     return importer.report
@@ -105,7 +121,9 @@ class _Importer:
         self._seen[name] += 1
         twin = twins.under(scope, IMPORTED, record.KIND, key := f"{name}#{self._seen[name]}")
         taken = self._taken[record.KIND]
-        same = (changes.get(scope, type(record), one) for one in self._here.get(identity, ()) if one not in taken)
+        is_unique = isinstance(record, Brief)  # The store holds only one under a key.
+        here = (one for one in self._here.get(identity, ()) if is_unique or one not in taken)
+        same = (changes.get(scope, type(record), one) for one in here)
         ours = (changes.follow(scope, twin.ref) if twin else None) or next(filter(None, same), None)
         if ours is None and isinstance(record, Person) and self._directory:
             ours = self._directory.find(scope, record, taken)
@@ -114,6 +132,8 @@ class _Importer:
         if not self._batch.is_export and saved != ours:
             outside.mark(scope, saved.ref)
         taken.add(saved.id)
+        if is_unique:
+            self._here[identity] = [saved.id]
         self._ids[record.KIND, item.record.id] = saved.id
         twins.keep(scope, Twin(IMPORTED, key, saved.ref, base=record if item.key else None))
         self.report.added.update([record.KIND] if ours is None else [])
@@ -135,7 +155,7 @@ class _Importer:
             case Task() if record.alert_at and record.alert_at <= scope.now:
                 return record.but(alert_at=record.schedule and record.due_at and record.schedule.next_after(scope.now))
             case Reminder():
-                record = record.resumed(scope.now)
+                record = _still_ahead(scope, record)
                 is_late = record.wakes_at is not None and record.wakes_at <= scope.now
                 self.report.paused += is_late
                 return record.but(paused=record.paused or is_late)
@@ -164,8 +184,12 @@ class _Importer:
 
     def finish(self, scope: Scope) -> None:
         """A default routine that the export's owner had deleted goes here too, unless it has been changed here."""
-        for notice in self._batch.notices:
-            notices.restore(scope, *notice)
+        # An export gives the moment that a notice was sent, to the second, and not when it was made.
+        here = notices.newest(scope, None) if self._batch.notices else ()
+        told = {(one.source, one.title, (one.sent_at or one.at).replace(microsecond=0)) for one in here}
+        for source, title, text, at in self._batch.notices:
+            if (source, title, at) not in told:
+                notices.restore(scope, source, title, text, at)
         is_whole = Preferences.KIND in self._taken
         for routine in changes.every(scope, Routine) if is_whole else ():
             is_untouched = KINDS[routine.capability].is_default and not (
