@@ -25,6 +25,10 @@ def export(
 
     if form == "markdown" and to is None:
         raise Problem("Markdown is a file for each note. Name their folder: --to FOLDER.")
+    if to and to.exists() and to.is_dir() != (form == "markdown"):
+        raise Problem(f"{to} is {'a folder' if to.is_dir() else 'not a folder'}. Give --to another name.")
+    if to and form != "markdown" and not to.parent.is_dir():
+        raise Problem(f"There is no folder {to.parent}. Make it, or give --to another name.")
     with wiring.opened(settings.load()) as brain, brain.reading(brain.owner_id) as scope:
         if form == "markdown" and to:
             to.mkdir(parents=True, exist_ok=True)

@@ -22,6 +22,11 @@ def test_the_command_names_what_it_refuses_in_one_line_and_takes_the_rest(instal
     assert "BDAY:1990-03-04\r\n" in installation.run("export", "--format", "vcf").stdout
 
 
+def test_an_export_with_nowhere_to_go_says_why(installation):
+    assert installation.refusal("export", "--to", "gone/brain.json").startswith("There is no folder gone.")
+    assert installation.refusal("export", "--to", ".").startswith(". is a folder.")
+
+
 def test_a_file_sent_in_telegram_is_imported_and_a_forwarded_one_is_not(bot, telegram):
     def send(name, content, **fields):
         telegram.files[name] = content
