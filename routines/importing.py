@@ -129,7 +129,7 @@ class _Importer:
             ours = self._directory.find(scope, record, taken)
         wanted = self._ready(scope, record.but(id=0)) if ours is None else self._updated(scope, ours, twin, record)
         saved = changes.save(scope, wanted)
-        if not self._batch.is_export and saved != ours:
+        if (item.is_outside or not self._batch.is_export) and saved != ours:
             outside.mark(scope, saved.ref)
         taken.add(saved.id)
         if is_unique:

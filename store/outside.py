@@ -21,3 +21,8 @@ def among(scope: Scope, refs: Iterable[Ref]) -> set[Ref]:
     query = scope.select(mentions, mentions.c.key.in_({_key(ref) for ref in refs})).with_only_columns(mentions.c.key)
     marked = set(scope.connection.scalars(query)) if refs else set()
     return {ref for ref in refs if ref.kind == Brief.KIND or _key(ref) in marked}
+
+
+def every(scope: Scope, kind: str) -> list[Ref]:
+    query = scope.select(mentions, mentions.c.key.startswith(f"outside:{kind}:")).with_only_columns(mentions.c.key)
+    return [Ref(kind=kind, id=int(key.rpartition(":")[2])) for key in scope.connection.scalars(query)]

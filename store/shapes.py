@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from store import changes, jobs, notices, reminders
+from store import changes, jobs, notices, outside, reminders
 from store.notices import Notice
 from store.records import RECORD_TYPES, Brief, Event, Link, Note, Occurrence, Person, Record, Reminder, Routine, Task
 from store.scope import Scope
@@ -50,7 +50,11 @@ def whole(scope: Scope) -> dict[str, list[Shape]]:
     for kind, shapes in found.items():
         stored = {one.id: one for one in changes.every(scope, RECORD_TYPES[kind])}
         left_out = worked_out | ({"alert_at"} if kind == Event.KIND else set())
-        found[kind] = [{**stored[shape["id"]].model_dump(mode="json", exclude=left_out), **shape} for shape in shapes]
+        marked = {ref.id: {"outside": True} for ref in outside.every(scope, kind)}
+        found[kind] = [
+            {**stored[shape["id"]].model_dump(mode="json", exclude=left_out), **shape, **marked.get(shape["id"], {})}
+            for shape in shapes
+        ]
     # A button's token acts for whoever holds it, so it has no place in a file.
     told = [notice(one, scope.local) for one in reversed(notices.newest(scope, None))]
     found["notices"] = [{name: one[name] for name in one if not name.startswith("button")} for one in told]

@@ -19,6 +19,8 @@ class Item:
     record: Record
     key: str | None = None
     """Its file's own name for it, such as a UID, by which a later version of it is known."""
+    is_outside: bool = False
+    """In one of our exports, its words are not the user's own."""
 
 
 @dataclass

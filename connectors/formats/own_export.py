@@ -91,7 +91,7 @@ def _take(batch: Batch, name: str, shape: Shape, local: Local) -> None:
         raise BadEntry("it has no name or title")
     if isinstance(record, Preferences) and batch.items:
         raise BadEntry("there can be only one")
-    batch.items.append(Item(record))
+    batch.items.append(Item(record, is_outside=shape.get("outside") is True))
 
 
 def _check(name: str, value: object) -> None:

@@ -106,6 +106,9 @@ def _by_name(request: _Request) -> Reply:
     matches = finding.resolve(call, target, request.able)
     is_one_series = len({hit.record.ref for hit in matches.sure}) == 1 and target.words and not target.when
     if len(matches.sure) == 1 and not (target.every and not is_one_series):
+        shown = call.spoken_of() if isinstance(matches.sure[0].record, Routine) and given.verb == "delete" else None
+        if isinstance(shown, Brief) and shown.title.startswith(matches.sure[0].record.label):
+            return request.choose("The brief, or the routine that writes it?", [Hit(shown), *matches.sure])
         return request.run(matches.sure[0])
     is_stretch = target.when and target.when.last_day and len({hit.record.ref for hit in matches.sure}) == 1
     if matches.sure and (target.every or is_stretch):

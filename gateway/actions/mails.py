@@ -29,11 +29,18 @@ class Find(Arguments):
     about: str | None = None
     when: When | str | None = None
     """Since when."""
+    mailbox: Literal["gmail", "outlook"] | None = None
 
 
 def found(call: Call, given: Find, limit: int) -> tuple[list[Mail], list[str]]:
     """Newest first, with a line for each account that could not be read."""
-    boxes = accounts.connected(call, "mail")
+    boxes, provider = (
+        accounts.connected(call, "mail"),
+        {"gmail": "google", "outlook": "microsoft"}.get(given.mailbox or ""),
+    )
+    boxes = [
+        one for one in boxes if one.provider == provider or (provider and f"@{given.mailbox}." in one.name)
+    ] or boxes
     since = (
         day_start(min(timing.days_of(call, given.when)[0], call.local.today), call.local.zone) if given.when else None
     )

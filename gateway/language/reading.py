@@ -52,6 +52,8 @@ def read(raw: str, local: Local) -> Reading:
         return Reading((explanation(f"I take up to {MOST_REQUESTS} requests in one message, so I did none of those."),))
     if len(intents) == 1 and intents[0].route == "workspace":
         intents = [workspace.resolved(command, intents[0], splitter.intents)]
+    if len(intents) == 1 and intents[0].action in ("mails.list", "mails.open"):
+        intents = [workspace.of_mailbox(command, intents[0])]
     first = intents[0]
     if command != raw and first.action == "general.unsure":  # A command that we don't have is nothing to keep.
         return Reading((Intent(first.action, route="general"),))

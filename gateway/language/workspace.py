@@ -43,3 +43,9 @@ def resolved(raw: str, intent: Intent, read: Callable[[str], Sequence[Intent]]) 
         if found.action.startswith(_SUBJECTS) and is_sure:
             return replace(found, route="workspace", provider=named, otherwise=None, taken_as=("workspace", effect))
     return replace(intent, provider=named)
+
+
+def of_mailbox(raw: str, intent: Intent) -> Intent:
+    """ "Check my Gmail" means that mailbox, if there are others."""
+    named = re.search(r"(?i)(?<!about )(?<!from )(?<![@.\w])(gmail|outlook)\b", raw)
+    return replace(intent, arguments={**intent.arguments, "mailbox": named[1].lower()}) if named else intent

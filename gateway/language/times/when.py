@@ -64,6 +64,8 @@ class When(Value):
         if meant.rrule and meant.rule_implied and earlier.day_said:  # "Make it weekly" is on its own day.
             start = datetime.combine(earlier.start.date(), start.time())
             rule = str(replace(Repeat.parse(meant.rrule), weekdays=(), monthdays=(), months=()).spelled_out(start))
+        elif meant.rrule and not (meant.day_said or meant.timed):  # Its first day was chosen for another hour.
+            start = datetime.combine(local.today, start.time())
         if not meant.day_said and not meant.rrule:
             on_same_day = datetime.combine(earlier.start.date(), start.time())
             start = on_same_day if earlier.day_said and on_same_day > local.wall else start

@@ -1,0 +1,45 @@
+"""Fills a store with the records of some years, most of them past."""
+
+import random
+from datetime import timedelta
+
+from bot.wiring import Brain
+from store import changes, events
+from store.records import Event, Link, Note, Person, Record, Reminder, Task
+from store.schedules import Schedule
+from store.scope import Scope
+
+_SYLLABLES = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+_YEARS = 10
+_AHEAD = 300
+"""The number that are still to come or to do, which in a life does not grow with the years."""
+
+
+def fill(brain: Brain, count: int) -> None:
+    chance = random.Random(1)
+    vocabulary = ["".join(chance.choices(_SYLLABLES, k=3)) for _ in range(20_000)]
+
+    def words(many: int) -> str:
+        return " ".join(vocabulary[int(len(vocabulary) ** chance.random()) - 1] for _ in range(many))
+
+    def record(scope: Scope, number: int) -> Record:
+        is_ahead = number >= count - _AHEAD
+        at = scope.now + timedelta(days=chance.uniform(2, 90) if is_ahead else -chance.uniform(2, 365 * _YEARS))
+        schedule, kind = Schedule.fixed(at.replace(microsecond=0), scope.local.zone), number % 50
+        if kind < 15:
+            return Task(title=words(4), due_day=at.date(), status="todo" if is_ahead else "done")
+        if kind < 28:
+            return events.prepared(scope, Event(title=words(3), schedule=schedule))
+        if kind < 36:
+            return Reminder(title=words(4), schedule=schedule, next_at=at if is_ahead else None)
+        if kind < 46:
+            return Note(title=words(5), content=words(30), tags=(words(1),), written_at=min(at, scope.now))
+        if kind < 49:
+            return Link(url=f"https://example.com/{number}", title=words(5))
+        return Person(name=" ".join(chance.choices(vocabulary, k=2)).title())
+
+    for start in range(0, count, 2000):
+        with brain.database.write() as connection:
+            scope = Scope(connection, brain.owner_id, brain.clock(), "import")
+            for number in range(start, min(start + 2000, count)):
+                changes.save(scope, record(scope, number))
