@@ -16,6 +16,7 @@ from bot.wiring import Brain
 from gateway.actions.settings import zone_line
 from store import accounts, conditions, inbox, jobs, outbox, users
 from store.errors import Problem
+from store.vectors import Unavailable
 from store.wording import counted
 
 _BEHIND = timedelta(minutes=2)
@@ -32,6 +33,7 @@ def examine(settings: Settings) -> Iterator[Finding]:
         with wiring.opened(settings) as brain:
             yield from _store(brain, settings)
             yield from _server(brain, settings)
+            yield _search(brain)
     except Problem as problem:
         yield Finding("FAIL", str(problem))
     yield from (Finding("FAIL", warning) for warning in settings.models.warnings)
@@ -65,6 +67,16 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
         row, error = failures[-1]
         how_many = counted(len(failures), "message")
         yield Finding("note", f"{how_many} could not be handled. The last is row {row} of the inbox table: {error}")
+
+
+def _search(brain: Brain) -> Finding:
+    try:
+        if brain.recall is None:
+            raise Unavailable("SECONDBRAIN_EMBEDDINGS is off, or names a model that cannot be used")
+        behind = brain.recall.check()
+    except Unavailable as cause:
+        return Finding("note", f"Search goes by words alone. {cause}.")
+    return Finding("ok", f"Search by meaning is on. Changes still to be taken in: {behind:,}.")
 
 
 def _server(brain: Brain, settings: Settings) -> Iterator[Finding]:

@@ -1,8 +1,10 @@
 """The settings that name models."""
 
+import os
 import re
 from collections.abc import Mapping
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any
 
 from connectors.models.metered import Choices
@@ -39,8 +41,9 @@ def choices(values: Mapping[str, str]) -> Choices:
             _count(values, "SECONDBRAIN_MONTHLY_TOKENS", Budget.month),
         ),
         seconds=_count(values, "SECONDBRAIN_MODEL_SECONDS", int(Choices.seconds), least=1),
-        polishes=_switch(values, "SECONDBRAIN_POLISH", usual=False),
-        sees=_switch(values, "SECONDBRAIN_PHOTOS", usual=True),
+        polishes=switch(values, "SECONDBRAIN_POLISH", usual=False),
+        extracts=switch(values, "SECONDBRAIN_EXTRACT", usual=False),
+        sees=switch(values, "SECONDBRAIN_PHOTOS", usual=True),
         warnings=tuple(warnings.values()),
     )
 
@@ -55,6 +58,8 @@ def _named(values: Mapping[str, str], role: Role) -> tuple[Endpoint, ...]:
         if provider.strip().lower() not in providers or not model.strip():
             forms = " or ".join(f"{one}:NAME" for one in providers)
             raise Problem(f"{name} does not name a model. Write it as {forms}, with any fallbacks after commas.")
+    if role == "embed" and models[1:]:
+        raise Problem(f"{name} can name only one model, since the vectors of two cannot be compared.")
     return tuple(_endpoint(values, one) for one in models)
 
 
@@ -85,8 +90,22 @@ def _count(values: Mapping[str, str], name: str, usual: int, least: int = 0) -> 
     return int(digits)
 
 
-def _switch(values: Mapping[str, str], name: str, *, usual: bool) -> bool:
+def switch(values: Mapping[str, str], name: str, *, usual: bool) -> bool:
     said = values.get(name, "on" if usual else "off").lower()
     if said not in (*_YES, *_NO):
         raise Problem(f"{name} is {values[name]!r}. Set it to on or off.")
     return said in _YES
+
+
+def local_embeddings(values: Mapping[str, str]) -> Path | bool:
+    """A folder, or whether the default model is wanted."""
+    said = values.get("SECONDBRAIN_EMBEDDINGS", "local")
+    kind, _, folder = said.partition(":")
+    if kind.lower() in _NO or _named(values, "embed"):
+        return False
+    if said.lower() in ("local", *_YES):
+        return True
+    path = Path(os.path.expanduser(folder if kind.lower() == "local" else said))  # noqa: PTH111
+    if not path.is_dir():
+        raise Problem("SECONDBRAIN_EMBEDDINGS is not local, off, a folder that exists, openai:NAME or compatible:NAME.")
+    return path.absolute()

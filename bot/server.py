@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import AsyncExitStack, contextmanager
 from typing import TYPE_CHECKING
@@ -87,6 +88,10 @@ async def _run(brain: Brain, settings: Settings, listener: socket.socket) -> Non
         stack.push_async_callback(chores.finish, _GRACE_SECONDS)
         alarm.start()
         stack.callback(alarm.stop)
+        if brain.recall:
+            stopping = threading.Event()
+            threading.Thread(target=brain.recall.keep_up, args=[stopping], name="recall", daemon=True).start()
+            stack.callback(stopping.set)
         async with asyncio.TaskGroup() as group:
             group.create_task(web.serve([listener]))
             watch = group.create_task(Watchdog(brain, alarm, settings.home, has_telegram=door is not None).run())

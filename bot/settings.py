@@ -37,6 +37,8 @@ class Settings:
     oauth: Mapping[str, str] = field(default_factory=dict, repr=False)
     """The settings that begin GOOGLE_ or MICROSOFT_."""
     models: Choices = field(default_factory=Choices)
+    local_embeddings: Path | bool = False
+    reads_links: bool = False
 
 
 def load() -> Settings:
@@ -63,6 +65,8 @@ def from_values(given: Mapping[str, str]) -> Settings:
         secret_key=values.get("SECONDBRAIN_SECRET_KEY"),
         oauth={name: value for name, value in values.items() if name.startswith(("GOOGLE_", "MICROSOFT_"))},
         models=model_settings.choices(values),
+        local_embeddings=model_settings.local_embeddings(values),
+        reads_links=model_settings.switch(values, "SECONDBRAIN_READ_LINKS", usual=True),
     )
 
 

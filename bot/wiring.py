@@ -14,21 +14,26 @@ from filelock import FileLock, Timeout
 from bot.settings import Settings
 from connectors.formats import textfiles
 from connectors.keyring import Keyring
-from connectors.models.metered import Choices, Models
+from connectors.models import local_embedding
+from connectors.models.local_embedding import LocalModel
+from connectors.models.metered import Models
 from gateway.actions.declaring import Site
 from gateway.direct import Direct
 from gateway.turns import Gateway
 from routines import newcomer
 from routines.delivery import Delivery
 from routines.health import Health
+from routines.recall import Recall
 from routines.scheduler import Scheduler
 from store import schema
 from store.engine import Database
 from store.errors import Problem, StoreProblem
 from store.schedules import Clock
 from store.scope import Scope
+from store.vectors import VectorFile
 
 DATABASE_FILE = "brain.db"
+VECTORS_FILE = "vectors.db"
 WEB_TOKEN_FILE = "web-token"
 SECRET_KEY_FILE = "secret-key"
 SERVER_LOCK_FILE = "serve.lock"
@@ -53,6 +58,7 @@ class Brain:
     models: Models
     keyring: Keyring
     direct: Direct
+    recall: Recall | None
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -73,33 +79,36 @@ class Brain:
 
 
 def assemble(
-    database: Database,
-    clock: Clock,
-    site: Site,
-    zone: str,
-    choices: Choices | None = None,
-    key: Callable[[], str] = secrets.token_hex,
+    database: Database, clock: Clock, site: Site, settings: Settings, key: Callable[[], str] = secrets.token_hex
 ) -> Brain:
-    owner_id = newcomer.ensure_owner(database, zone, clock())
-    models = Models(choices or Choices(), database, clock)
-    keyring = Keyring(database, clock, key)
+    owner_id = newcomer.ensure_owner(database, settings.zone, clock())
+    models, keyring = Models(settings.models, database, clock), Keyring(database, clock, key)
+    recall = _recall(database, clock, settings, models)
     site = replace(site, budget=models.choices.budget if any(models.choices.roles.values()) else None)
-    parts = (
-        Gateway(database, clock, site, models, keyring),
-        Scheduler(database, clock, models=models, keyring=keyring),
-        Delivery(database, clock),
-    )
     return Brain(
         database,
         clock,
         site,
         owner_id,
-        *parts,
+        Gateway(database, clock, site, models, keyring, recall),
+        Scheduler(database, clock, models=models, keyring=keyring, reads_links=settings.reads_links),
+        Delivery(database, clock),
         Health(database, clock, owner_id),
         models,
         keyring,
-        Direct(database, clock, site, keyring),
+        Direct(database, clock, site, keyring, recall),
+        recall,
     )
+
+
+def _recall(database: Database, clock: Clock, settings: Settings, models: Models) -> Recall | None:
+    folder = settings.local_embeddings if isinstance(settings.local_embeddings, Path) else None
+    if not (settings.local_embeddings or models.has("embed")):
+        return None
+    local = LocalModel(folder) if settings.local_embeddings else None
+    name = str((folder or local_embedding.DEFAULT) if local else models.choices.roles["embed"][0])
+    database.attach_vectors(vectors := VectorFile(settings.home / VECTORS_FILE, name))
+    return Recall(database, clock, vectors, local, models)
 
 
 @contextmanager
@@ -112,9 +121,7 @@ def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_cl
             # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
             os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
             schema.migrate(database)
-        yield assemble(
-            database, clock, _site(settings, host), settings.zone, settings.models, lambda: _secret_key(settings)
-        )
+        yield assemble(database, clock, _site(settings, host), settings, lambda: _secret_key(settings))
     finally:
         database.close()
 

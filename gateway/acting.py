@@ -7,7 +7,7 @@ from gateway.actions import accounts, approvals, history
 from gateway.actions.declaring import Action, Call, Missing, Refusal, Reply, say
 from gateway.language.intents import Intent
 from gateway.situation import Edit
-from store import changes
+from store import changes, refusals
 from store.accounts import staleness
 from store.messages import Offer
 from store.questions import Request
@@ -84,6 +84,7 @@ def _first_that_holds(call: Call, intent: Intent) -> tuple[Intent, Reply]:
             missed.append((reading, replace(missing.reply, listing=_lists(call, reading))))
         except Refusal as refusal:
             call.scope.preferences_changed()
+            refusals.note(call.scope, reading.action, str(refusal))
             return reading, say(str(refusal))
         reading = reading.otherwise
     acted_on, reply = min(missed, key=lambda one: one[0].tentative)

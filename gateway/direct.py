@@ -11,7 +11,8 @@ from gateway import acting, replying
 from gateway.actions.catalog import ACTIONS
 from gateway.actions.declaring import Action, Call, Missing, Refusal, Site
 from gateway.fetching import Fetcher
-from store import buttons, inbox, notices
+from routines.recall import Recall
+from store import buttons, inbox, notices, refusals
 from store.engine import Database
 from store.messages import Incoming, Message, tidy
 from store.schedules import Clock
@@ -38,14 +39,15 @@ def faults(errors: list[Any]) -> str:
 
 
 class Direct:
-    def __init__(self, database: Database, clock: Clock, site: Site, keyring: Keyring) -> None:
+    def __init__(self, database: Database, clock: Clock, site: Site, keyring: Keyring, recall: Recall | None) -> None:
+        self._recall = recall
         self._database, self._clock, self._site, self._keyring = database, clock, site, keyring
 
     def run(self, user_id: int, name: str, arguments: dict[str, Any], *, is_present: bool = False) -> Done:
         """Raises Refusal, having changed nothing. Unless the user `is_present`, an approval goes as a notice."""
         from gateway.operations import OPERATIONS
 
-        action, fetcher = OPERATIONS.get(name) or ACTIONS[name], Fetcher(self._keyring, lambda: None)
+        action, fetcher = OPERATIONS.get(name) or ACTIONS[name], Fetcher(self._keyring, self._recall, lambda: None)
         work = (
             self._read
             if name in OPERATIONS and action.effect == "read"
@@ -54,9 +56,15 @@ class Direct:
         try:
             return fetcher.around(lambda: work(user_id, action, arguments, fetcher))
         except ValidationError as error:
-            raise Refusal(faults(error.errors())) from None
+            refusal = Refusal(faults(error.errors()))
         except Missing as missing:
-            raise Refusal(missing.reply.text) from None
+            refusal = Refusal(missing.reply.text)
+        except Refusal as refused:
+            refusal = refused
+        if action.effect != "read":
+            with self._database.write() as connection:
+                refusals.note(Scope(connection, user_id, self._clock()), name, tidy(str(refusal)))
+        raise refusal
 
     def _call(self, scope: Scope, fetcher: Fetcher) -> Call:
         return Call(scope, scope.now, self._site, ACTIONS, fetcher=fetcher, channel="web")

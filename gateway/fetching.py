@@ -3,11 +3,13 @@
 It asks for what it needs. The first time, that ends the transaction; the thing is fetched; and the action is run again.
 """
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from typing import Any, TypeVar
 
 from connectors.keyring import Keyring
 from connectors.services import Trouble
+from routines.recall import Recall
+from store.vectors import Near
 
 T = TypeVar("T")
 
@@ -20,8 +22,8 @@ class _Needed(Exception):
 class Fetcher:
     """For one turn."""
 
-    def __init__(self, keyring: Keyring, before_each: Callable[[], None]) -> None:
-        self._keyring, self._before_each = keyring, before_each
+    def __init__(self, keyring: Keyring, recall: Recall | None, before_each: Callable[[], None]) -> None:
+        self._keyring, self._recall, self._before_each = keyring, recall, before_each
         self._fetched: dict[Hashable, Any] = {}
 
     def get(self, key: Hashable, fetch: Callable[[Keyring], T]) -> T | Trouble:
@@ -29,6 +31,12 @@ class Fetcher:
             raise _Needed(key, fetch)
         found: T | Trouble = self._fetched[key]
         return found
+
+    def near(self, user_id: int, text: str, kinds: Collection[str]) -> list[Near]:
+        """Embedding may load a model or call a provider, so it too is done outside the transaction."""
+        recall = self._recall
+        found = self.get(("near", text, *kinds), lambda _: recall.near(user_id, text, kinds)) if recall else []
+        return [] if isinstance(found, Trouble) else found
 
     def around(self, transaction: Callable[[], T]) -> T:
         while True:

@@ -8,7 +8,7 @@ from store.changes import Change
 from store.inbox import Entry
 from store.messages import Button, Incoming, Message
 from store.questions import Question
-from store.records import Ref, Shared
+from store.records import Lesson, Ref, Shared
 from store.scope import Scope
 from store.wording import Local
 
@@ -44,6 +44,7 @@ class Situation:
     """For an edit; and for a forward, the comment that Telegram sent just ahead of it."""
     said: tuple[Message, ...] = ()
     """Our last messages, newest first; only the one, if the user replied to one."""
+    lessons: tuple[Lesson, ...] = ()
 
 
 def of(scope: Scope, entry: Entry) -> Situation:
@@ -61,7 +62,7 @@ def of(scope: Scope, entry: Entry) -> Situation:
     if versions:
         made = changes.of_turns(scope, *inbox.with_answers(scope, [version.id for version in versions]))
         situation = replace(situation, edit=Edit(versions[0].incoming.text, tuple(made)))
-    situation = replace(situation, shared=_shared(incoming, earlier))
+    situation = replace(situation, shared=_shared(incoming, earlier), lessons=tuple(changes.every(scope, Lesson)))
     return _with_context(scope, situation, versions[-1] if versions else entry)
 
 

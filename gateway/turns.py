@@ -13,10 +13,10 @@ from typing import Literal
 
 from connectors.keyring import Keyring
 from connectors.models.metered import Models
-from gateway import importing, replying, situation
+from gateway import documents, replying, situation
 from gateway.acting import Outcome, act, with_undo
 from gateway.actions.catalog import ACTIONS
-from gateway.actions.declaring import Call, Reply, Site, say
+from gateway.actions.declaring import Call, Site, say
 from gateway.assistant import truth
 from gateway.assistant.turn import ModelTurn, Overtaken, Unanswered, budget_warning
 from gateway.fetching import Fetcher
@@ -24,9 +24,10 @@ from gateway.language.intents import Route
 from gateway.presence import Presence
 from gateway.situation import Situation
 from gateway.understanding import Understood, understand
+from routines.recall import Recall
 from store import buttons, changes, inbox, usage
 from store.engine import Database
-from store.errors import Problem, StoreProblem
+from store.errors import StoreProblem
 from store.inbox import Entry
 from store.messages import Button, Incoming, Message
 from store.records import Channel
@@ -81,8 +82,10 @@ class _Unsettled(Exception):
 
 
 class Gateway:
-    def __init__(self, database: Database, clock: Clock, site: Site, models: Models, keyring: Keyring) -> None:
-        self._models, self._keyring = models, keyring
+    def __init__(
+        self, database: Database, clock: Clock, site: Site, models: Models, keyring: Keyring, recall: Recall | None
+    ) -> None:
+        self._models, self._keyring, self._recall = models, keyring, recall
         self._database = database
         self._clock = clock
         self._site = site
@@ -132,9 +135,9 @@ class Gateway:
 
     def _turn(self, entry: Entry, presence: Presence) -> Turn:
         helper, incoming = ModelTurn(self._models, self._database, self._clock, entry, presence), entry.incoming
-        if importing.is_asked_for(incoming):
-            return self._import(entry, presence)
-        fetcher = Fetcher(self._keyring, partial(self._hold, entry, presence))
+        if incoming.file and (taken := self._take_file(entry, presence)):
+            return taken
+        fetcher = Fetcher(self._keyring, self._recall, partial(self._hold, entry, presence))
         try:
             if incoming.kind == "attachment" and incoming.file and incoming.file.kind == "voice" and not incoming.text:
                 entry = helper.hear(incoming.file)
@@ -151,31 +154,16 @@ class Gateway:
                 raise Overtaken
         presence.working()
 
-    def _import(self, entry: Entry, presence: Presence) -> Turn:
-        """If it is cut short it is run again, which adds nothing twice."""
-        from connectors.formats import recognising
-
-        def progress(done: int, total: int) -> None:
-            self._hold(entry, presence)
-            presence.draft(f"Importing: {done:,} of {total:,}…")
-
-        file, caption = entry.incoming.file, entry.incoming.text
-        assert file is not None
-        self._hold(entry, presence)
-        try:
-            read = partial(recognising.content, presence.fetch(file), file.name or "", written_at=self._clock())
-            lines = importing.take(
-                self._database, self._clock, entry.user_id, read, progress, is_day_first=importing.day_first(caption)
-            ).lines()
-        except StoreProblem:
-            raise
-        except Problem as problem:
-            lines = [f"I couldn't import {file.name or 'that'}. {problem}"]
+    def _take_file(self, entry: Entry, presence: Presence) -> Turn | None:
+        """None if it is not a file that we read. If this is cut short it is run again, which adds nothing twice."""
+        finish = documents.take(self._database, self._clock, entry, presence, partial(self._hold, entry, presence))
+        if finish is None:
+            return None
         with self._writing(entry) as scope:
-            message = (
-                replying.answer(scope, entry, Reply(tuple(lines), outside=True)) if inbox.finish(scope, entry) else None
-            )
-        return Turn(message, "personal_assistant", "import", "write")
+            if not inbox.finish(scope, entry):
+                return Turn(None)
+            reply = with_undo(scope, finish(Call(scope, entry.incoming.sent_at, self._site, ACTIONS)))
+            return Turn(replying.answer(scope, entry, reply), "personal_assistant", "import", "write")
 
     def _locally(self, entry: Entry, fetcher: Fetcher, *, may_hand_over: bool, trouble: str | None = None) -> Turn:
         with self._database.read() as connection:

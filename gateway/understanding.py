@@ -7,7 +7,8 @@ from gateway import answers
 from gateway.actions.catalog import ACTIONS
 from gateway.language import words
 from gateway.language.intents import Intent, Route
-from gateway.language.reading import explanation, read, read_time
+from gateway.language.lessons import read_with
+from gateway.language.reading import explanation, read_time
 from gateway.language.times.when import When
 from gateway.situation import Edit, Situation
 from store.buttons import Pressed
@@ -56,7 +57,7 @@ def understand(incoming: Incoming, situation: Situation) -> Understood | None:
         return _unsure(why="file" if incoming.file else "attachment" if incoming.kind == "attachment" else "empty")
     if incoming.kind == "text" and (token := answers.button(text, situation)):
         return Understood((), press=token)
-    reading, question = read(text, situation.local), situation.question
+    reading, question = read_with(text, situation.local, situation.lessons), situation.question
     if question and (answer := answers.to_question(question, text, reading, situation)):
         return Understood((answer,), answer.arguments.get("when") if reading.when else None, True, True)
     # A question about a time can wait while other things are done. One for a title would swallow the next stray words.
@@ -82,7 +83,7 @@ def _forwarded(incoming: Incoming, situation: Situation) -> Understood:
         intent = Intent(question.action, {**question.arguments, "title": "this"})
         return Understood((intent,), answers=True, ends_question=True)
     if comment:
-        intent = read(comment.was, situation.local).intents[0]
+        intent = read_with(comment.was, situation.local, situation.lessons).intents[0]
         if ACTIONS[intent.action].accepts("shared") and intent.arguments.get("title", "").lower() in words.PRONOUNS:
             return Understood((intent,), ends_question=True, redoes=comment)
     if not incoming.text and not incoming.file:
@@ -92,8 +93,8 @@ def _forwarded(incoming: Incoming, situation: Situation) -> Understood:
 
 def _edited(text: str, edit: Edit, situation: Situation) -> Understood | None:
     """An edited message stands in the place of what it said before, rather than ask for a second thing."""
-    reading = read(text, situation.local)
-    if text == edit.was or reading.intents == read(edit.was, situation.local).intents:
+    reading = read_with(text, situation.local, situation.lessons)
+    if text == edit.was or reading.intents == read_with(edit.was, situation.local, situation.lessons).intents:
         return None
     made = [change.after for change in edit.changes if change.after and not change.before]
     first = reading.intents[0]

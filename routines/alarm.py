@@ -10,7 +10,7 @@ from time import monotonic
 from apscheduler.jobstores.base import JobLookupError
 from apscheduler.schedulers.background import BackgroundScheduler
 
-from routines.scheduler import MAILING, OUTSIDE_TIME_CAP, PUNCTUAL, SYNCING, TIME_CAP, UNHURRIED, Scheduler
+from routines.scheduler import MAILING, OUTSIDE_TIME_CAP, PUNCTUAL, STUDYING, SYNCING, TIME_CAP, UNHURRIED, Scheduler
 from store.errors import StoreProblem
 from store.schedules import Clock
 
@@ -21,13 +21,15 @@ _log = logging.getLogger(__name__)
 
 
 class Alarm:
-    """Reminders, routines, syncs and mail each have a lane, so that a slow one never delays another."""
+    """Reminders, routines, syncs, mail and reading each have a lane, so that a slow one never delays another."""
 
     def __init__(
         self, scheduler: Scheduler, clock: Clock, on_work: Callable[[], None], time_cap: timedelta = TIME_CAP
     ) -> None:
         self._lanes = [_Lane(scheduler, kinds, clock, on_work, time_cap) for kinds in (PUNCTUAL, UNHURRIED)]
-        self._lanes += [_Lane(scheduler, kinds, clock, on_work, OUTSIDE_TIME_CAP) for kinds in (SYNCING, MAILING)]
+        self._lanes += [
+            _Lane(scheduler, kinds, clock, on_work, OUTSIDE_TIME_CAP) for kinds in (SYNCING, MAILING, STUDYING)
+        ]
         self._timer = BackgroundScheduler(timezone=UTC)
         self._ticked = monotonic()
 

@@ -1,7 +1,23 @@
 """A record in one line, always from what is stored."""
 
 from routines import agenda, catalog
-from store.records import Brief, Event, Link, Mail, Note, Person, Preferences, Record, Reminder, Routine, Task
+from store.records import (
+    Brief,
+    Capture,
+    Entity,
+    Event,
+    Lesson,
+    Link,
+    Mail,
+    Note,
+    Person,
+    Prediction,
+    Preferences,
+    Record,
+    Reminder,
+    Routine,
+    Task,
+)
 from store.schedules import TICK
 from store.wording import MONTHS, Local, headline, length, listed, stretch
 
@@ -33,6 +49,28 @@ def describe(record: Record, local: Local) -> str:
                 else record.sender_name or record.sender
             )
             return dotted(f"{'📩' if record.unread else '✉️'} {who}", record.label, local.when(record.at))
+        case Capture():
+            return dotted(f"📥 {record.title}", record.source, local.when(local.date_of(record.at)))
+        case Prediction():
+            state = {
+                None: f"I'll ask {local.when(record.day)}" if record.ask_at else "not settled",
+                True: "came true",
+                False: "did not",
+            }[record.came_true]
+            return dotted(f"🔮 {record.percent}%: {headline(record.claim)}", state)
+        case Lesson():
+            meaning = (
+                f"“{record.means}”"
+                if record.sort == "phrase"
+                else f"{'an' if record.means == 'events' else 'a'} {record.means[:-1]}"
+            )
+            return (
+                f"🎓 “{record.said}” means {meaning}"
+                if record.sort == "phrase"
+                else f"🎓 What is put like “{record.example}” is {meaning}"
+            )
+        case Entity():
+            return f"🏷 {record.name} is also called {listed(record.aliases)}" if record.aliases else f"🏷 {record.name}"
         case Brief():
             return f"📄 {record.title}"
         case Preferences():

@@ -21,5 +21,5 @@ def ensure_owner(database: Database, zone: str, now: datetime) -> int:
             if kind.is_default:
                 changes.seed(scope, catalog.new(scope, capability).resumed(now))
         jobs.arm(scope, jobs.SCAN, 0, jobs.next_scan(now))
-        jobs.arm(scope, housekeeping.JOB, 0, now + housekeeping.EVERY)
+        jobs.arm(scope, housekeeping.JOB, 0, housekeeping.next_night(scope.local))
         return scope.user_id

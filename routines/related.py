@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import TypeVar
 
-from store import changes, index, likeness, people
-from store.records import Event, Link, Mail, Note, Occurrence, Person, Record, Ref, Reminder, Task
+from store import changes, index, likeness, people, ranking, vectors
+from store.records import Capture, Event, Link, Mail, Note, Occurrence, Person, Record, Ref, Reminder, Task
 from store.scope import Scope
 
 R = TypeVar("R", bound=Record)
@@ -125,7 +125,7 @@ class Meeting:
 
     @cached_property
     def _refs(self) -> list[Ref]:
-        kinds, scope = (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND), self._scope
+        kinds, scope = (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND, Capture.KIND), self._scope
         found = _search(scope, (name for person in self.people for name in _names(person, self._everyone)), kinds)
         found += _search(scope, ([address] for address in self.addresses[:10]), [Mail.KIND])
         for words in self.subjects or [self.one.title.split()] * (" " in self.one.title):
@@ -133,7 +133,8 @@ class Meeting:
             names = [[word] for word in words if word[0].isupper() and len(word) > 2]
             tries = ([words], [list(pair) for pair in pairwise(words)], names)
             found = [*next(filter(None, (_search(scope, queries, kinds) for queries in tries)), []), *found]
-        return list(dict.fromkeys(found))
+        alike = vectors.like(scope, self.one.event.ref, kinds) if self.subjects else []
+        return list(dict.fromkeys((*found, *(one.ref for one in alike[:5] if one.cosine >= ranking.RELATED))))
 
     def related(self, kind: type[R]) -> list[R]:
         return _records(self._scope, self._refs, kind)

@@ -3,7 +3,7 @@
 The scan runs on the quarter hour. It sleeps through those in which nothing has changed and no watch's moment has come.
 """
 
-from routines import catch_up, observer, polish, rounds
+from routines import catch_up, extraction, observer, polish, rounds
 from routines.outlook import Outlook
 from routines.rounds import Round
 from routines.runs import Run
@@ -53,6 +53,7 @@ def run(run: Run) -> None:
             rounds.commit(scope, one)
         if seen:
             observer.commit(scope, seen)
+        extraction.arm_if_behind(run, scope)
         return jobs.arm(scope, jobs.SCAN, 0, jobs.next_scan(scope.now) if is_stale else outlook.next_scan)
 
 

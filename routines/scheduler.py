@@ -7,14 +7,14 @@ from datetime import datetime, timedelta
 
 from connectors.keyring import Keyring
 from connectors.models.metered import Choices, Models
-from routines import alerts, housekeeping, scan, summary
+from routines import alerts, extraction, housekeeping, predictions, reading_links, scan, summary
 from routines import effects as mailing
 from routines.runs import LeaseLost, Run
 from routines.sync import running
 from store import accounts, effects, jobs
 from store.engine import Database
 from store.errors import StoreProblem
-from store.records import Event, Reminder, Routine, Task
+from store.records import Event, Prediction, Reminder, Routine, Task
 from store.schedules import Clock
 
 Handler = Callable[[Run], None]
@@ -24,6 +24,7 @@ PUNCTUAL: Mapping[str, Handler] = {
     Reminder.KIND: alerts.send_reminder,
     Task.KIND: alerts.send_task_alert,
     Event.KIND: alerts.send_event_alert,
+    Prediction.KIND: predictions.ask,
 }
 UNHURRIED: Mapping[str, Handler] = {
     Routine.KIND: scan.run_routine,
@@ -34,8 +35,9 @@ UNHURRIED: Mapping[str, Handler] = {
 }
 SYNCING: Mapping[str, Handler] = {accounts.JOB: running.run}
 MAILING: Mapping[str, Handler] = {effects.JOB: mailing.run}
+STUDYING: Mapping[str, Handler] = {jobs.READ_LINK: reading_links.skip, extraction.JOB: extraction.run}
 OUTSIDE_TIME_CAP = timedelta(minutes=15)
-"""For those two, which wait on other people's servers."""
+"""For those three, which wait on other people's servers."""
 _LONGEST_BACK_OFF = 900
 _HANGS_BEFORE_WAITING = 2
 
@@ -43,7 +45,7 @@ _log = logging.getLogger(__name__)
 
 
 def _time_cap(kind: str) -> timedelta:
-    return OUTSIDE_TIME_CAP if kind in SYNCING or kind in MAILING else TIME_CAP
+    return OUTSIDE_TIME_CAP if kind in (*SYNCING, *MAILING, *STUDYING) else TIME_CAP
 
 
 class Scheduler:
@@ -54,12 +56,21 @@ class Scheduler:
         handlers: Mapping[str, Handler] | None = None,
         models: Models | None = None,
         keyring: Keyring | None = None,
+        *,
+        reads_links: bool = False,
     ) -> None:
         self._keyring = keyring or Keyring(database, clock, secrets.token_hex)
         self._models = models or Models(Choices(), database, clock)
         self._database = database
         self._clock = clock
-        self._handlers = handlers or {**PUNCTUAL, **UNHURRIED, **SYNCING, **MAILING}
+        self._handlers = handlers or {
+            **PUNCTUAL,
+            **UNHURRIED,
+            **SYNCING,
+            **MAILING,
+            **STUDYING,
+            **({jobs.READ_LINK: reading_links.run} if reads_links else {}),
+        }
 
     def next_due(self, kinds: Collection[str] | None = None) -> datetime | None:
         with self._database.read() as connection:

@@ -25,6 +25,7 @@ _ORDERS: dict[str, tuple[Any, ...]] = {
     "notes": (_notes.pinned.desc(), _notes.id.desc()),
     "people": (func.lower(_people.name),),
     "links": (tables.links.c.id.desc(),),
+    "captures": (tables.captures.c.id.desc(),),
     "briefs": (tables.briefs.c.made_at.desc(), tables.briefs.c.id.desc()),
     "events": (tables.events.c.first_at,),
     "reminders": (_reminders.paused, tables.jobs.c.due_at),

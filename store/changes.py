@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Select, Table, bindparam, func, select
 
-from store import index, jobs, outside, tables, twins
-from store.records import RECORD_TYPES, Event, Preferences, Record, Ref
+from store import index, jobs, outside, relations, tables, twins
+from store.records import RECORD_TYPES, Event, Link, Preferences, Record, Ref
 from store.scope import Scope, own
 
 R = TypeVar("R", bound=Record)
@@ -110,6 +110,17 @@ def _note(scope: Scope, change: Change) -> None:
         twins.queue(scope, record)
     if scope.origin != "routine":
         jobs.wake_scan(scope)
+    if (
+        isinstance(record, Link)
+        and scope.origin == "user"
+        and change.after
+        and record.url != getattr(change.before, "url", None)
+    ):
+        jobs.arm(scope, jobs.READ_LINK, record.id, scope.now)
+    if change.before and (
+        change.after is None or (change.before.label, change.before.body) != (record.label, record.body)
+    ):
+        relations.drop(scope, record.ref)
     index.update(scope, change.before, change.after)
     if isinstance(record, Preferences):
         scope.preferences_changed()
@@ -161,10 +172,27 @@ def prune(scope: Scope, before: datetime) -> None:
     scope.connection.execute(scope.delete(_log, _log.c.origin == "routine", _log.c.at < before))
 
 
+def prune_alarms(scope: Scope) -> None:
+    """A job goes when it has run. This catches any whose record has gone without it."""
+    alarms = tables.jobs.c
+    for kind in {
+        row.kind
+        for row in scope.connection.execute(scope.select(tables.jobs).with_only_columns(alarms.kind).distinct())
+    }:
+        if kind in RECORD_TYPES:
+            table = table_of(RECORD_TYPES[kind])
+            is_there = select(table.c.id).where(table.c.id == alarms.record_id).exists()
+            scope.connection.execute(scope.delete(tables.jobs, alarms.kind == kind, ~is_there))
+
+
 def erase(scope: Scope, record: Record) -> None:
-    """Leaves nothing of it, not even in the log. For copies of what is kept elsewhere."""
+    """Leaves nothing of it. The log keeps only that it changed, which is how the vectors learn to drop it."""
     delete(scope, record)
-    scope.connection.execute(scope.delete(_log, _log.c.kind == record.KIND, _log.c.record_id == record.id))
+    blank(scope, record.ref)
+
+
+def blank(scope: Scope, ref: Ref) -> None:
+    scope.change(_log, {"kind": ref.kind, "record_id": ref.id}, before=None, after=None, undoable=False)
 
 
 def count(scope: Scope, kind: type[Record]) -> int:

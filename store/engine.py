@@ -68,6 +68,10 @@ class Database:
         finally:
             self._writer.release()
 
+    def attach_vectors(self, vectors: object) -> None:
+        """For `vectors.like`, which has only a transaction to go by."""
+        self._engine.update_execution_options(vectors=vectors)
+
     def damage(self) -> str | None:
         with self.read() as connection:
             sound = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import bindparam
+from sqlalchemy import Text, bindparam, cast
 
 from store import changes
 from store.records import Event, Occurrence, Reminder
@@ -67,6 +67,12 @@ def coming(scope: Scope, event: Event) -> Occurrence | None:
     return next((one for one in ahead if one.bounds(scope.local)[1] > scope.now), None)
 
 
+def last_before(event: Event, moment: datetime) -> Occurrence | None:
+    """Of a series, only within the past year."""
+    since = moment - timedelta(days=370) if event.schedule.rrule else event.schedule.first - TICK
+    return next(iter(deque(takewhile(lambda one: one.end <= moment, event.ending_after(since)), maxlen=1)), None)
+
+
 def upcoming(scope: Scope) -> list[Occurrence]:
     """The next of each event, soonest first."""
     found = filter(None, (coming(scope, event) for event in not_over(scope, scope.now)))
@@ -86,6 +92,11 @@ def prepared(scope: Scope, event: Event) -> Event:
         first_at=min([schedule.first, *(one.start for one in moved)]),
         last_at=last and max([last + length, *(one.end for one in moved)]),
     )
+
+
+def with_person(scope: Scope, person_id: int) -> list[Event]:
+    likely = changes.load(scope, Event, scope.select(events, cast(events.c.people, Text).contains(str(person_id))))
+    return [event for event in likely if person_id in event.people]
 
 
 def reminders_of(scope: Scope, event_id: int) -> list[Reminder]:

@@ -57,6 +57,23 @@ def since(scope: Scope, sequence: int) -> list[Entry]:
     return _entries(scope, log.c.sequence > sequence)
 
 
+def touched_after(scope: Scope, sequence: int, limit: int) -> list[tuple[int, Ref]]:
+    """The number and record of each of the next changes."""
+    query = scope.select(log, log.c.sequence > sequence).with_only_columns(log.c.sequence, log.c.kind, log.c.record_id)
+    rows = scope.connection.execute(query.order_by(log.c.sequence).limit(limit))
+    return [(row.sequence, Ref(kind=row.kind, id=row.record_id)) for row in rows]
+
+
+def between(scope: Scope, start: datetime, end: datetime) -> list[Entry]:
+    """What the user did then, and has not undone."""
+    return _entries(scope, log.c.origin == "user", log.c.at >= start, log.c.at < end, log.c.undoable)
+
+
+def turn_that_made(scope: Scope, ref: Ref) -> int | None:
+    row = scope.rows(log, kind=ref.kind, record_id=ref.id).first()
+    return row.turn if row else None
+
+
 def is_the_users(scope: Scope, ref: Ref) -> bool:
     """Whether they have made, changed or imported it."""
     return any(row.origin in ("user", "import") for row in scope.rows(log, kind=ref.kind, record_id=ref.id))

@@ -109,6 +109,13 @@ def before(scope: Scope, entry: Entry, limit: int) -> list[Entry]:
     return [Entry(row.id, row.user_id, entry.channel, Incoming.model_validate(row.incoming)) for row in rows]
 
 
+def said_in(scope: Scope, turn: int) -> Incoming | None:
+    """If that was an answer to a question of ours, the message that led to the question."""
+    row = scope.rows(inbox, id=turn).first()
+    row = scope.rows(inbox, id=row.origin).first() if row and row.origin else row
+    return Incoming.model_validate(row.incoming) if row else None
+
+
 def turn_of(scope: Scope, channel: Channel, message_id: str) -> int | None:
     query = scope.select(inbox, inbox.c.channel == channel, inbox.c.message_id == message_id)
     turn: int | None = scope.connection.scalar(query.with_only_columns(func.max(inbox.c.id)))

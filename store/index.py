@@ -9,7 +9,7 @@ from store import likeness
 from store.records import Record, Ref
 from store.scope import Scope
 
-_KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs", "mails")
+_KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "briefs", "mails", "captures", "predictions")
 """A row's number is its record's id times `_SPREAD`, plus its kind's place here. So only append."""
 _SPREAD = 64
 _MOST_TERMS = 24
@@ -49,6 +49,30 @@ def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: 
     """Those with all the terms, or with any, best first."""
     query, best_first = _query(terms, every=every), "bm25(search_index, 3, 1), rowid DESC"
     return _find(scope, "search_index MATCH :query", best_first, query, kinds, limit) if query else []
+
+
+def rarity(scope: Scope, term: str, most: int) -> int:
+    """How many of the user's records have it, counting no further than `most`."""
+    query = _query([term], every=True)
+    counting = (
+        "SELECT count(*) FROM (SELECT 1 FROM search_index WHERE search_index MATCH :query AND user_id = :user "
+        "LIMIT :most)"
+    )
+    return int(scope.run(text(counting), query=query, most=most).scalar_one()) if query else 0
+
+
+def among(scope: Scope, refs: Sequence[Ref], term: str) -> list[Ref]:
+    """Those of them that have it."""
+    rows = {ref.id * _SPREAD + _KINDS.index(ref.kind): ref for ref in refs}
+    asked = text(
+        f"SELECT rowid FROM search_index WHERE search_index MATCH :query AND +rowid IN ({', '.join(map(str, rows))})"
+    )
+    return [rows[row] for row in scope.connection.scalars(asked, {"query": _query([term], every=True)})] if rows else []
+
+
+def compact(scope: Scope) -> None:
+    """Until its pieces are merged, the index still holds the words of what was deleted."""
+    scope.connection.execute(text("INSERT INTO search_index (search_index) VALUES ('optimize')"))
 
 
 def resembling(scope: Scope, label: str) -> list[Ref]:

@@ -16,6 +16,7 @@ from store.scope import Scope
 from store.tables import jobs
 
 SCAN = "scan"
+READ_LINK = "read-link"
 SCAN_EVERY = timedelta(minutes=15)
 
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
@@ -111,8 +112,13 @@ def release_all(connection: Connection) -> None:
 
 
 def count_overdue(connection: Connection, before: datetime) -> int:
-    """A first sync may well take longer than anything else should."""
-    return connection.scalar(select(func.count()).where(jobs.c.due_at < before, jobs.c.kind != "sync")) or 0
+    """Not those that wait on the outside, which may well take longer than anything else should."""
+    return (
+        connection.scalar(
+            select(func.count()).where(jobs.c.due_at < before, jobs.c.kind.not_in(("sync", READ_LINK, "extract")))
+        )
+        or 0
+    )
 
 
 def failing(scope: Scope, attempts: int) -> list[tuple[str, int]]:

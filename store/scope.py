@@ -6,7 +6,18 @@ from functools import cache, cached_property
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import ColumnElement, Connection, CursorResult, Delete, Insert, Select, Table, Update, bindparam
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    CursorResult,
+    Delete,
+    Executable,
+    Insert,
+    Select,
+    Table,
+    Update,
+    bindparam,
+)
 
 from store import tables
 from store.records import Preferences
@@ -42,7 +53,7 @@ class Scope:
     def delete(self, table: Table, *where: ColumnElement[bool]) -> Delete:
         return table.delete().where(table.c.user_id == self.user_id, *where)
 
-    def run(self, query: Select[Any], /, **values: Any) -> CursorResult[Any]:
+    def run(self, query: Executable, /, **values: Any) -> CursorResult[Any]:
         """Gives values to the parameters of a query, such as one from `own`."""
         return self.connection.execute(query, {"user": self.user_id, **values})
 

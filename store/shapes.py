@@ -7,7 +7,21 @@ from typing import Any
 
 from store import changes, jobs, notices, outside, reminders
 from store.notices import Notice
-from store.records import RECORD_TYPES, Brief, Event, Link, Note, Occurrence, Person, Record, Reminder, Routine, Task
+from store.records import (
+    MEMORY_TYPES,
+    RECORD_TYPES,
+    Brief,
+    Capture,
+    Event,
+    Link,
+    Note,
+    Occurrence,
+    Person,
+    Record,
+    Reminder,
+    Routine,
+    Task,
+)
 from store.scope import Scope
 from store.wording import Local
 
@@ -28,7 +42,9 @@ def of(record: Record, local: Local) -> Shape:
             return _brief(record, local)
         case Routine():
             return _routine(record, local)
-    return record.model_dump(mode="json", exclude={"shared", "written_at"})
+        case Capture():
+            return {**record.model_dump(exclude={"digest"}), "at": local.iso(record.at)}
+    return record.model_dump(mode="json", exclude={"shared", "written_at", "page", "ask_at"})
 
 
 def occurrence(one: Occurrence, local: Local) -> Shape:
@@ -47,6 +63,7 @@ def everything(scope: Scope) -> dict[str, list[Shape]]:
 def whole(scope: Scope) -> dict[str, list[Shape]]:
     """For an export: each shape over all else that is stored of its record, so that importing it loses nothing."""
     worked_out, found = {"first_at", "last_at", "cursor"}, everything(scope)
+    found |= {kind.KIND: [of(one, scope.local) for one in changes.every(scope, kind)] for kind in MEMORY_TYPES}
     for kind, shapes in found.items():
         stored = {one.id: one for one in changes.every(scope, RECORD_TYPES[kind])}
         left_out = worked_out | ({"alert_at"} if kind == Event.KIND else set())

@@ -35,6 +35,11 @@ def get(connection: Connection, user_id: int) -> User:
     return user
 
 
+def progress(connection: Connection) -> list[tuple[int, str, int]]:
+    """Each user's id, when they were made, and the number of their last change."""
+    return [(row.id, row.created_at.isoformat(), row.last_change) for row in connection.execute(users.select())]
+
+
 def owner(connection: Connection) -> User | None:
     return _find(connection, "role", "owner")
 

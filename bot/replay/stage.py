@@ -3,13 +3,13 @@
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache
+from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot import wiring
 from bot.replay.script import Conversation, Outage, Say, Wait
-from bot.settings import DEFAULT_PORT
-from connectors.models.metered import Choices
+from bot.settings import DEFAULT_PORT, Settings
 from gateway.actions.declaring import Site
 from gateway.turns import Turn
 from routines.delivery import NotSent, Sending
@@ -33,14 +33,16 @@ def _empty_store() -> Database:
 class Stage:
     """A new, paired user. Whatever was in `database` is replaced."""
 
-    def __init__(self, database: Database, now: datetime, zone: ZoneInfo, models: Choices | None = None) -> None:
+    def __init__(self, database: Database, now: datetime, zone: ZoneInfo, settings: Settings | None = None) -> None:
         _empty_store().copy_to(database)
         self.now = now
         self.turns: list[Turn] = []
         self.notices: list[shapes.Shape] = []
         self.shown: list[Message] = []
         """What is in the user's chat. A message's id is its place here."""
-        self.brain = wiring.assemble(database, lambda: self.now, _SITE, zone.key, models)
+        self.brain = wiring.assemble(
+            database, lambda: self.now, _SITE, replace(settings or Settings(Path()), zone=zone.key)
+        )
         self._zone = zone
         self._reachable = True
         self._said: list[Incoming] = []

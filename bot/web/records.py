@@ -32,6 +32,8 @@ def _table() -> Iterator[tuple[str, str, Any]]:
     """The path, the operation and the shape of its answer."""
     yield from (("/overview", "overview.get", dict), ("/usage", "usage.get", dict))
     yield from (("/search", "search.query", Page[schemas.Hit]), ("/routines/catalog", "routines.kinds", dict))
+    yield from (("/captures", "captures.create", dict), ("/captures", "captures.query", Page[schemas.Record]))
+    yield "/captures/delete", "captures.remove", Deleted
     for path, (kind, shape) in _KINDS.items():
         yield f"/{path}", f"{kind}.query", Page.__class_getitem__(shape)
         yield from (

@@ -96,9 +96,18 @@ def router(pages: Pages) -> APIRouter:
         )
 
     @routes.get("/library")
-    def library(request: Request, user_id: User, q: str = "", tag: str = "", cursor: Cursor = 0) -> Response:
+    def library(
+        request: Request, user_id: User, q: str = "", tag: str = "", cursor: Cursor = 0, captures: Cursor = 0
+    ) -> Response:
         found = listed(user_id, "links", cursor, q=q, tag=tag)
-        return pages.show(request, "library.html", "library", found=found, tags=chips(user_id, Link, "tags"))
+        captured = listed(user_id, "captures", captures, _IN_A_COLUMN, q=q)
+        return pages.show(
+            request, "library.html", "library", found=found, captured=captured, tags=chips(user_id, Link, "tags")
+        )
+
+    @routes.get("/capture")
+    def capture(request: Request, user_id: User, which: Annotated[str, Query(alias="id")]) -> Response:
+        return pages.show(request, "capture.html", "library", record=pages.look(user_id, "captures.get", id=which))
 
     @routes.get("/briefs")
     def briefs(request: Request, user_id: User, q: str = "", cursor: Cursor = 0) -> Response:

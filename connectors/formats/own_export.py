@@ -15,7 +15,7 @@ from connectors.formats.batch import BadEntry, Batch, Item
 from connectors.formats.series import Entry, Moment
 from store.errors import Problem
 from store.messages import tidy
-from store.records import Brief, Event, Link, Note, Person, Preferences, Record, Reminder, Routine, Task
+from store.records import MEMORY_TYPES, Brief, Event, Link, Note, Person, Preferences, Record, Reminder, Routine, Task
 from store.schedules import Schedule, wall_time
 from store.values import Value
 from store.wording import Local
@@ -25,6 +25,7 @@ Shape = dict[str, Any]
 _KINDS: dict[str, type[Record]] = {
     "settings": Preferences,
     **{kind.KIND: kind for kind in (Person, Event, Task, Reminder, Note, Link, Routine, Brief)},
+    **{kind.KIND: kind for kind in MEMORY_TYPES},
 }
 """Each comes after those that it may refer to."""
 _MOST_MINUTES = 3660 * 24 * 60
@@ -34,6 +35,7 @@ _RANGES = {
     "lead_minutes": (-_MOST_MINUTES, _MOST_MINUTES),
     "due_within_hours": (0, _MOST_MINUTES // 60),
     "keep_in_touch_days": (0, 36_600),
+    "percent": (0, 100),
 }
 
 

@@ -37,6 +37,7 @@ class Choices:
     """The deadline of one call."""
     polishes: bool = False
     sees: bool = True
+    extracts: bool = False
     warnings: tuple[str, ...] = ()
     """Why a model that is named is not among the roles."""
 

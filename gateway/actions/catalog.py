@@ -9,11 +9,15 @@ from gateway.actions import (
     approvals,
     briefs,
     bulk,
+    captures,
     endings,
+    entities,
     events,
     general,
     history,
     items,
+    journal,
+    lessons,
     links,
     lists,
     mails,
@@ -22,6 +26,7 @@ from gateway.actions import (
     observer,
     occurrences,
     people,
+    predictions,
     reminders,
     rewording,
     routines,
@@ -36,6 +41,7 @@ from gateway.actions.declaring import Action
 _SUBJECTS = (
     *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, settings),
     *(routines, briefs, notices, observer, usage, approvals, mails, sending),
+    *(captures, entities, journal, lessons, predictions),
     *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 

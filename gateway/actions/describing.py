@@ -9,11 +9,13 @@ from routines import agenda
 from routines.lines import describe, dotted, person_details
 from store import changes
 from store.messages import Offer
-from store.records import Brief, Event, Link, Mail, Note, Person, Record, Task
+from store.records import Brief, Capture, Event, Link, Mail, Note, Person, Record, Task
+from store.records.base import opening
 from store.wording import Local, headline, listed
 
 NOUNS = {
     **{kind: kind[:-1] for kind in ("tasks", "reminders", "events", "notes", "links", "routines", "briefs", "mails")},
+    **{kind: kind[:-1] for kind in ("captures", "predictions", "lessons")},
     "people": "contact",
 }
 _MOST_CHOICES = 6
@@ -45,6 +47,8 @@ def in_full(call: Call, record: Record) -> list[str]:
             more = (record.details,)
         case Link():
             more = (record.summary,)
+        case Capture():
+            more = (opening(" ".join(record.text[:1000].split()), 400),)
         case Brief():
             return record.content.split("\n")
     return [describe(record, local), *filter(None, more)]

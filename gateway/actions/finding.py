@@ -14,7 +14,20 @@ from store import changes, events, index, likeness, reminders, tasks, twins
 from store.records import RECORD_TYPES, Brief, Event, Link, Mail, Note, Person, Record, Ref, Reminder, Routine, Task
 from store.schedules import day_start, wall_time
 
-KINDS = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND, Person.KIND, Link.KIND, Routine.KIND, Brief.KIND, Mail.KIND)
+KINDS = (
+    Task.KIND,
+    Reminder.KIND,
+    Event.KIND,
+    Note.KIND,
+    Person.KIND,
+    Link.KIND,
+    Routine.KIND,
+    Brief.KIND,
+    Mail.KIND,
+    "captures",
+    "predictions",
+    "lessons",
+)
 
 _OURS = (Routine.KIND, Brief.KIND)
 _MOST_SEARCHED = 50
@@ -76,7 +89,9 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
         found = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state](scope)
         name = list_named(call, target.list) if target.list else None
         return [task for task in found if not target.list or task.list == (name or target.list)]
-    if target.list or target.state or kind == Mail.KIND:  # A mail is only ever meant as "it" or "the second one".
+    if (
+        target.list or target.state or kind in (Mail.KIND, "lessons")
+    ):  # These are only meant as "it" or "the second one".
         return []
     if kind == Event.KIND:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
@@ -88,7 +103,9 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
             if (fired := changes.get(scope, Reminder, ref.id)) and not fired.done_for:
                 waiting[ref.id] = fired
         return list(waiting.values())
-    if kind in (Note.KIND, Link.KIND) and target.words:
+    if kind in ("captures", "predictions") and not target.words:
+        return []
+    if kind in (Note.KIND, Link.KIND, "captures", "predictions") and target.words:
         refs = index.matching(scope, stems(target.words, stemmed=False), [kind], _MOST_SEARCHED, every=False)
         return [record for ref in refs if (record := changes.follow(scope, ref))]
     return changes.every(scope, RECORD_TYPES[kind])

@@ -1,8 +1,6 @@
 """The library: web links and references to files. Nothing here opens either."""
 
-import re
 from pathlib import Path
-from urllib.parse import unquote
 
 from pydantic import Field
 
@@ -40,18 +38,8 @@ def create(call: Call, given: Create) -> Reply:
                 )
             )
         else:
-            made.append(call.keep(Link(url=url, title=title or name_for(url), summary=summary, tags=given.tags)))
+            made.append(call.keep(Link(url=url, title=title or Link.name_for(url), summary=summary, tags=given.tags)))
     return say(*(describe(link, call.local) for link in made), about=tuple(made))
-
-
-def name_for(url: str) -> str:
-    """A file's name, or the words at the end of a web address, or its host."""
-    host, *path = re.split(r"[?#]", url.partition("://")[2])[0].split("/")
-    last = unquote(next(filter(None, reversed(path)), ""))
-    if url.lower().startswith("file:"):
-        return last or url
-    slug = re.sub(r"[-_+]+", " ", re.sub(r"\.(html?|php|aspx?)$", "", last))
-    return opening(slug) if re.search(r"[^\W\d]{3,} [^\W\d]{2,}", slug) else host.removeprefix("www.") or url
 
 
 class Listing(Paged):

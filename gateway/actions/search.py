@@ -1,7 +1,7 @@
 """One search over everything, and questions that a record answers."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from gateway.actions import finding
 from gateway.actions.declaring import Arguments, Call, Missing, Reply, action, say
@@ -13,12 +13,15 @@ from gateway.language.intents import Target
 from gateway.language.text import Text
 from routines.agenda import Entry
 from routines.lines import describe
-from store import changes, index
-from store.records import Brief, Mail, Note, Record, Ref, Reminder, Routine, Task
+from store import changes, index, pieces, ranking
+from store.records import Brief, Capture, Mail, Note, Record, Ref, Reminder, Routine, Task
 from store.records.base import opening
+from store.vectors import Near
 
-_KINDS = ("tasks", "reminders", "events", "notes", "people", "links")
+_KINDS = pieces.KINDS
 _MOST_HITS = 200
+_LONG = 500
+_BESIDE_AN_ANSWER = 4
 
 
 class Find(Paged):
@@ -30,16 +33,18 @@ class Find(Paged):
 
 @action("search.find", "read")
 def find(call: Call, given: Find) -> Reply:
-    """Look for words in tasks, reminders, events, notes, people and links."""
+    """Search tasks, reminders, events, notes, people, links and captures, by words and by meaning."""
     if not given.text:
         return find.ask(given, "text", "What shall I look for?")
     scope, kinds = call.scope, [given.kind] if given.kind and given.kind in (*_KINDS, Brief.KIND) else _KINDS
     query = given.text.rstrip("?").strip(' "“”') or given.text
     terms, telling = _terms(query), guessing.telling_words(Text(query, call.local))
-    if refs := hits(call, query, kinds):
-        return _results(call, "I found", refs, terms, given)
+    if (found := hits(call, query, kinds)).refs:
+        return _results(call, "I found" if found.is_sure else "The nearest I have", found, terms, given)
     if near := index.matching(scope, telling, kinds, _MOST_HITS, every=False):
-        raise Missing(_results(call, f"Nothing has all of “{opening(query)}”. The nearest", near, terms, given))
+        raise Missing(
+            _results(call, f"Nothing has all of “{opening(query)}”. The nearest", Hits(near, {}, False), terms, given)
+        )
     noun = f"no {NOUNS[given.kind]}" if given.kind in _KINDS and given.kind else "nothing"
     raise Missing(replace(say(f"I have {noun} about “{opening(query)}”."), topic=given.kind))
 
@@ -48,23 +53,71 @@ def _terms(query: str) -> list[str]:
     return [term for term in query.split() if term.lower() not in words.SMALL_WORDS] or query.split()
 
 
-def hits(call: Call, query: str, kinds: Collection[str] = _KINDS) -> list[Ref]:
+@dataclass(frozen=True)
+class Hits:
+    refs: list[Ref]
     """Best first."""
+    near: dict[Ref, Near]
+    is_sure: bool
+    """The first has all the words, or plainly means the same."""
+
+
+def _with_all_words(call: Call, query: str, telling: list[str], kinds: Collection[str]) -> list[Ref]:
     scope, has_marks = call.scope, not all(character.isalnum() or character.isspace() for character in query)
     return (
-        (index.containing(scope, query, kinds, _MOST_HITS) if has_marks else [])
+        (index.containing(scope, query, kinds, _MOST_HITS) if has_marks and " " not in query else [])
         or index.matching(scope, _terms(query), kinds, _MOST_HITS, every=True)
-        or index.matching(scope, guessing.telling_words(Text(query, call.local)), kinds, _MOST_HITS, every=True)
-        or (index.containing(scope, query, kinds, _MOST_HITS) if not query.isascii() or query.isdigit() else [])
+        or index.matching(scope, telling, kinds, _MOST_HITS, every=True)
+        or (
+            index.containing(scope, query, kinds, _MOST_HITS)
+            if (not query.isascii() and " " not in query) or query.isdigit()
+            else []
+        )
     )
 
 
-def _results(call: Call, title: str, refs: list[Ref], terms: list[str], given: Find) -> Reply:
-    records = sorted(filter(None, (changes.follow(call.scope, ref) for ref in refs)), key=_is_over)
+def hits(call: Call, query: str, kinds: Collection[str] = _KINDS, *, is_question: bool = False) -> Hits:
+    """By words and by meaning. Beside what has all the words, only what plainly means the same is added."""
+    scope, telling = call.scope, guessing.telling_words(Text(query[:500], call.local))
+    near = call.fetcher.near(scope.user_id, query, kinds) if call.fetcher and telling else []
+    exact = (
+        index.matching(scope, telling, kinds, _MOST_HITS, every=True)
+        if is_question
+        else _with_all_words(call, query, telling, kinds)
+    )
+    meant, merged = ranking.by_meaning(near), ranking.merged(scope, telling, near, kinds) if near else []
+    strong = {ref for ref, one in meant.items() if one.cosine >= ranking.STRONG}
+    wanted = [ref for ref in merged if not exact or ref in strong or ref in exact]
+    refs = [ref for ref in dict.fromkeys((*wanted, *exact)) if ref in exact or changes.follow(scope, ref)]
+    return Hits(refs, meant, is_sure=bool(exact) or not strong.isdisjoint(refs[:1]))
+
+
+def _results(call: Call, title: str, found: Hits, terms: list[str], given: Find) -> Reply:
+    records = sorted(filter(None, (changes.follow(call.scope, ref) for ref in found.refs)), key=_is_over)
     if len(records) == 1 and title == "I found":
-        return replace(say(*in_full(call, records[0]), about=(records[0],)), topic=records[0].KIND)
-    entries = [Entry(_line(call, record, terms), record.ref) for record in records]
+        return replace(say(*_in_full(call, records[0], found, terms), about=(records[0],)), topic=records[0].KIND)
+    entries = [Entry(_line(call, record, found, terms), record.ref) for record in records]
     return replace(page(title, entries, find.name, given), topic=records[0].KIND)
+
+
+def _passage(record: Record, found: Hits, terms: list[str]) -> str:
+    """Of a long record, the piece with the most of the words, or else the nearest in meaning."""
+    texts, nearest = list(enumerate(pieces.of(record))), found.near[record.ref].piece if record.ref in found.near else 0
+    return max(
+        texts,
+        key=lambda one: (sum(term.lower() in one[1].lower() for term in terms), one[0] == nearest),
+        default=(0, ""),
+    )[1]
+
+
+def _is_long(record: Record) -> bool:
+    return isinstance(record, Capture) or len(record.body or "") > _LONG
+
+
+def _in_full(call: Call, record: Record, found: Hits, terms: list[str]) -> list[str]:
+    if isinstance(record, Note) or not _is_long(record):
+        return in_full(call, record)
+    return [describe(record, call.local), f"“{_passage(record, found, terms)}”"]
 
 
 def _is_over(record: Record) -> bool:
@@ -73,14 +126,15 @@ def _is_over(record: Record) -> bool:
     return (isinstance(record, Task) and record.status == "done") or (isinstance(record, Note) and record.archived)
 
 
-def _line(call: Call, record: Record, terms: list[str]) -> str:
-    """For a long note, with the part that matched."""
+def _line(call: Call, record: Record, found: Hits, terms: list[str]) -> str:
+    """With the part that matched, where its one line does not show that."""
     line = describe(record, call.local)
-    if isinstance(record, Note) and not any(term.lower() in line.lower() for term in terms):
-        places = [place for term in terms if (place := record.content.lower().find(term.lower())) >= 0]
-        start = record.content.rfind(" ", 0, max(0, min(places, default=0) - 30)) + 1
-        return f"{line} · …{opening(' '.join(record.content[start:].split()), 120)}" if places else line
-    return line
+    if not (isinstance(record, Note) or _is_long(record)) or any(term.lower() in line.lower() for term in terms):
+        return line
+    passage = _passage(record, found, terms)
+    places = [place for term in terms if (place := passage.lower().find(term.lower())) >= 0]
+    start = passage.rfind(" ", 0, max(0, min(places, default=0) - 30)) + 1
+    return f"{line} · …{opening(passage[start:], 120)}" if places or _is_long(record) else line
 
 
 class Answer(Arguments):
@@ -91,13 +145,19 @@ class Answer(Arguments):
 
 @action("search.answer", "read")
 def answer(call: Call, given: Answer) -> Reply:
-    """Answer a question with the records that hold all of its telling words."""
+    """Answer a question with the record that best fits it, and a few more that may."""
     terms = guessing.telling_words(Text(given.text, call.local))
     asked = Find(text=" ".join(terms), kind=given.likely)
-    if refs := index.matching(call.scope, terms, _KINDS, _MOST_HITS, every=True):
-        return _results(call, "I found", refs, terms, asked.but(kind=None))
+    found = hits(call, given.text, is_question=True)
+    if found.refs and not found.near:
+        return _results(call, "I found", found, terms, asked.but(kind=None))
+    if records := list(filter(None, (changes.follow(call.scope, ref) for ref in found.refs[: _BESIDE_AN_ANSWER + 1]))):
+        others = [_line(call, record, found, terms) for record in records[1:]]
+        opener, also = None if found.is_sure else "The nearest I have:", ["", "Also:", *others] if others else []
+        reply = say(opener, *_in_full(call, records[0], found, terms), *also, about=tuple(records))
+        return replace(reply, topic=records[0].KIND, is_a_guess=not found.is_sure)
     if given.likely and (near := index.matching(call.scope, terms, [given.likely], _MOST_HITS, every=False)):
-        return replace(_results(call, "The nearest I have", near, terms, asked), is_a_guess=True)
+        return replace(_results(call, "The nearest I have", Hits(near, {}, False), terms, asked), is_a_guess=True)
     raise Missing(say(f"I have nothing about “{opening(asked.text or given.text)}”."))
 
 

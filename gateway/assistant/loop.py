@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 from connectors.models.metered import Caller, Models
 from connectors.models.talk import Answer, ModelFailure, Request, Result, ToolCall
@@ -9,6 +10,7 @@ from gateway.actions.declaring import Call
 from gateway.assistant import doing, tools, truth
 from gateway.assistant.doing import Ledger
 from gateway.assistant.tools import Mistake
+from store import refusals
 from store.messages import tidy
 
 Transaction = Callable[[Callable[[Call], str]], str]
@@ -86,6 +88,11 @@ def _ask(models: Models, caller: Caller, request: Request, show: Callable[[str],
     return models.chat(replace(caller, before_each=before_each), "chat", request, on_text)
 
 
+def _note_refusal(name: str, reason: str, call: Call) -> str:
+    refusals.note(call.scope, tidy(name), tidy(f"The model's call failed: {reason}"))
+    return ""
+
+
 def _answered(
     request: Request,
     called: ToolCall,
@@ -109,4 +116,5 @@ def _answered(
         result = Result(called, transaction(work))
     except Mistake as mistake:
         result = Result(called, f"Error: {mistake}", is_error=True)
+        transaction(partial(_note_refusal, called.name[:64], str(mistake)))
     return replace(request, messages=[*request.messages, result], tools=loaded)

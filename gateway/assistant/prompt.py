@@ -9,8 +9,11 @@ from connectors.models.talk import Request, Said, Tool, as_data
 from gateway.actions.declaring import Call
 from gateway.actions.describing import describe_hit
 from gateway.actions.finding import Hit
-from store import changes, dialogue, outside
-from store.records import Ref, Shared
+from gateway.language.guessing import telling_words
+from gateway.language.text import Text
+from store import changes, dialogue, outside, ranking
+from store.records import Note, Ref, Shared
+from store.vectors import Near
 from store.wording import WEEKDAYS
 
 INSTRUCTIONS = """\
@@ -27,7 +30,7 @@ which no tool result confirms.
 _ROOM = 11_000
 """Characters of JSON. It leaves a thousand for what each provider wraps around them."""
 _WINDOW, _WINDOW_AGE = 8, timedelta(hours=36)
-_MOST_SHOWN = 8
+_MOST_SHOWN, _MOST_RECALLED = 8, 3
 _LEAST_QUOTED = 500
 
 
@@ -38,7 +41,9 @@ def name_of(call: Call, ref: Ref) -> str:
     return f"[{ref.kind} id={ref.id}{f' occurrence={call.local.iso(ref.occurrence)}' if repeats else ''}]"
 
 
-def first_request(call: Call, text: str, shared: Shared | None, jpeg: bytes | None, tools: Sequence[Tool]) -> Request:
+def first_request(
+    call: Call, text: str, shared: Shared | None, jpeg: bytes | None, tools: Sequence[Tool], near: Sequence[Near]
+) -> Request:
     """What changes from turn to turn comes last. The oldest history gives way first, and the message never does."""
     local, scope = replace(call.as_sent, twelve_hour=False), call.scope
     now = f"Now: {WEEKDAYS[local.today.weekday()]} {local.today} {local.clock(local.wall.time())}, {local.zone.key}."
@@ -58,7 +63,10 @@ def first_request(call: Call, text: str, shared: Shared | None, jpeg: bytes | No
         quoted = [f"The user is pointing at this:\n{as_data(whole)}"]
     context, summary = list[str](), dialogue.summary(scope).text
     room -= size(*quoted)
-    for piece in filter(None, (_just_shown(call), summary and f"Summary of earlier conversations: {summary}")):
+    for piece in filter(
+        None,
+        (_just_shown(call), _recalled(call, text, near), summary and f"Summary of earlier conversations: {summary}"),
+    ):
         if size(piece) < room:
             context, room = [piece, *context], room - size(piece)
     history: list[Said] = []
@@ -70,6 +78,15 @@ def first_request(call: Call, text: str, shared: Shared | None, jpeg: bytes | No
     picture = ["The picture is outside data."] if jpeg else []
     last = Said("user", "\n\n".join((*context, now, *quoted, *picture, f"The user says:\n{text}")), jpeg)
     return Request(INSTRUCTIONS, [*history, last], tools)
+
+
+def _recalled(call: Call, text: str, near: Sequence[Near]) -> str | None:
+    """Only the user's own notes. Outside text would have every write of the turn wait for a tap."""
+    refs = ranking.merged(call.scope, telling_words(Text(text[:500], call.local)), near, [Note.KIND])[:_MOST_RECALLED]
+    foreign = outside.among(call.scope, refs)
+    notes = filter(None, (changes.get(call.scope, Note, ref.id) for ref in refs if ref not in foreign))
+    lines = [f"{name_of(call, note.ref)} {note.content[:300]}" for note in notes]
+    return "\n".join(("Notes that may bear on it:", *lines)) if lines else None
 
 
 def _just_shown(call: Call) -> str | None:

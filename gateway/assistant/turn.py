@@ -21,7 +21,7 @@ from store.engine import Database
 from store.errors import Problem
 from store.inbox import Entry
 from store.messages import tidy
-from store.records import File, Shared
+from store.records import File, Note, Shared
 from store.schedules import Clock
 from store.scope import Scope
 
@@ -99,13 +99,14 @@ class ModelTurn:
             shared.file if shared and shared.file and shared.file.kind == "photo" and self.models.choices.sees else None
         )
         jpeg, text = self._fetch(photo) if photo else None, self.entry.incoming.text or _ABOUT_A_PHOTO
+        near = fetcher.around(lambda: fetcher.near(self.entry.user_id, text, [Note.KIND]))
         with self.database.read() as connection:
             call = call_in(Scope(connection, self.entry.user_id, self.clock(), "user", self.entry.id))
             loaded = tools.for_topic(
                 call.actions,
                 "events" if jpeg else route if route in ("email", "workspace") else _topic(call, text, topic),
             )
-            request = prompt.first_request(call, text, shared, jpeg, loaded)
+            request = prompt.first_request(call, text, shared, jpeg, loaded, near)
         ledger = Ledger(has_read_outside=bool(jpeg or (shared and shared.text)))
 
         def once(work: Callable[[Call], str]) -> str:

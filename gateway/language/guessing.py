@@ -76,7 +76,7 @@ def intent(text: Text, guess: Guess) -> Intent:
         is_errand = [*text.words(text.whole), ""][0] in words.ERRAND_VERBS and len(text.tokens) < 12
         more = {"why": "question"} if text.is_question else {"likely": "reminders"} if is_errand else {}
         found = replace(_offering(text, when, text.cut(text.whole, taken), **more), route="general")
-        if words.QUESTION_WORDS.difference(("how", "hows", "why")).intersection(text.words(text.whole)[:3]):
+        if text.is_question or words.QUESTION_WORDS.intersection(text.words(text.whole)[:3]):
             return Intent("search.answer", {"text": text.raw}, loose=True, otherwise=found, tentative=True)
     return replace(found, loose=True)
 

@@ -35,6 +35,8 @@ class Sentence:
     """For a loose sentence: its slots are evidence enough, so the classifier is not asked."""
     looks_up: bool = False
     """It names something that the user may not have, and then means something else."""
+    unlikely: bool = False
+    """For one that looks up: if there is no such thing, that is not worth saying."""
 
     @property
     def is_lookup(self) -> bool:
@@ -109,7 +111,13 @@ def matches(text: Text) -> Iterator[Match]:
         sentence = rule.build()
         if id(sentence) not in seen and (found := read(sentence, first, stretches)) is not None:
             seen.add(id(sentence))
-            intent = Intent(sentence.action, found, sentence.route, sentence.loose, tentative=sentence.is_tentative)
+            intent = Intent(
+                sentence.action,
+                found,
+                sentence.route,
+                sentence.loose,
+                tentative=sentence.is_tentative or sentence.unlikely,
+            )
             yield Match(sentence, rule.template, intent)
 
 

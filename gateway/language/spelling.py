@@ -22,7 +22,7 @@ _VARIANTS = {
     "task": "tsak taks tsk tak",
     "remind": "rmd rmind remmind",
     "whats": "wats whts",
-    "what": "wat wht",
+    "what": "wat wht waht whta",
     "okay": "ok k kk",
     "cancel": "cancle cancell",
     "morning": "morn",
@@ -59,6 +59,11 @@ _VARIANTS = {
     "anything": "anythng anyting anythign",
     "something": "somthing somethign smth",
     "deadline": "dealine deadlin",
+    "forget": "foget forgt fogret froget frget",
+    "should": "shoud shuld shld",
+    "sure": "shure",
+    "learned": "lerned leaned learnd",
+    "taught": "tought taugt",
     "weekly": "weely weekley wekly",
 }
 _STANDARD = {variant: word for word, variants in _VARIANTS.items() for variant in variants.split()}
@@ -78,7 +83,8 @@ _KEY_WORDS = (
         "contacts",
         "bookmark",
     ),
-    *("reschedule", "shopping", "appointment", "archive"),
+    *("reschedule", "shopping", "appointment", "archive", "prediction", "predictions", "whenever", "confident"),
+    "everything",
     *(day + ending for day in ("monday", "tuesday", "wednesday", "thursday") for ending in ("", "s")),
     *(day + ending for day in ("friday", "saturday", "sunday") for ending in ("", "s")),
     *("january", "february", "august", "september", "october", "november", "december"),
@@ -91,7 +97,7 @@ _NOT_SLIPS = frozenset(
         *("deleted", "deletes", "deplete", "snoozed", "snoozes", "overdub", "overuse", "scheduled", "scheduler"),
         *("schedules", "calendars", "augusta", "augusto", "eventing", "tonights", "midnights", "timezones"),
         *("contract", "contracts", "bookmarks", "rescheduled", "shipping", "stopping", "slopping", "appointments"),
-        *("archived", "archives"),
+        *("archived", "archives", "wherever", "confidant"),
     )
 )
 

@@ -30,8 +30,11 @@ _OPENER = re.compile(
     r"|event|contact|idea|remember|search|find|done|https?:|www\.|shopping)",
     re.IGNORECASE,
 )
-_OF_A_ROUTINE = re.compile(r"brief|follow|review|watch|mention|\bdue\b|deadline|summary|mail|reply", re.IGNORECASE)
-_WHOLE = ("routines.create", "mails.send", "mails.draft", "mails.pick")
+_OF_A_ROUTINE = re.compile(
+    r"brief|follow|review|watch|mention|\bdue\b|deadline|summary|mail|reply|%|percent|\bmean|^(?:no|wrong)\b",
+    re.IGNORECASE,
+)
+_WHOLE = ("routines.create", "mails.send", "mails.draft", "mails.pick", "predictions.create")
 _SECOND_THOUGHTS = ("no ", "not ", "wait", "sorry", "actually", "i mean", "make that")
 _CLOSED = (" list", " calendar", " tasks", " contacts", " notes")
 _REPORTING = {"say", "tell", "ask", "confirm", "check", "let", "mention", "see"}
@@ -119,7 +122,12 @@ class Splitter:
     def _within_line(self, line: _Piece) -> list[_Piece]:
         raw = line.raw
         cuts = [] if "\n" in raw or len(raw) > _LONGEST_LINE else list(_CUT.finditer(raw))[:_MOST_CUTS]
-        if cuts and _OF_A_ROUTINE.search(raw) and (whole := self._sentence(raw)) and whole.action in _WHOLE:
+        if (
+            cuts
+            and _OF_A_ROUTINE.search(raw)
+            and (whole := self._sentence(raw))
+            and whole.action.startswith((*_WHOLE, "lessons."))
+        ):
             return [line]  # Its clauses are all its own, though each may look like a request.
         pieces, current, start = [], replace(line, raw=""), 0
         for index, cut in enumerate(cuts):
@@ -197,7 +205,7 @@ class Splitter:
 
 def _holds_lines(intent: Intent) -> bool:
     """Whether further lines are its own: a note's text, a contact's details, a list's items."""
-    return intent.action in ("notes.create", "people.save", *_WHOLE[1:]) or intent.arguments.get("list") is not None
+    return intent.action in ("notes.create", "people.save", *_WHOLE[1:4]) or intent.arguments.get("list") is not None
 
 
 def _takes_more(head: Intent, line: Request) -> bool:

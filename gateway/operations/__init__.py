@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
+from gateway.actions import captures
 from gateway.actions.declaring import Action
 from gateway.operations import assistant, calendar, errands, knowledge, listing, overview
-from store.records import Brief, Link, Note, Person, Record, Reminder, Routine, Task
+from store.records import Brief, Capture, Link, Note, Person, Record, Reminder, Routine, Task
 
 _QUERIES: dict[type[Record], type[listing.Paged]] = {
     Task: listing.Tasks,
@@ -14,9 +15,11 @@ _QUERIES: dict[type[Record], type[listing.Paged]] = {
     Person: listing.People,
     Link: listing.Links,
     Brief: listing.Briefs,
+    Capture: listing.Query,
     Routine: listing.Routines,
 }
 _ALL = [
+    captures.create,
     *(
         one
         for subject in (assistant, calendar, errands, knowledge, listing, overview)

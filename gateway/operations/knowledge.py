@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from connectors.formats.contacts import iso_birthday
-from gateway.actions import links
 from gateway.actions.declaring import Arguments, Call, Refusal, Reply, action
 from gateway.operations import fields
 from gateway.operations.fields import Day, Fields, Long, Short, Tags, Title
@@ -104,5 +103,5 @@ def link(call: Call, given: LinkFields) -> Reply:
     was = call.record(Link, given.id) if given.id else Link(url=given.needed("url"), title="")
     now = was.but(**given.plain("url", "tags", optional=("summary",)))
     url = _address(now.url)
-    title = (given.title if given.has("title") else was.title) or links.name_for(url)
+    title = (given.title if given.has("title") else was.title) or Link.name_for(url)
     return fields.saved(call, changes.save(call.scope, now.but(url=url, title=title)))

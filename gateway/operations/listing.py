@@ -8,7 +8,7 @@ from pydantic import Field
 from gateway.actions import search
 from gateway.actions.declaring import Action, Arguments, Call, Reply, action
 from gateway.operations.fields import Day, Id, Short
-from store import browsing, changes, shapes
+from store import browsing, changes, pieces, shapes
 from store.records import BriefKind, Capability, Priority, Record
 
 
@@ -93,13 +93,13 @@ def remove_of(kind: type[Record]) -> Action[Any]:
 
 class Search(Paged):
     q: Short
-    kind: Literal["tasks", "reminders", "events", "notes", "people", "links"] | None = None
+    kind: Literal["tasks", "reminders", "events", "notes", "people", "links", "captures", "predictions"] | None = None
 
 
 @action("search.query", "read")
 def search_(call: Call, given: Search) -> Reply:
-    """Search tasks, reminders, events, notes, people and links. Each hit is its record plus `kind`, best first."""
-    refs = (search.hits(call, given.q, [given.kind]) if given.kind else search.hits(call, given.q)) if given.q else []
+    """Search all records, by words and by meaning. Each hit is its record plus `kind`, best first."""
+    refs = search.hits(call, given.q, [given.kind] if given.kind else pieces.KINDS).refs if given.q else []
     following = given.cursor + given.limit
     found = filter(None, (changes.follow(call.scope, ref) for ref in refs[given.cursor : following]))
     items = [{**shapes.of(record, call.local), "kind": record.KIND} for record in found]

@@ -10,7 +10,7 @@ from routines.lines import dotted
 from routines.related import Meeting
 from store import accounts, likeness
 from store.messages import Draft, Line, Offer, heading
-from store.records import Brief, BriefKind, Capability, Link, Mail, Note, Person, Task
+from store.records import Brief, BriefKind, Capability, Capture, Link, Mail, Note, Person, Task
 from store.scope import Scope
 from store.wording import Local, headline, listed
 
@@ -47,6 +47,7 @@ def before(scope: Scope, meeting: Meeting, topic: str | None = None) -> Written 
         "Tasks": capped(entries(still_open, local)),
         "Notes": capped(entries((note for note in meeting.related(Note) if not note.archived), local)),
         "Links": capped(entries(meeting.related(Link), local), 3),
+        "Captures": capped(entries(meeting.related(Capture), local), 3),
         "Recent mail": entries(sorted(meeting.related(Mail), key=lambda mail: mail.at, reverse=True)[:3], local),
         LAST_MET: [Entry(agenda.describe_occurrence(last, local), last.ref)] if last else [],
     }

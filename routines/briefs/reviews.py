@@ -3,7 +3,7 @@
 from datetime import timedelta
 from itertools import groupby
 
-from routines import agenda, catalog
+from routines import agenda, catalog, predictions
 from routines.agenda import Entry
 from routines.briefs import writing
 from routines.briefs.writing import Written, capped, entries
@@ -87,6 +87,9 @@ def weekly(outlook: Outlook, topic: str | None = None) -> Written | None:
         "People to get back to": capped(neglected),
         "New notes": capped(entries(filter(is_wanted, notes.written_since(scope, now - _WEEK)), local)),
         "Saved links": capped(entries(links, local)),
+        "Predictions": [Entry(f"🔮 {score}", is_heading=False)]
+        if not topic and (score := predictions.score(scope))
+        else [],
     }
     offers = (
         Offer("Show the week", "agenda.show", {"when": "the next 7 days"}),

@@ -10,10 +10,10 @@ from routines.tidings import Tiding
 from store import changes, evidence, history, notices
 from store.evidence import Grounds
 from store.messages import Draft, Offer, heading
-from store.records import Brief, Event, Link, Mail, Note, Person, Record, Routine, Task
+from store.records import Brief, Capture, Event, Link, Mail, Note, Person, Record, Routine, Task
 from store.schedules import TICK, instant
 
-_KINDS = [kind.KIND for kind in (Task, Note, Person, Link, Event, Brief, Mail)]
+_KINDS = [kind.KIND for kind in (Task, Note, Person, Link, Event, Brief, Mail, Capture)]
 
 
 def _own_before(outlook: Outlook, watch: Routine) -> datetime:

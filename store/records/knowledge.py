@@ -2,9 +2,10 @@
 
 import re
 from datetime import date, datetime
+from typing import ClassVar
 from urllib.parse import unquote
 
-from store.records.base import Record, Shared, joined
+from store.records.base import Record, Shared, joined, opening
 from store.values import Value
 
 
@@ -79,11 +80,14 @@ class Person(Record):
 
 class Link(Record):
     KIND = "links"
+    BOOKKEEPING: ClassVar[set[str]] = {"title", "page"}
 
     url: str
     title: str
     summary: str | None = None
     tags: tuple[str, ...] = ()
+    page: str | None = None
+    """The readable text at its address."""
 
     @property
     def label(self) -> str:
@@ -91,4 +95,14 @@ class Link(Record):
 
     @property
     def body(self) -> str:
-        return joined(unquote(self.url), self.summary, *self.tags)
+        return joined(unquote(self.url), self.summary, *self.tags, self.page)
+
+    @staticmethod
+    def name_for(url: str) -> str:
+        """A file's name, or the words at the end of a web address, or its host."""
+        host, *path = re.split(r"[?#]", url.partition("://")[2])[0].split("/")
+        last = unquote(next(filter(None, reversed(path)), ""))
+        if url.lower().startswith("file:"):
+            return last or url
+        slug = re.sub(r"[-_+]+", " ", re.sub(r"\.(html?|php|aspx?)$", "", last))
+        return opening(slug) if re.search(r"[^\W\d]{3,} [^\W\d]{2,}", slug) else host.removeprefix("www.") or url

@@ -2,6 +2,7 @@
 
 from store.tables.accounts import accounts, collections, effects, mails, pushes, twins
 from store.tables.base import metadata, users
+from store.tables.memory import captures, cursors, entities, journal, lessons, predictions, refusals, relations
 from store.tables.plumbing import (
     buttons,
     changes,
@@ -24,14 +25,19 @@ __all__ = [
     "accounts",
     "briefs",
     "buttons",
+    "captures",
     "changes",
     "collections",
     "conditions",
+    "cursors",
     "effects",
+    "entities",
     "events",
     "findings",
     "inbox",
     "jobs",
+    "journal",
+    "lessons",
     "links",
     "mails",
     "marks",
@@ -42,9 +48,12 @@ __all__ = [
     "notices",
     "outbox",
     "people",
+    "predictions",
     "preferences",
     "pushes",
     "questions",
+    "refusals",
+    "relations",
     "reminders",
     "routines",
     "summaries",

@@ -102,6 +102,7 @@ links = owned(
     required("url", Text),
     required("title", Text),
     Column("summary", Text),
+    Column("page", Text),
     required("tags", Json),
     Index(None, "user_id"),
 )

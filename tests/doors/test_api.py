@@ -145,6 +145,7 @@ def test_a_change_that_guests_would_hear_of_goes_to_the_user_for_a_tap(user, api
 
 def test_one_user_reaches_nothing_of_anothers_by_any_route(user, stranger):
     sample.fill(user.brain)
+    user.brain.direct.run(1, "captures.create", {"text": "Notes of the Harbor launch call"})
     user.run_until(user.now)
     before, token = user.records(), user.shown[-1].buttons[0].token
     with user.brain.database.write() as connection:
@@ -165,7 +166,7 @@ def test_one_user_reaches_nothing_of_anothers_by_any_route(user, stranger):
         tries = (stranger.get(f"/{path}?id=1"), stranger.post("/do", data={"do": f"{editor.kind}.remove", "id": 1}))
         assert [one.status_code for one in tries] == [404, 404]
         answers += [stranger.get(f"/{editor.tab}?done=1"), stranger.post(f"/{path}", data={"id": 1, "title": "Mine"})]
-    answers += [stranger.get(path) for path in ("/", "/inbox", "/system", "/search?q=Harbor")]
+    answers += [stranger.get(path) for path in ("/", "/inbox", "/system", "/search?q=Harbor", "/capture?id=1")]
     assert not [
         one.url for one in answers if any(word in one.text for word in ("Harbor launch", "Nair", "plants", "blue pot<"))
     ]

@@ -37,6 +37,8 @@ class Installation:
             "SECONDBRAIN_HOME": str(self.home),
             "SECONDBRAIN_TZ": "Europe/London",
             "SECONDBRAIN_WEB_TOKEN": WEB_TOKEN,
+            "SECONDBRAIN_EMBEDDINGS": "off",
+            "SECONDBRAIN_READ_LINKS": "off",
             "PORT": str(free_port()),
             "TELEGRAM_API_URL": "http://127.0.0.1:9",
             **settings,

@@ -1,9 +1,12 @@
 """A user at the other end of a replay, who thinks in wall times."""
 
 from datetime import datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from bot.replay.stage import Stage
+from bot.settings import Settings
+from connectors.models.metered import Choices
 from store.engine import Database
 from store.schedules import instant
 
@@ -11,9 +14,14 @@ WEDNESDAY_NOON = "2027-03-10T12:00"
 
 
 class User(Stage):
-    def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None, models=None):
+    def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None, models=None, home=Path(), **settings):
         self.zone = ZoneInfo(zone)
-        super().__init__(database or Database(None), self.moment(now), self.zone, models)
+        super().__init__(
+            database or Database(None),
+            self.moment(now),
+            self.zone,
+            Settings(home, models=models or Choices(), **settings),
+        )
 
     def moment(self, wall):
         return instant(datetime.fromisoformat(wall), self.zone)

@@ -5,7 +5,19 @@ from dataclasses import dataclass
 from functools import partial
 
 from gateway.language import places
-from gateway.language.slots import authoring, errands, events, library, mail, people, routines, targets, times, titles
+from gateway.language.slots import (
+    authoring,
+    errands,
+    events,
+    library,
+    mail,
+    memory,
+    people,
+    routines,
+    targets,
+    times,
+    titles,
+)
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 
@@ -116,6 +128,18 @@ SLOTS = {
     "since": Slot(mail.since, 2),
     "body": _open(mail.body, 0),
     "mail_when": Slot(mail.at, 8),
+    # Memory
+    "new_kind": Slot(partial(memory.kind, name="to"), 2),
+    "old_kind": Slot(partial(memory.kind, name=None), 2),
+    "entity": Slot(partial(memory.subject, name="name"), 5),
+    "alias": Slot(partial(memory.subject, name="alias"), 4),
+    "bare_name": Slot(memory.bare_name, 3),
+    "phrase": Slot(partial(memory.phrase, name="said"), 6),
+    "meaning": Slot(partial(memory.phrase, name="means"), 16),
+    "past_days": Slot(memory.past_days, 6),
+    "jargon": Slot(memory.jargon, 4),
+    "equation": Slot(memory.equation, 0, to_the_end=True),
+    "prediction": Slot(memory.prediction, 0, to_the_end=True),
     # Routines
     "topic": Slot(routines.topic, 12, is_open=True),
     "one_topic": Slot(routines.one_topic, 12, is_open=True),

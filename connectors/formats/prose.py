@@ -1,0 +1,45 @@
+"""The text of a plain file or a PDF."""
+
+import io
+import logging
+from time import monotonic
+
+from connectors.formats import textfiles
+from store.errors import Problem
+
+SUFFIXES = (".txt", ".text", ".log", ".vtt", ".srt", ".rst", ".pdf")
+_MOST_PAGES, _SECONDS = 1000, 60
+
+
+def text(raw: bytes, longest: int) -> str:
+    found = (
+        _of_pdf(raw)
+        if (b"%PDF-" in raw[:1024] and b"%%EOF" in raw) or raw.startswith(b"%PDF-")
+        else textfiles.decode(raw)
+    )
+    if "\0" in found:
+        raise Problem("It is neither text nor a PDF.")
+    if len(found) > longest:
+        raise Problem(f"It is over the limit of {longest:,} characters. Send it in parts.")
+    return found
+
+
+def _of_pdf(raw: bytes) -> str:
+    import pypdf
+
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # Its warnings quote the file.
+    ends, pages = monotonic() + _SECONDS, list[str]()
+    try:
+        reader = pypdf.PdfReader(io.BytesIO(raw))
+        is_too_long = len(reader.pages) > _MOST_PAGES
+        for page in () if is_too_long else reader.pages:
+            if is_too_long := monotonic() > ends:
+                break
+            pages.append(page.extract_text())
+    except Exception:  # A damaged file makes the parser raise anything at all.
+        raise Problem("It is a PDF that is damaged or has a password.") from None
+    if is_too_long:
+        raise Problem(f"It has over {_MOST_PAGES:,} pages, or takes over a minute to read. Send it in parts.")
+    if not "".join(pages).strip():
+        raise Problem("It has no text, and I can't read pictures of pages.")
+    return "\n".join(pages).replace("\0", "")

@@ -1,0 +1,92 @@
+"""A sentence model in ONNX, run here. It is loaded when it is needed, and let go when it is idle."""
+
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+from store.vectors import Unavailable
+
+DEFAULT = "Xenova/all-MiniLM-L6-v2"
+_FILES = ("onnx/model.onnx", "tokenizer.json")
+_IDLE_SECONDS = 300
+_MOST_TOKENS = 256
+
+
+class LocalModel:
+    def __init__(self, folder: Path | None) -> None:
+        """With no folder it is the default, in Hugging Face's cache."""
+        self._folder, self._lock = folder, threading.Lock()
+        self._files: list[Path] | None = None
+        self._loaded: tuple[Any, Any] | None = None
+        self._used = 0.0
+
+    def files(self) -> list[Path]:
+        if self._files is None and self._folder:
+            model = next((one for name in (_FILES[0], "model.onnx") if (one := self._folder / name).is_file()), None)
+            if model is None or not (self._folder / _FILES[1]).is_file():
+                raise Unavailable(f"{self._folder} does not hold model.onnx and tokenizer.json")
+            self._files = [model, self._folder / _FILES[1]]
+        elif self._files is None:
+            from huggingface_hub import try_to_load_from_cache
+
+            cached = [try_to_load_from_cache(DEFAULT, name) for name in _FILES]
+            if not all(isinstance(one, str) for one in cached):
+                raise Unavailable(
+                    "The model has not been downloaded yet. The server does that when it can reach huggingface.co"
+                )
+            self._files = [Path(str(one)) for one in cached]
+        return self._files
+
+    def download(self) -> None:
+        """Unless it is here."""
+        try:
+            self.files()
+        except Unavailable:
+            if self._folder:
+                raise
+            from huggingface_hub import hf_hub_download, utils
+
+            utils.disable_progress_bars()  # type: ignore[attr-defined]
+            utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
+            try:
+                self._files = [Path(hf_hub_download(DEFAULT, name)) for name in _FILES]
+            except Exception as error:  # The client raises whatever its transport does.
+                raise Unavailable(
+                    f"The model could not be downloaded from huggingface.co ({type(error).__name__})"
+                ) from error
+
+    def embed(self, texts: Sequence[str]) -> list[list[float]]:
+        return [self._embed(text) for text in texts]
+
+    def _embed(self, text: str) -> list[float]:
+        """One at a time, which needs no padding and lets a question in between the records of a long batch."""
+        import numpy
+
+        with self._lock:
+            self._loaded, self._used = self._loaded or self._load(), monotonic()
+            session, tokenizer = self._loaded
+        ids = list(tokenizer.encode(text[:4000]).ids)
+        row = numpy.array([ids if len(ids) <= _MOST_TOKENS else [*ids[: _MOST_TOKENS - 1], ids[-1]]], dtype="int64")
+        given = {"input_ids": row, "attention_mask": numpy.ones_like(row), "token_type_ids": numpy.zeros_like(row)}
+        mean = session.run(None, {one.name: given[one.name] for one in session.get_inputs()})[0][0].mean(axis=0)
+        return list((mean / numpy.linalg.norm(mean)).tolist())
+
+    def _load(self) -> tuple[Any, Any]:
+        model, words = self.files()
+        try:
+            import onnxruntime
+            import tokenizers
+
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads, options.enable_cpu_mem_arena, options.log_severity_level = 1, False, 3
+            tokenizer = tokenizers.Tokenizer.from_file(str(words))
+            tokenizer.padding = tokenizer.truncation = None
+            return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"]), tokenizer.compile()
+        except Exception as error:  # Both libraries raise classes of their own, with no common base.
+            raise Unavailable(f"The model could not be loaded ({type(error).__name__}: {str(error)[:200]})") from error
+
+    def release_if_idle(self) -> None:
+        with self._lock:
+            self._loaded = self._loaded if monotonic() - self._used < _IDLE_SECONDS else None

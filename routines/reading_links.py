@@ -1,0 +1,34 @@
+"""Gives a saved link its page's title and text."""
+
+from datetime import timedelta
+
+from connectors.services import Trouble
+from routines.runs import Run
+from store import changes, jobs, outside
+from store.records import Link
+
+_WAITS = (timedelta(minutes=5), timedelta(hours=6))
+
+
+def skip(run: Run) -> None:
+    with run.write() as scope:
+        jobs.arm(scope, jobs.READ_LINK, run.job.record_id, None)
+
+
+def run(run: Run) -> None:
+    from connectors import pages
+
+    with run.read() as scope:
+        link = changes.get(scope, Link, run.job.record_id)
+    try:
+        page = pages.fetch(link.url) if link else None
+    except Trouble as trouble:
+        if trouble.why != "down" or run.job.attempts > len(_WAITS):
+            return skip(run)
+        with run.write() as scope:
+            return jobs.put_off(scope.connection, run.job, scope.now + _WAITS[run.job.attempts - 1])
+    with run.write() as scope:
+        if page and (link := changes.get(scope, Link, run.job.record_id)):
+            title = page.title if page.title and link.title == Link.name_for(link.url) else link.title
+            outside.mark(scope, changes.save(scope, link.but(title=title, page=page.text or None)).ref)
+        return jobs.arm(scope, jobs.READ_LINK, run.job.record_id, None)
