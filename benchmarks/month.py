@@ -1,4 +1,4 @@
-"""A month of a busy person, as a replay. `python -m benchmarks.month` prints all that they would be sent."""
+"""A month of a busy person, as a replay. `python -m benchmarks month` prints all that they would be sent."""
 
 import json
 import random
@@ -65,7 +65,3 @@ def main() -> None:
     print(
         *(f"{count:4} {source}" for source, count in Counter(one["source"] for one in notices).most_common()), sep="\n"
     )
-
-
-if __name__ == "__main__":
-    main()

@@ -28,7 +28,3 @@ def main() -> None:
                 page = web.get(tab).raise_for_status()
                 times.append(time.perf_counter() - began)
             print(f"{tab:22} {statistics.median(times) * 1000:5.0f} ms {len(page.content) // 1000:4} kB")
-
-
-if __name__ == "__main__":
-    main()

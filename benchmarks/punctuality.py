@@ -35,7 +35,3 @@ def main() -> None:
             telegram.close()
     print(f"Reminder after its time, of {_ROUNDS}: median {median(late):.2f} s, worst {max(late):.2f} s")
     print(f"Update in to receipt out: median {median(replies) * 1000:.0f} ms, worst {max(replies) * 1000:.0f} ms")
-
-
-if __name__ == "__main__":
-    main()

@@ -62,7 +62,3 @@ def main() -> None:
             parts = ([hit for hit, shares in right if wanted in (None, shares)] for wanted in (None, True, False))
             junk = [bool(way(question)) for question in _lines("unrelated.txt")]
             print(f"{way.__name__:12}", *(f"{sum(part) / len(part):6.1%}" for part in (*parts, junk)))
-
-
-if __name__ == "__main__":
-    main()

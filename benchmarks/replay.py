@@ -31,7 +31,3 @@ def main() -> None:
     each = _seconds([[_ONE_LINERS[index % len(_ONE_LINERS)]] for index in range(many)]) / many
     print(f"Each of {many} one-message conversations, start-up shared: {each * 1000:.1f} ms")
     print(f"A busy month of 31 days: {_seconds([month.steps()]):.1f} s")
-
-
-if __name__ == "__main__":
-    main()

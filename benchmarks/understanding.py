@@ -54,7 +54,3 @@ def main() -> None:
     )
     for timing, text in hard[:3]:
         print(f"  {timing:.0f} ms, {len(text)} characters: {text[:50]!r}")
-
-
-if __name__ == "__main__":
-    main()

@@ -8,7 +8,7 @@ from typing import Literal
 
 from bot import wiring
 from bot.server import listen
-from bot.settings import Settings
+from bot.settings import WEBHOOK_PATH, Settings
 from bot.telegram.client import Client, Failure
 from bot.telegram.troubles import WEBHOOK, refusal
 from bot.watchdog import disk_problem
@@ -54,7 +54,7 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
         conditions.mark(scope, "doctor")  # Only a write shows that the disk takes one.
         zone, failures, connected = zone_line(scope.local), inbox.failures(scope), accounts.every(scope)
         is_paired = users.get(scope.connection, scope.user_id).telegram_id or settings.owner_id
-    yield Finding("ok", f"Database: {brain.database.path}")
+    yield Finding("ok", f"Database: {brain.database.name}")
     if cramped := disk_problem(settings.home):
         yield Finding("FAIL", cramped)
     yield Finding("ok", f"Time zone: {zone}")
@@ -84,7 +84,7 @@ def _server(brain: Brain, settings: Settings) -> Iterator[Finding]:
         troubles = [f"{one.text} (Since {scope.local.when(one.since)}.)" for one in conditions.current(scope)]
         overdue = jobs.count_overdue(scope.connection, scope.now - _BEHIND)
         unsent = outbox.count_pending(scope.connection, scope.now - _BEHIND)
-    if wiring.is_served(settings):
+    if wiring.is_served(settings, brain.database):
         yield Finding("ok", "The server is running.")
         yield from (Finding("FAIL", trouble) for trouble in troubles)
         if overdue and not troubles:
@@ -104,7 +104,7 @@ async def _telegram(client: Client) -> Finding:
     try:
         name = await client.username(seconds=5)
         try:
-            has_webhook = await client.has_webhook()
+            has_webhook = bool(url := await client.webhook()) and not url.endswith(WEBHOOK_PATH)
         except Failure:
             has_webhook = False  # Not every Bot API server tells.
     except Failure as failure:

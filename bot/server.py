@@ -2,24 +2,21 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import os
 import signal
 import socket
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, closing
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import uvicorn
-
-from bot import wiring
+from bot import logs, wiring
 from bot.answering import Answerer
 from bot.chores import Bell, Chores
 from bot.settings import Settings
 from bot.watchdog import DEAD, Watchdog
-from bot.web.app import create_app
 from bot.wiring import Brain
 from gateway.actions.settings import zone_line
 from routines.alarm import Alarm
@@ -28,7 +25,10 @@ from store.errors import Problem
 
 if TYPE_CHECKING:
     from bot.telegram.door import Door
+    from bot.web.serving import WebServer
+    from store.postgres import Fleet
 
+_HEAD_START, _BEAT_SECONDS = 0.1, 1
 _GRACE_SECONDS = 4
 _NO_TOKEN = """\
 Telegram: no bot token yet. The web page and `secondbrain chat` work without one. To get one:
@@ -39,22 +39,26 @@ Telegram: no bot token yet. The web page and `secondbrain chat` work without one
 _log = logging.getLogger(__name__)
 
 
-class _WebServer(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are ours: uvicorn would raise them again on its way out, before the rest had stopped."""
-        yield
-
-
 def serve(settings: Settings, host: str) -> None:
-    logging.basicConfig(stream=sys.stderr, format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-    # Ours alone are raised to INFO: at that level httpx would log each address, and so the bot token.
-    for name in ("bot", "gateway", "routines", "connectors"):
-        logging.getLogger(name).setLevel(logging.INFO)
-    logging.getLogger("apscheduler").setLevel(logging.ERROR)
-    with wiring.opened(settings, host) as brain, wiring.sole_server(settings), listen(host, settings.port) as listener:
-        brain.recover()
-        asyncio.run(_run(brain, settings, listener))
+    logs.start(with_text=settings.logs_text)
+    if settings.passing_disk and not (settings.database_url and settings.secret_key):
+        raise Problem(
+            f"{settings.passing_disk} wipes this disk at each deployment, and your data would go with it. Set "
+            "DATABASE_URL to a PostgreSQL database and SECONDBRAIN_SECRET_KEY to a long secret, or put "
+            "SECONDBRAIN_HOME on a volume."
+        )
+    with wiring.opened(replace(settings, user=None), host) as brain, ExitStack() as stack:
+        fleet = None
+        if settings.database_url:
+            from store.postgres import Fleet
+
+            fleet = stack.enter_context(closing(Fleet(brain.database)))  # type: ignore[arg-type]
+            fleet.beat()
+        else:
+            stack.enter_context(wiring.sole_server(settings))
+        listener = stack.enter_context(listen(host, settings.port))
+        brain.recover(is_alone=fleet is None)
+        asyncio.run(_run(brain, settings, listener, fleet))
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -71,33 +75,40 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-async def _run(brain: Brain, settings: Settings, listener: socket.socket) -> None:
-    stop, chores = Bell(), Chores()
+async def _run(brain: Brain, settings: Settings, listener: socket.socket, fleet: "Fleet | None") -> None:
+    stop, stopping, chores = Bell(), threading.Event(), Chores()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.ring())
-    door = _telegram(brain, settings, chores)
+    door, web_token = _telegram(brain, settings, chores, fleet), wiring.web_token(settings)
     alarm = Alarm(brain.scheduler, brain.clock, door.send_soon if door else lambda: None)
-    app = create_app(brain, wiring.web_token(settings), lambda: alarm.problem)
-    web = _WebServer(
-        uvicorn.Config(app, log_config=None, access_log=False, lifespan="off", timeout_graceful_shutdown=2)
-    )
+
+    def web_server() -> "WebServer":
+        from bot.web.serving import WebServer
+
+        return WebServer(brain, web_token, lambda: alarm.problem, door if settings.uses_webhook else None)
+
     async with AsyncExitStack() as stack:
         if door:
             stack.push_async_callback(door.close)
-        print(_welcome(brain, settings, await door.open() if door else _NO_TOKEN))
+        welcome = _welcome(brain, settings, await door.open() if door else _NO_TOKEN)
         stack.push_async_callback(chores.finish, _GRACE_SECONDS)
         alarm.start()
         stack.callback(alarm.stop)
+        stack.callback(stopping.set)
         if brain.recall:
-            stopping = threading.Event()
             threading.Thread(target=brain.recall.keep_up, args=[stopping], name="recall", daemon=True).start()
-            stack.callback(stopping.set)
         async with asyncio.TaskGroup() as group:
-            group.create_task(web.serve([listener]))
-            watch = group.create_task(Watchdog(brain, alarm, settings.home, has_telegram=door is not None).run())
+            watch = group.create_task(Watchdog(brain, alarm, settings, has_telegram=door is not None).run())
             watch.add_done_callback(lambda _: stop.ring())
             loops = [Answerer(brain.gateway, "web", chores).run(), *([door.run()] if door else [])]
+            loops += [_keep_company(fleet, door)] if fleet else []
             tasks = [watch, *(group.create_task(loop) for loop in loops)]
+            # The web framework is slow to load, so Telegram goes first. Its visitors wait at the socket.
+            await asyncio.sleep(_HEAD_START if door else 0)
+            web = await asyncio.to_thread(web_server)
+            group.create_task(web.serve([listener]))
+            gc.freeze()  # What has been loaded by now stays, so there is no use in looking through it for garbage.
+            print(welcome)
             await stop.wait(None)
             web.should_exit = True
             brain.models.stop()
@@ -108,7 +119,14 @@ async def _run(brain: Brain, settings: Settings, listener: socket.socket) -> Non
     _log.info("Stopped. Whatever comes due meanwhile will be sent at the next start.")
 
 
-def _telegram(brain: Brain, settings: Settings, chores: Chores) -> "Door | None":
+async def _keep_company(fleet: "Fleet", door: "Door | None") -> None:
+    while True:
+        await asyncio.sleep(_BEAT_SECONDS)
+        if await asyncio.to_thread(fleet.beat) and door:
+            door.look_for_work()
+
+
+def _telegram(brain: Brain, settings: Settings, chores: Chores, fleet: "Fleet | None") -> "Door | None":
     if settings.bot_token is None:
         with brain.reading(brain.owner_id) as scope:
             left_over = [condition.name for condition in conditions.current(scope)]
@@ -116,7 +134,7 @@ def _telegram(brain: Brain, settings: Settings, chores: Chores) -> "Door | None"
         return None
     from bot.telegram.door import Door
 
-    return Door(brain, settings, chores)
+    return Door(brain, settings, chores, fleet)
 
 
 def _welcome(brain: Brain, settings: Settings, telegram: str) -> str:
@@ -128,6 +146,7 @@ def _welcome(brain: Brain, settings: Settings, telegram: str) -> str:
         for line in (*([f"Model: {named}"] if named else []), *(f"Warning: {one}" for one in settings.models.warnings))
     )
     return (
-        f"Second Brain is running. Ctrl-C stops it.\nData: {settings.home}\nTime zone: {zone}\n{model}\n"
+        f"Second Brain is running. Ctrl-C stops it.\nData: "
+        f"{brain.database.name if settings.database_url else settings.home}\nTime zone: {zone}\n{model}\n"
         f"Web page: this link signs you in. It works once, within an hour.\n  {link}\n\n{telegram}\n"
     )

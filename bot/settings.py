@@ -20,6 +20,17 @@ from gateway.language.places import zone_named
 from store.errors import Problem
 
 DEFAULT_PORT = 8765
+WEBHOOK_PATH = "/telegram/second-brain"
+_PASSING_DISKS = {
+    "DYNO": "Heroku",
+    "RENDER": "Render",
+    "RAILWAY_ENVIRONMENT_NAME": "Railway",
+    "RAILWAY_ENVIRONMENT": "Railway",
+    "FLY_APP_NAME": "Fly.io",
+    "K_SERVICE": "Cloud Run",
+    "KOYEB_APP_NAME": "Koyeb",
+}
+"""By a variable that each sets."""
 _TELEGRAM = "https://api.telegram.org"
 
 
@@ -39,6 +50,13 @@ class Settings:
     models: Choices = field(default_factory=Choices)
     local_embeddings: Path | bool = False
     reads_links: bool = False
+    database_url: str | None = field(default=None, repr=False)
+    uses_webhook: bool = False
+    user: int | None = None
+    """Whom a command acts for, where that is not the owner."""
+    passing_disk: str | None = None
+    """The host, if it is one that wipes the data folder at each deployment."""
+    logs_text: bool = False
 
 
 def load() -> Settings:
@@ -50,8 +68,13 @@ def load() -> Settings:
 
 def from_values(given: Mapping[str, str]) -> Settings:
     values = {name: value.strip() for name, value in given.items() if value.strip()}
-    if "DATABASE_URL" in values:
-        raise Problem("DATABASE_URL is set, but this version keeps its data in SQLite only. Unset DATABASE_URL.")
+    if not re.match(r"(?i)postgres(?:ql)?(?:\+\w+)?://", values.get("DATABASE_URL", "postgres://")):
+        raise Problem(
+            "DATABASE_URL is not PostgreSQL's. Write it as postgresql://USER:PASSWORD@HOST/NAME, or unset it."
+        )
+    is_hooked = model_settings.switch(values, "TELEGRAM_WEBHOOK", usual=False)
+    if is_hooked and "SECONDBRAIN_PUBLIC_URL" not in values:
+        raise Problem("TELEGRAM_WEBHOOK is on, so SECONDBRAIN_PUBLIC_URL has to say where Telegram can reach us.")
     home = values.get("SECONDBRAIN_HOME") or platformdirs.user_data_dir("second-brain", appauthor=False)
     return Settings(
         home=Path(os.path.expanduser(home)).absolute(),  # noqa: PTH111  (Path.expanduser raises on an unknown user)
@@ -65,9 +88,23 @@ def from_values(given: Mapping[str, str]) -> Settings:
         secret_key=values.get("SECONDBRAIN_SECRET_KEY"),
         oauth={name: value for name, value in values.items() if name.startswith(("GOOGLE_", "MICROSOFT_"))},
         models=model_settings.choices(values),
+        database_url=values.get("DATABASE_URL"),
+        uses_webhook=is_hooked,
+        user=_number(values, "SECONDBRAIN_USER", 2**31, "a user's number, as /users lists it"),
+        passing_disk=_passing_disk(values, Path(home)),
+        logs_text=model_settings.switch(values, "SECONDBRAIN_DEBUG", usual=False),
         local_embeddings=model_settings.local_embeddings(values),
         reads_links=model_settings.switch(values, "SECONDBRAIN_READ_LINKS", usual=True),
     )
+
+
+def _passing_disk(values: Mapping[str, str], home: Path) -> str | None:
+    """A folder on a volume of its own does last."""
+    host = next((name for sign, name in _PASSING_DISKS.items() if sign in values), None)
+    is_on_a_volume = any(
+        os.path.ismount(one) for one in (home, *home.parents) if len(one.parts) > 1 and one != Path("/tmp")
+    )
+    return host if host == "Heroku" or not is_on_a_volume else None
 
 
 def _parse(text: str) -> dict[str, str]:

@@ -1,22 +1,28 @@
-"""Watches over a running server: revives the scheduler, checks the invariants each minute, and gives up on the dead."""
+"""Watches over a running server: revives the scheduler, checks the invariants, and makes the nightly backup."""
 
 import asyncio
 import logging
+import re
 import shutil
+import sqlite3
 from contextlib import suppress
-from datetime import timedelta
+from datetime import date, timedelta
 from pathlib import Path
 
+from bot import backups
+from bot.settings import Settings
 from bot.wiring import Brain
 from routines import invariants
 from routines.alarm import Alarm
-from store.errors import StoreProblem
+from store.errors import Problem, StoreProblem
 
 DEAD = "The scheduler has stopped and could not be revived. Exiting, so that the host can start Second Brain again."
 _LEAST_ROOM = 20 * 2**20
 _BEATS_A_CHECK = 60
 _BEATS_TO_DIE = 90
 """Beats are counted rather than timed, so that a process that was suspended is not taken for dead."""
+_BACK_UP_FROM = 3
+"""The hour, by the owner's clock. A server that was off then does it when it is next on."""
 _SLEPT = timedelta(minutes=3)
 
 _log = logging.getLogger(__name__)
@@ -28,8 +34,10 @@ def disk_problem(home: Path) -> str | None:
 
 
 class Watchdog:
-    def __init__(self, brain: Brain, alarm: Alarm, home: Path, *, has_telegram: bool) -> None:
-        self._brain, self._alarm, self._home, self._has_telegram = brain, alarm, home, has_telegram
+    def __init__(self, brain: Brain, alarm: Alarm, settings: Settings, *, has_telegram: bool) -> None:
+        self._brain, self._alarm, self._home, self._has_telegram = brain, alarm, settings.home, has_telegram
+        self._backs_up = not settings.passing_disk
+        self._backup_failed: tuple[date, str] | None = None
         self._started_at = self._checked_at = brain.clock()
         self._logged: set[str] = set()
 
@@ -50,10 +58,25 @@ class Watchdog:
         self._checked_at = now
         stopped = self._alarm.problem if self._alarm.has_stopped else None
         found = {name: text for name, text in (("scheduler", stopped), ("disk", disk_problem(self._home))) if text}
+        found |= {"backup": text} if self._backs_up and (text := self._back_up()) else {}
         with suppress(StoreProblem):  # Whoever needs the store has said so, and it is on the page.
             with brain.reading(brain.owner_id) as scope:
                 found |= invariants.failures(scope, started_at=self._started_at, has_telegram=self._has_telegram)
             brain.health.report(found)
         for name in found.keys() - self._logged:
-            _log.error("%s", found[name])
+            _log.error("%s", re.sub("“.*”", "A record", found[name], flags=re.DOTALL))
         self._logged = set(found)
+
+    def _back_up(self) -> str | None:
+        """Gives what went wrong today, if anything. It is not tried again until tomorrow."""
+        brain, wall = self._brain, self._brain.clock()
+        try:
+            with brain.reading(brain.owner_id) as scope:
+                wall = scope.now.astimezone(scope.local.zone)
+            has_failed = self._backup_failed is not None and self._backup_failed[0] == wall.date()
+            if wall.hour >= _BACK_UP_FROM and not has_failed and not backups.has_nightly(self._home, wall):
+                _log.info("Backed up to %s.", backups.keep(brain.database, self._home, "nightly", wall))
+                self._backup_failed = None
+        except (OSError, Problem, sqlite3.Error) as error:
+            self._backup_failed = wall.date(), f"The nightly backup failed: {error}. Try: secondbrain backup"
+        return self._backup_failed[1] if self._backup_failed else None

@@ -4,13 +4,15 @@ import errno
 import os
 import secrets
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from bot import backups
+from bot.backups import DATABASE_FILE, SECRET_KEY_FILE, VECTORS_FILE, WEB_TOKEN_FILE
 from bot.settings import Settings
 from connectors.formats import textfiles
 from connectors.keyring import Keyring
@@ -25,17 +27,14 @@ from routines.delivery import Delivery
 from routines.health import Health
 from routines.recall import Recall
 from routines.scheduler import Scheduler
-from store import schema
+from store import accounts, schema, users
 from store.engine import Database
 from store.errors import Problem, StoreProblem
+from store.pgvectors import PgVectors
 from store.schedules import Clock
 from store.scope import Scope
-from store.vectors import VectorFile
+from store.vectors import VectorFile, Vectors
 
-DATABASE_FILE = "brain.db"
-VECTORS_FILE = "vectors.db"
-WEB_TOKEN_FILE = "web-token"
-SECRET_KEY_FILE = "secret-key"
 SERVER_LOCK_FILE = "serve.lock"
 
 
@@ -70,12 +69,15 @@ class Brain:
         with self.database.write() as connection:
             yield Scope(connection, user_id, self.clock())
 
-    def recover(self) -> None:
-        """For the one server, as it starts: takes back the work that the one before it left half done."""
-        self.scheduler.recover()
-        self.delivery.recover()
-        self.gateway.recover("telegram")
-        self.gateway.recover("web")
+    def recover(self, *, is_alone: bool = True) -> None:
+        """For a server as it starts. The only one takes back the work that the one before it left half done."""
+        with self.database.write() as connection:
+            accounts.sync_all_soon(connection, self.clock(), is_alone=is_alone)
+        if is_alone:
+            self.scheduler.recover()
+            self.delivery.recover()
+            self.gateway.recover("telegram")
+            self.gateway.recover("web")
 
 
 def assemble(
@@ -107,23 +109,37 @@ def _recall(database: Database, clock: Clock, settings: Settings, models: Models
         return None
     local = LocalModel(folder) if settings.local_embeddings else None
     name = str((folder or local_embedding.DEFAULT) if local else models.choices.roles["embed"][0])
-    database.attach_vectors(vectors := VectorFile(settings.home / VECTORS_FILE, name))
+    vectors: Vectors = (
+        PgVectors(database, name) if settings.database_url else VectorFile(settings.home / VECTORS_FILE, name)
+    )
+    database.attach(vectors=vectors)
     return Recall(database, clock, vectors, local, models)
+
+
+def database_of(settings: Settings) -> Database:
+    """Not yet migrated."""
+    with data_folder(settings.home):
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if settings.database_url is None:
+            # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
+            os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
+            return Database(settings.home / DATABASE_FILE)
+    from store.postgres import Postgres
+
+    return Postgres(settings.database_url)
 
 
 @contextmanager
 def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_clock) -> Iterator[Brain]:
-    """The user's own store, made or migrated as need be."""
-    database = Database(settings.home / DATABASE_FILE)
-    try:
+    """The store, made or migrated as need be."""
+    with closing(database_of(settings)) as database:
         with data_folder(settings.home):
-            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Made here so that it is private from the first byte. SQLite gives its other files the same mode.
-            os.close(os.open(settings.home / DATABASE_FILE, os.O_CREAT | os.O_RDWR, 0o600))
-            schema.migrate(database)
-        yield assemble(database, clock, _site(settings, host), settings, lambda: _secret_key(settings))
-    finally:
-        database.close()
+            schema.migrate(database, lambda: backups.keep(database, settings.home, "before-upgrade", clock()))
+        brain = assemble(database, clock, _site(settings, host), settings, lambda: _secret_key(settings))
+        with database.read() as connection:
+            if settings.user and settings.user not in (one.id for one in users.every(connection)):
+                raise Problem(f"SECONDBRAIN_USER is {settings.user}, and there is no such user. /users lists them.")
+        yield replace(brain, owner_id=settings.user or brain.owner_id)
 
 
 @contextmanager
@@ -141,7 +157,7 @@ def data_folder(home: Path) -> Iterator[None]:
 
 @contextmanager
 def sole_server(settings: Settings) -> Iterator[None]:
-    """Two servers on one store would each take back the other's work as left half done."""
+    """Two servers on one SQLite file would each take back the other's work as left half done."""
     lock = FileLock(settings.home / SERVER_LOCK_FILE)
     with data_folder(settings.home):
         try:
@@ -156,7 +172,19 @@ def sole_server(settings: Settings) -> Iterator[None]:
         lock.release()
 
 
-def is_served(settings: Settings) -> bool:
+@contextmanager
+def no_server(settings: Settings, database: Database) -> Iterator[None]:
+    if is_served(settings, database):
+        raise Problem("Second Brain is running. Stop it first; nothing was changed.")
+    with nullcontext() if settings.database_url else sole_server(settings):
+        yield
+
+
+def is_served(settings: Settings, database: Database) -> bool:
+    if settings.database_url:
+        from store import postgres
+
+        return postgres.has_servers(database)
     with data_folder(settings.home):
         try:
             with FileLock(settings.home / SERVER_LOCK_FILE, timeout=0):

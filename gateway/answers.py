@@ -52,7 +52,7 @@ def button(raw: str, situation: Situation) -> str | None:
     if said[1:] and any(one.label.lower().startswith(f"{said[0]} ") for one in choices):  # "Read the second one."
         text = Text(re.sub(r"(?i)^\W*(?:save|read) | to (?:my|the) (?:library|links)\W*$", "", raw), situation.local)
     numbered = [one for one in choices if one.typed[0].isdigit()]
-    if (place := targets.named(text, text.whole).position) and abs(place) <= len(numbered):
+    if numbered and (place := targets.named(text, text.whole).position) and abs(place) <= len(numbered):
         return numbered[place - (place > 0)].token
     if said and said[0] in _YES and set(said) <= _YES | {"delete", "all"}:
         said = ["yes"]

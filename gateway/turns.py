@@ -90,14 +90,9 @@ class Gateway:
         self._clock = clock
         self._site = site
 
-    def receive(self, user_id: int, channel: Channel, incoming: Incoming, key: str) -> None:
-        """Stores a message for `claim` to find. Once this returns, it cannot be lost."""
-        with self._database.write() as connection:
-            inbox.add(Scope(connection, user_id, self._clock()), channel, incoming, key=key)
-
     def claim(self, channel: Channel) -> Entry | None:
         with self._database.read() as connection:
-            if inbox.next_in_line(connection, channel, self._clock()) is None:
+            if not inbox.is_waiting(connection, channel, self._clock()):
                 return None
         with self._database.write() as connection:
             return inbox.claim(connection, channel, self._clock())

@@ -17,8 +17,8 @@ def revisions() -> list[str]:
 
 
 def is_declared(name: str | None, kind: str, _parents: object) -> bool:
-    """The search index is a virtual table with shadow tables, which autogenerate would try to drop."""
-    return not (kind == "table" and (name or "").startswith("search_index"))
+    """The search index is a virtual table with shadow tables, and the vectors are made on need."""
+    return not (kind == "table" and (name or "").startswith(("search_index", "vector")))
 
 
 def configuration(connection: Connection, tables: MetaData) -> "Config":
@@ -29,8 +29,8 @@ def configuration(connection: Connection, tables: MetaData) -> "Config":
     return config
 
 
-def upgrade(connection: Connection, tables: MetaData) -> None:
+def upgrade(connection: Connection, tables: MetaData, to: str = "head") -> None:
     """Runs inside the caller's transaction."""
     from alembic import command
 
-    command.upgrade(configuration(connection, tables), "head")
+    command.upgrade(configuration(connection, tables), to)

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from routines import gate
-from store import changes, findings, notices, outbox, users
+from store import changes, findings, locking, notices, outbox, shapes
 from store.engine import Database
 from store.messages import Message
 from store.outbox import Parcel
@@ -53,20 +53,26 @@ class Delivery:
 
     def claim(self, may_push: Callable[[int], bool] = lambda _address: True) -> list[Sending]:
         """Leases each user's next message. `may_push` paces notices; a reply never waits for it."""
-        due = self.next_due()
-        if due is None or due > self._clock():
-            return []
-        claimed = []
-        with self._database.write() as connection:
-            now = self._clock()
-            for user_id, ready_at in outbox.ready_times(connection, _CHANNEL).items():
-                scope = Scope(connection, user_id, now)
-                parcel = _next_wanted(scope) if ready_at <= now else None
-                address = parcel and users.get(connection, user_id).telegram_id
-                if parcel and address and (parcel.notice_id is None or may_push(address)):
-                    outbox.lease(connection, parcel, now + _LEASE)
-                    claimed.append(Sending(parcel, address, parcel.message.as_of(scope.local)))
+        with self._database.read() as connection:
+            waiting = outbox.in_line(connection, _CHANNEL, self._clock())
+        wanted, claimed = (
+            [(user_id, address) for user_id, address, is_reply in waiting if is_reply or may_push(address)],
+            [],
+        )
+        if wanted:
+            with self._database.write() as connection:
+                for user_id, address in (one for one in wanted if locking.hold(connection, one[0], wait=False)):
+                    scope = Scope(connection, user_id, self._clock())
+                    ready_at = outbox.ready_time(scope, _CHANNEL)
+                    if parcel := _next_wanted(scope) if ready_at and ready_at <= scope.now else None:
+                        outbox.lease(connection, parcel, scope.now + _LEASE)
+                        message = parcel.message.as_of(scope.local) if parcel.message.due else parcel.message
+                        claimed.append(Sending(parcel, address, message))
         return claimed
+
+    def export(self, user_id: int) -> bytes:
+        with self._database.read() as connection:
+            return shapes.exported(Scope(connection, user_id, self._clock())).encode()
 
     def progressed(self, sending: Sending, parts_sent: int) -> None:
         """A long message goes in parts, and a retry carries on after the last that arrived."""
@@ -76,6 +82,7 @@ class Delivery:
     def sent(self, sending: Sending, message_id: str) -> None:
         parcel, now = sending.parcel, self._clock()
         with self._database.write() as connection:
+            locking.hold(connection, parcel.user_id)
             outbox.close(connection, parcel, message_id)
             if parcel.notice_id:
                 notices.mark_sent(connection, parcel.notice_id, now)
@@ -87,6 +94,7 @@ class Delivery:
         back_off = timedelta(seconds=min(2 ** min(parcel.attempts, 12), _LONGEST_WAIT[failure.why]))
         until = self._clock() + (failure.retry_after or back_off)
         with self._database.write() as connection:
+            locking.hold(connection, parcel.user_id)
             if failure.why != "rejected":
                 outbox.put_off_all(connection, parcel, until)
                 return

@@ -11,7 +11,7 @@ from store.schedules import Clock
 from store.scope import Scope
 
 LAST_POLL = "telegram-poll"
-INVARIANTS = ("scheduler", "deaf", "outbox", "jobs", "disk")
+INVARIANTS = ("scheduler", "deaf", "outbox", "jobs", "disk", "backup")
 _TELEGRAM_KEEPS = timedelta(hours=24)
 
 

@@ -32,11 +32,12 @@ class Recall:
         self.vectors = vectors
         self._database, self._clock, self._local, self._models = database, clock, local, models
         self._stepping = threading.Lock()
+        self._done: set[tuple[int, str, int]] = set()
 
     def near(self, user_id: int, text: str, kinds: Collection[str]) -> list[Near]:
         """Nothing, if there is no search by meaning just now. No transaction may be open."""
         try:
-            for born, behind in ((born, behind) for one, born, behind in self._backlog() if one == user_id):
+            for _, born, behind in self._backlog(user_id):
                 while self._local and behind <= _CAUGHT_UP_AT_ONCE and self._step(user_id, born):
                     pass
             return self.vectors.nearest(user_id, self._embed(user_id, [text])[0], kinds)
@@ -75,14 +76,24 @@ class Recall:
                     _log.warning("Search goes by words alone for now. %s.", cause)
                 wait = _TRY_AGAIN_AFTER
 
-    def _backlog(self) -> list[tuple[int, str, int]]:
+    def _backlog(self, only: int | None = None) -> list[tuple[int, str, int]]:
+        """Each user who is behind, and by how many changes. Vectors of those who have gone are dropped."""
+        embedded, found = [] if only else self.vectors.users(), []
         with self._database.read() as connection:
-            everyone = users.progress(connection)
-        found = [(user_id, born, last - self.vectors.cursor(user_id, born)) for user_id, born, last in everyone]
-        for user_id, _, behind in found:
-            if behind < 0:  # The store has been put back to an earlier state.
-                self.vectors.forget(user_id)
-        return [one for one in found if one[2] > 0]
+            everyone = [one for one in users.progress(connection) if only in (None, one[0])]
+        for user_id in set(embedded) - {one[0] for one in everyone}:
+            self.vectors.forget(user_id)
+        for user_id, born, last in (one for one in everyone if one not in self._done):
+            if (cursor := self.vectors.cursor(user_id, born)) > last and self._last_change(user_id) < cursor:
+                self.vectors.forget(user_id)  # The store has been put back to an earlier state.
+            found += [(user_id, born, last - cursor)] if cursor < last else []
+        if not only:
+            self._done = {one for one in everyone if one[0] not in {user_id for user_id, _, _ in found}}
+        return found
+
+    def _last_change(self, user_id: int) -> int:
+        with self._database.read() as connection:
+            return changes.sequence(Scope(connection, user_id, self._clock()))
 
     def _embed(self, user_id: int, texts: Sequence[str]) -> list[list[float]]:
         if self._local:

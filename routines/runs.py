@@ -34,7 +34,7 @@ class Run:
     @contextmanager
     def write(self) -> Iterator[Scope]:
         with self.database.write() as connection:
-            now = self.clock()
-            if not jobs.is_held(connection, self.job, now):
+            scope = Scope(connection, self.job.user_id, self.clock())
+            if not jobs.is_held(connection, self.job, scope.now):
                 raise LeaseLost
-            yield Scope(connection, self.job.user_id, now)
+            yield scope

@@ -91,7 +91,6 @@ class Scheduler:
         """For a server that has just started: the leases of the one before it mean nothing now."""
         with self._database.write() as connection:
             jobs.release_all(connection)
-            accounts.sync_all_soon(connection, self._clock())
 
     def _run(self, job: jobs.Job) -> None:
         # Each attempt at a job that hangs ties up its lane for the time cap, so they too are spaced out.

@@ -120,10 +120,11 @@ def sync_soon(scope: Scope, account_id: int | None = None) -> None:
             jobs.arm(scope, JOB, account.id, scope.now)
 
 
-def sync_all_soon(connection: Connection, now: datetime) -> None:
-    """For a server that has just started, when no sync of the last one is still under way."""
-    connection.execute(tables.accounts.update().values(busy_until=None))
-    for row in connection.execute(tables.accounts.select()).all():
+def sync_all_soon(connection: Connection, now: datetime, *, is_alone: bool) -> None:
+    """For a server that has just started. If it is the only one, no sync is still under way."""
+    if is_alone:
+        connection.execute(tables.accounts.update().values(busy_until=None))
+    for row in connection.execute(tables.accounts.select().order_by(tables.accounts.c.user_id)).all():
         jobs.arm(Scope(connection, row.user_id, now), JOB, row.id, now)
 
 

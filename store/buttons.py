@@ -46,7 +46,7 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
     carried = {
         name: getattr(draft, name)
-        for name in ("about", "due", "secret", "shared", "listing", "brief", "silent", "outside")
+        for name in ("about", "due", "secret", "shared", "listing", "brief", "silent", "outside", "with_export")
     }
     return Message(lines=lines, buttons=tuple(stored), **carried)
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from store.scope import Scope
 from store.tables import conditions, marks
 
+_BOT = "bot:"
 _RELAPSE = timedelta(hours=1)
 
 
@@ -41,3 +42,14 @@ def last_mark(scope: Scope, name: str) -> datetime | None:
 
 def mark(scope: Scope, name: str, at: datetime | None = None) -> None:
     scope.put(marks, {"name": name}, at=at or scope.now)
+
+
+def note_bot_name(scope: Scope, name: str) -> None:
+    scope.connection.execute(scope.delete(marks, marks.c.name.startswith(_BOT)))
+    mark(scope, f"{_BOT}{name}")
+
+
+def bot_name(scope: Scope) -> str | None:
+    """As Telegram last gave it, for links."""
+    name = scope.connection.scalar(scope.select(marks, marks.c.name.startswith(_BOT)).with_only_columns(marks.c.name))
+    return str(name).removeprefix(_BOT) if name else None

@@ -3,15 +3,22 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, StaticPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from store.errors import StoreProblem
+
+ENGINE_OPTIONS: dict[str, Any] = {
+    "json_serializer": lambda value: to_json(value).decode(),
+    "json_deserializer": from_json,
+    "hide_parameters": True,
+}
 
 _BUSY_SECONDS = 10
 _LOCKED = "The database {path} is locked by another program. Close that program and try again."
@@ -37,15 +44,13 @@ class Database:
     """
 
     def __init__(self, path: Path | None) -> None:
-        self.path = path
+        self.path, self.name = path, str(path)
         pool: dict[str, Any] = {"max_overflow": -1} if path else {"poolclass": StaticPool}
         self._engine = create_engine(
             URL.create("sqlite", database=str(path) if path else None),
             # The driver's own transaction handling is off: it would not roll back DDL, nor begin IMMEDIATE.
             connect_args={"isolation_level": None, "timeout": _BUSY_SECONDS, "check_same_thread": False},
-            json_serializer=lambda value: to_json(value).decode(),
-            json_deserializer=from_json,
-            hide_parameters=True,
+            **ENGINE_OPTIONS,
             **pool,
         )
         event.listen(self._engine, "connect", _configure)
@@ -68,18 +73,27 @@ class Database:
         finally:
             self._writer.release()
 
-    def attach_vectors(self, vectors: object) -> None:
-        """For `vectors.like`, which has only a transaction to go by."""
-        self._engine.update_execution_options(vectors=vectors)
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keeps other processes from migrating at the same time.
+
+        It also covers a new file's switch to WAL mode, which fails rather than waits if two try at once.
+        """
+        with FileLock(f"{self.path}.lock") if self.path else nullcontext():
+            yield
+
+    def attach(self, **things: object) -> None:
+        """For code that has only a transaction to go by."""
+        self._engine.update_execution_options(**things)
 
     def damage(self) -> str | None:
         with self.read() as connection:
             sound = connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() == "ok"
         return None if sound else _DAMAGED.format(path=self.path)
 
-    def copy_to(self, other: "Database") -> None:
-        """Replaces everything in `other`."""
-        with self._engine.connect() as source, other._engine.connect() as target:
+    def replace_with(self, other: "Database") -> None:
+        """All that is here gives way to all that is there, as it is at one moment. Both are SQLite."""
+        with other._engine.connect() as source, self._engine.connect() as target:
             driver: Any = source.connection.driver_connection
             driver.backup(target.connection.driver_connection)
 

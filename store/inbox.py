@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, func, or_, select
 
+from store import locking
 from store.messages import Incoming
 from store.records import Channel
 from store.scope import Scope, own
@@ -17,6 +18,17 @@ _BEFORE = (
     .order_by(inbox.c.id.desc())
     .limit(bindparam("limit"))
 )
+_HEADS = select(func.min(inbox.c.id)).where(inbox.c.channel == bindparam("on"), inbox.c.status == "pending")
+_NEXT_IN_LINE = (
+    inbox.select()
+    .where(inbox.c.id.in_(_HEADS.group_by(inbox.c.user_id)), inbox.c.status.concat("") == "pending")
+    .where(or_(inbox.c.leased_until.is_(None), inbox.c.leased_until <= bindparam("now")))
+    .order_by(inbox.c.id)
+    .limit(1)
+)
+_TO_CLAIM = _NEXT_IN_LINE.with_for_update(skip_locked=True)
+_ONE = inbox.update().where(inbox.c.id == bindparam("entry"))
+_UNDER_KEY = select(inbox.c.id).where(inbox.c.channel == bindparam("on"), inbox.c.key == bindparam("key"))
 
 
 @dataclass(frozen=True)
@@ -32,7 +44,7 @@ def add(
     scope: Scope, channel: Channel, incoming: Incoming, *, key: str | None = None, leased: bool = False
 ) -> Entry | None:
     """Gives None for a message that is here already under the channel's `key`."""
-    if key and scope.connection.scalar(select(inbox.c.id).where(inbox.c.channel == channel, inbox.c.key == key)):
+    if key and scope.connection.scalar(_UNDER_KEY, {"on": channel, "key": key}):
         return None
     entry_id = scope.insert(
         inbox,
@@ -48,21 +60,18 @@ def add(
     return Entry(entry_id, scope.user_id, channel, incoming)
 
 
-def next_in_line(connection: Connection, channel: Channel, now: datetime) -> Entry | None:
-    """The oldest message whose user has no earlier one unfinished, and that nobody holds."""
-    heads = select(func.min(inbox.c.id)).where(inbox.c.channel == channel, inbox.c.status == "pending")
-    free = or_(inbox.c.leased_until.is_(None), inbox.c.leased_until <= now)
-    query = inbox.select().where(inbox.c.id.in_(heads.group_by(inbox.c.user_id)), free).order_by(inbox.c.id)
-    row = connection.execute(query.limit(1)).first()
-    return Entry(row.id, row.user_id, channel, Incoming.model_validate(row.incoming), row.attempts + 1) if row else None
+def is_waiting(connection: Connection, channel: Channel, now: datetime) -> bool:
+    return connection.execute(_NEXT_IN_LINE, {"on": channel, "now": now}).first() is not None
 
 
 def claim(connection: Connection, channel: Channel, now: datetime) -> Entry | None:
-    entry = next_in_line(connection, channel, now)
-    if entry:
-        lease = {"leased_until": now + LEASE, "attempts": entry.attempts}
-        connection.execute(inbox.update().where(inbox.c.id == entry.id), lease)
-    return entry
+    """The oldest message whose user has no earlier one unfinished, and that nobody holds."""
+    row = connection.execute(_TO_CLAIM, {"on": channel, "now": now}).first()
+    if row is None:
+        return None
+    lease = {"leased_until": now + LEASE, "attempts": row.attempts + 1, "holder": locking.holder(connection)}
+    connection.execute(_ONE, {"entry": row.id, **lease})
+    return Entry(row.id, row.user_id, channel, Incoming.model_validate(row.incoming), row.attempts + 1)
 
 
 def finish(scope: Scope, entry: Entry, error: str | None = None) -> bool:

@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, func, or_, select
 
+from store import locking
 from store.scope import Scope
 from store.tables import jobs
 
@@ -21,7 +22,7 @@ SCAN_EVERY = timedelta(minutes=15)
 
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
 _SET = jobs.update().where(jobs.c.id == bindparam("job"))
-_LEASE_OF = select(jobs.c.lease, jobs.c.ready_at).where(jobs.c.id == bindparam("job"))
+_LEASE_OF = select(jobs.c.lease, jobs.c.ready_at).where(jobs.c.id == bindparam("job")).with_for_update()
 _BRING_FORWARD = (
     jobs.update()
     .where(jobs.c.user_id == bindparam("user"), jobs.c.kind == SCAN, jobs.c.due_at > bindparam("to"))
@@ -80,7 +81,11 @@ def _firsts(kinds: tuple[str, ...]) -> Select[Any]:
 def _oldest_ready(kinds: tuple[str, ...]) -> Select[Any]:
     wanted = or_(*(jobs.c.kind == kind for kind in kinds))
     return (
-        jobs.select().where(wanted, jobs.c.ready_at <= bindparam("now")).order_by(jobs.c.ready_at, jobs.c.id).limit(1)
+        jobs.select()
+        .where(wanted, jobs.c.ready_at <= bindparam("now"))
+        .order_by(jobs.c.ready_at, jobs.c.id)
+        .limit(1)
+        .with_for_update(skip_locked=True)
     )
 
 
@@ -91,7 +96,14 @@ def claim(connection: Connection, kinds: Collection[str], now: datetime, cap: Ca
     lease, was_abandoned = secrets.token_hex(8), row.lease is not None
     job = Job(row.id, row.user_id, row.kind, row.record_id, lease, row.attempts + 1, row.due_at, was_abandoned)
     connection.execute(
-        _SET, {"job": job.id, "lease": job.lease, "ready_at": now + cap(row.kind), "attempts": job.attempts}
+        _SET,
+        {
+            "job": job.id,
+            "lease": job.lease,
+            "holder": locking.holder(connection),
+            "ready_at": now + cap(row.kind),
+            "attempts": job.attempts,
+        },
     )
     return job
 

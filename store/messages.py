@@ -97,6 +97,7 @@ class Draft:
     brief: int | None = None
     silent: bool = False
     outside: bool = False
+    with_export: bool = False
 
     @property
     def text(self) -> str:
@@ -128,6 +129,8 @@ class Message(Value):
     """It can wait until the user next looks, so a channel that can delivers it without a sound."""
     outside: bool = False
     """It may repeat outside text that no record in `about` accounts for."""
+    with_export: bool = False
+    """A channel that can sends the user's export ahead of it, as a file."""
     notice: str | None = None
     """The key of the notice that it is."""
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
 
+from store import locking
 from store.messages import Incoming, Line, Message
 from store.records import Channel
 from store.scope import Scope, own
-from store.tables import inbox, outbox
+from store.tables import inbox, outbox, users
 
 HELD = "held until quiet hours end"
 _PENDING = outbox.c.status == "pending"
@@ -17,6 +18,18 @@ _READY_TIMES = (
     select(outbox.c.user_id, func.min(outbox.c.ready_at), func.max(outbox.c.leased_until))
     .where(outbox.c.channel == bindparam("channel"), _PENDING)
     .group_by(outbox.c.user_id)
+)
+_OWN_READY_TIME = _READY_TIMES.where(outbox.c.user_id == bindparam("user"))
+_RANK = func.min(case((outbox.c.notice_id.is_(None) & outbox.c.error.is_(None), 0), else_=1))
+_IN_LINE = (
+    select(outbox.c.user_id, users.c.telegram_id, _RANK.label("rank"))
+    .join(users, users.c.id == outbox.c.user_id)
+    .where(outbox.c.channel == bindparam("channel"), _PENDING, users.c.telegram_id.is_not(None))
+    .group_by(outbox.c.user_id, users.c.telegram_id)
+    .having(func.min(outbox.c.ready_at) <= bindparam("now"))
+    .having(func.max(outbox.c.leased_until).is_(None) | (func.max(outbox.c.leased_until) <= bindparam("now")))
+    .order_by("rank", func.min(outbox.c.id))
+    .limit(64)
 )
 _NEXT = (
     own(outbox, outbox.c.channel == bindparam("channel"), _PENDING)
@@ -86,6 +99,17 @@ def ready_times(connection: Connection, channel: Channel) -> dict[int, datetime]
     return {user_id: max(ready_at, leased_until or ready_at) for user_id, ready_at, leased_until in rows}
 
 
+def ready_time(scope: Scope, channel: Channel) -> datetime | None:
+    rows: Any = scope.run(_OWN_READY_TIME, channel=channel)
+    times: list[datetime] = [max(ready_at, leased or ready_at) for _, ready_at, leased in rows]
+    return times[0] if times else None
+
+
+def in_line(connection: Connection, channel: Channel, now: datetime) -> list[tuple[int, int, bool]]:
+    """Each user with something to try now, with their address and whether it is a reply. Those come first."""
+    return [(row[0], row[1], row[2] == 0) for row in connection.execute(_IN_LINE, {"channel": channel, "now": now})]
+
+
 def next_for(scope: Scope, channel: Channel) -> Parcel | None:
     """Replies before notices, each in order. One that the channel rejected for its own sake waits its turn out."""
     row = scope.run(_NEXT, channel=channel, now=scope.now).first()
@@ -106,7 +130,14 @@ def _set_one(connection: Connection, parcel: Parcel, **values: Any) -> None:
 
 
 def lease(connection: Connection, parcel: Parcel, until: datetime) -> None:
-    _set_one(connection, parcel, error=None, leased_until=until, attempts=parcel.attempts + 1)
+    _set_one(
+        connection,
+        parcel,
+        error=None,
+        leased_until=until,
+        holder=locking.holder(connection),
+        attempts=parcel.attempts + 1,
+    )
 
 
 def note_progress(connection: Connection, parcel: Parcel, parts_sent: int, leased_until: datetime) -> None:

@@ -19,7 +19,7 @@ from sqlalchemy import (
     bindparam,
 )
 
-from store import tables
+from store import locking, tables
 from store.records import Preferences
 from store.wording import Local
 
@@ -43,6 +43,9 @@ class Scope:
     now: datetime
     origin: Origin = "routine"
     turn: int | None = None
+
+    def __post_init__(self) -> None:
+        locking.hold(self.connection, self.user_id)
 
     def select(self, table: Table, *where: ColumnElement[bool]) -> Select[Any]:
         return table.select().where(table.c.user_id == self.user_id, *where)

@@ -1,5 +1,6 @@
 """Records as outside programs see them, in exports, replays and the API. These names are a promise."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -76,6 +77,10 @@ def whole(scope: Scope) -> dict[str, list[Shape]]:
     told = [notice(one, scope.local) for one in reversed(notices.newest(scope, None))]
     found["notices"] = [{name: one[name] for name in one if not name.startswith("button")} for one in told]
     return {**found, "settings": [scope.preferences.model_dump(mode="json")]}
+
+
+def exported(scope: Scope) -> str:
+    return json.dumps(whole(scope), ensure_ascii=False, indent=2) + "\n"
 
 
 def _reminder(record: Reminder, local: Local) -> Shape:

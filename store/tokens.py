@@ -10,10 +10,11 @@ from sqlalchemy import ColumnElement, Connection, select
 from store.scope import Scope
 from store.tables import tokens
 
-Purpose = Literal["pair", "sign-in", "session"]
+Purpose = Literal["pair", "invite", "sign-in", "session"]
 
 LIFETIMES: dict[Purpose, timedelta] = {
     "pair": timedelta(hours=24),
+    "invite": timedelta(days=7),
     "sign-in": timedelta(hours=1),
     "session": timedelta(days=90),
 }

@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam
+from sqlalchemy import Connection, Row, Select, bindparam
 
-from store import changes
+from store import changes, index, tables
 from store.records import Preferences
 from store.scope import Scope
 from store.tables import users
@@ -17,6 +17,12 @@ from store.tables import users
 class User:
     id: int
     telegram_id: int | None
+    is_owner: bool
+    name: str | None
+
+
+def _user(row: Row[Any]) -> User:
+    return User(row.id, row.telegram_id, row.role == "owner", row.name)
 
 
 @cache
@@ -26,7 +32,7 @@ def _by(column: str) -> Select[Any]:
 
 def _find(connection: Connection, column: str, value: int | str) -> User | None:
     row = connection.execute(_by(column), {"value": value}).first()
-    return User(row.id, row.telegram_id) if row else None
+    return _user(row) if row else None
 
 
 def get(connection: Connection, user_id: int) -> User:
@@ -48,8 +54,18 @@ def with_telegram_id(connection: Connection, telegram_id: int) -> User | None:
     return _find(connection, "telegram_id", telegram_id)
 
 
-def create_owner(connection: Connection, zone: str, now: datetime) -> Scope:
-    row = users.insert().values(role="owner", last_change=0, created_at=now).returning(users.c.id)
+def every(connection: Connection) -> list[User]:
+    return [_user(row) for row in connection.execute(users.select().order_by(users.c.id))]
+
+
+def create(
+    connection: Connection, zone: str, now: datetime, *, is_owner: bool = False, name: str | None = None
+) -> Scope:
+    row = (
+        users.insert()
+        .values(role="owner" if is_owner else "member", name=name, last_change=0, created_at=now)
+        .returning(users.c.id)
+    )
     scope = Scope(connection, connection.execute(row).scalar_one(), now)
     changes.seed(scope, Preferences(zone=zone))
     return scope
@@ -57,3 +73,19 @@ def create_owner(connection: Connection, zone: str, now: datetime) -> Scope:
 
 def attach_telegram(connection: Connection, user_id: int, telegram_id: int) -> None:
     connection.execute(users.update().where(users.c.id == user_id).values(telegram_id=telegram_id))
+
+
+def remove(scope: Scope) -> None:
+    """With all that is theirs."""
+    index.clear(scope)
+    scope.connection.execute(users.delete().where(users.c.id == scope.user_id))
+
+
+def wipe(scope: Scope) -> None:
+    """Leaves only who they are, their settings, and the turn that is under way."""
+    index.clear(scope)
+    for table in tables.metadata.tables.values():
+        if table not in (users, tables.preferences, tables.model_calls):
+            spared = [table.c.id != scope.turn] if table is tables.inbox else []
+            scope.connection.execute(scope.delete(table, *spared))
+    scope.connection.execute(users.update().where(users.c.id == scope.user_id).values(created_at=scope.now))

@@ -53,6 +53,8 @@ class Vectors(Protocol):
 
     def forget(self, user_id: int) -> None: ...
 
+    def users(self) -> list[int]: ...
+
 
 def like(scope: Scope, ref: Ref, kinds: Collection[str]) -> list[Near]:
     """By the record's stored vector, so that no model is needed."""
@@ -161,6 +163,10 @@ class VectorFile:
         with self._file() as file:
             file.execute("DELETE FROM cursors WHERE user = ?", [user_id])
             _delete(file, file.execute("SELECT id FROM pieces WHERE user = ?", [user_id]).fetchall())
+
+    def users(self) -> list[int]:
+        with self._file() as file:
+            return [row[0] for row in file.execute("SELECT user FROM cursors")]
 
 
 def _of(file: Any, column: str, user_id: int, ref: Ref) -> list[tuple[Any]]:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from bot.cli import accounts, chat, connect, demo, doctor, export, importing, mcp, replay, serve
+from bot.cli import accounts, chat, connect, demo, doctor, export, importing, keeping, mcp, replay, serve
 from store.errors import Problem
 
 _app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -24,6 +24,9 @@ _app.command()(accounts.disconnect)
 _app.command()(accounts.sync)
 _app.command()(mcp.mcp)
 _app.command()(demo.demo)
+_app.command()(keeping.backup)
+_app.command()(keeping.restore)
+_app.command()(keeping.move_to_postgres)
 _app.command()(doctor.doctor)
 
 

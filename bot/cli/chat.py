@@ -14,7 +14,7 @@ def chat(text: Annotated[list[str] | None, typer.Argument(help="Left out, it sta
     for warning in chosen.models.warnings:
         typer.echo(f"Warning: {warning}", err=True)
     with wiring.opened(chosen) as brain:
-        terminal = Terminal(brain, served=wiring.is_served(chosen))
+        terminal = Terminal(brain, served=wiring.is_served(chosen, brain.database))
         if text:
             terminal.say(" ".join(text))
         else:

@@ -1,6 +1,5 @@
 """`secondbrain export`"""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -40,6 +39,6 @@ def export(
         elif form == "vcf":
             text = vcard.write(changes.every(scope, Person))
         else:
-            text = json.dumps(shapes.whole(scope), ensure_ascii=False, indent=2) + "\n"
+            text = shapes.exported(scope)
     (to.write_bytes if to else sys.stdout.buffer.write)(text.encode())
     sys.stdout.flush()

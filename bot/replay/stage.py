@@ -34,7 +34,7 @@ class Stage:
     """A new, paired user. Whatever was in `database` is replaced."""
 
     def __init__(self, database: Database, now: datetime, zone: ZoneInfo, settings: Settings | None = None) -> None:
-        _empty_store().copy_to(database)
+        database.replace_with(_empty_store())
         self.now = now
         self.turns: list[Turn] = []
         self.notices: list[shapes.Shape] = []

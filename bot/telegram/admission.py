@@ -3,9 +3,14 @@
 import logging
 from functools import lru_cache
 
+from sqlalchemy import Connection
+
 from bot.telegram.updates import Update
 from bot.wiring import Brain
-from store import tokens, users
+from routines import newcomer
+from store import notices, tokens, users
+from store.messages import Draft
+from store.scope import Scope
 
 _log = logging.getLogger(__name__)
 
@@ -19,27 +24,31 @@ def prepare(brain: Brain, owner_telegram_id: int | None) -> str | None:
         return None if users.get(scope.connection, scope.user_id).telegram_id else tokens.issue(scope, "pair")
 
 
-def admit(brain: Brain, update: Update) -> int | None:
-    """The user whose update it is. `/start` with the pairing code makes its sender one."""
-    sender, code = update.sender_id, update.start_code
+def admit(connection: Connection, brain: Brain, update: Update) -> int | None:
+    """The user whose update it is. `/start` with the pairing code or an invitation makes its sender one."""
+    sender, code, now = update.sender_id, update.start_code, brain.clock()
     if sender is None:
         return None
-    with brain.database.read() as connection:
-        if user := users.with_telegram_id(connection, sender):
-            return user.id
-        is_invited = code and tokens.holder(connection, "pair", code, brain.clock())
-        is_paired = users.get(connection, brain.owner_id).telegram_id is not None
-    if not code or not is_invited:
-        _note_stranger(sender, is_paired)
+    if user := users.with_telegram_id(connection, sender):
+        return user.id
+    user_id = tokens.redeem(connection, "pair", code, now) if code else None
+    if code and (host := tokens.redeem(connection, "invite", code, now)):
+        hosting = Scope(connection, host, now)
+        newcomer.furnish(joined := users.create(connection, hosting.preferences.zone, now, name=update.sender_name))
+        text = f"👋 {update.sender_name or 'Someone'} has used your invitation. /users lists everyone."
+        notices.post(
+            hosting, Draft((text,), outside=True), key=f"joined:{joined.user_id}", source="system", title="A new user"
+        )
+        user_id = joined.user_id
+    if user_id is None:
+        _note_stranger(sender, users.get(connection, brain.owner_id).telegram_id is not None)
         return None
-    with brain.database.write() as connection:
-        if user_id := tokens.redeem(connection, "pair", code, brain.clock()):
-            users.attach_telegram(connection, user_id, sender)
-    _log.info("Paired with Telegram id %d.", sender)
+    users.attach_telegram(connection, user_id, sender)
+    _log.info("Paired user %d with Telegram id %d.", user_id, sender)
     return user_id
 
 
 @lru_cache(maxsize=1024)
 def _note_stranger(sender: int, is_paired: bool) -> None:
     mend = "" if is_paired else " If that is you, open the pairing link; a restart prints a new one."
-    _log.info("Ignoring Telegram id %d, which is not the owner's.%s", sender, mend)
+    _log.info("Ignoring Telegram id %d, which is not a user's.%s", sender, mend)

@@ -13,6 +13,7 @@ from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPrevie
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
+from bot.settings import WEBHOOK_PATH
 from bot.telegram.rendering import Keyboard, Part
 from store.errors import Problem
 from store.records import File
@@ -64,8 +65,25 @@ class Client:
     async def username(self, seconds: float = _CALL_SECONDS) -> str:
         return (await self._call(self._bot.get_me(), seconds)).username or ""
 
-    async def has_webhook(self) -> bool:
-        return bool((await self._call(self._bot.get_webhook_info())).url)
+    async def webhook(self) -> str:
+        return (await self._call(self._bot.get_webhook_info())).url
+
+    async def webhook_trouble(self) -> str | None:
+        """Telegram's last error, while it has updates that it could not hand over."""
+        state = await self._call(self._bot.get_webhook_info())
+        return state.last_error_message if state.pending_update_count else None
+
+    async def set_webhook(self, url: str, secret: str) -> None:
+        """With one connection, updates come in order."""
+        await self._call(
+            self._bot.set_webhook(url, max_connections=1, allowed_updates=_UPDATE_KINDS, secret_token=secret)
+        )
+
+    async def drop_own_webhook(self) -> bool:
+        """One that we set while TELEGRAM_WEBHOOK was on. Another program's is left alone."""
+        with suppress(Failure):
+            return (await self.webhook()).endswith(WEBHOOK_PATH) and await self._call(self._bot.delete_webhook())
+        return False
 
     async def set_menu(self, commands: Mapping[str, str]) -> None:
         await self._call(self._bot.set_my_commands(list(commands.items())))
@@ -94,6 +112,9 @@ class Client:
         except Failure as failure:
             if failure.kind != "rejected":
                 raise
+
+    async def upload(self, chat_id: int, name: str, content: bytes) -> None:
+        await self._call(self._bot.send_document(chat_id, content, filename=name), _DOWNLOAD_SECONDS)
 
     async def download(self, file: File) -> bytes:
         found = await self._call(self._bot.get_file(file.id))

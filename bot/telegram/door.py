@@ -1,12 +1,15 @@
 """Puts the Telegram door together."""
 
 import asyncio
+import hashlib
+import logging
 from contextlib import AbstractAsyncContextManager, suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from bot.answering import Answerer
-from bot.chores import Chores
-from bot.settings import Settings
+from bot.chores import Chores, persist
+from bot.settings import WEBHOOK_PATH, Settings
 from bot.telegram import admission, presence, rendering
 from bot.telegram.client import Client, Failure
 from bot.telegram.receiving import Receiver
@@ -17,26 +20,32 @@ from bot.wiring import Brain
 from gateway.language.commands import MENU
 from gateway.presence import Presence
 from gateway.turns import Turn
-from store import users
+from store import conditions, users
 from store.errors import Problem, StoreProblem
 from store.inbox import Entry
 from store.messages import Button
 
+if TYPE_CHECKING:
+    from store.postgres import Fleet
+
 _FIRST_CONTACT_SECONDS = 3
 _INTRODUCE_AGAIN_SECONDS = 5
 
+_log = logging.getLogger(__name__)
+
 
 class Door:
-    def __init__(self, brain: Brain, settings: Settings, chores: Chores) -> None:
+    def __init__(self, brain: Brain, settings: Settings, chores: Chores, fleet: "Fleet | None") -> None:
         assert settings.bot_token
         self._brain, self._settings, self._chores = brain, settings, chores
         self._client = Client(settings.bot_token, settings.telegram_url)
         self._username: str | None = None
         self._pairing_code: str | None = None
         self._troubles = troubles = Troubles(brain)
-        self._sender = Sender(brain.delivery, self._client, troubles, chores)
+        self._fleet = fleet
+        self._sender = Sender(brain, self._client, troubles, chores, lambda: fleet.size if fleet else 1)
         self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered, self._presence)
-        self._receiver = Receiver(brain, self._client, troubles, chores, self._look_for_work)
+        self.receiver = Receiver(brain, self._client, troubles, chores, self.look_for_work)
 
     async def open(self) -> str:
         """Gives what to tell whoever started the server. A wrong token stops the start; an outage does not."""
@@ -52,8 +61,31 @@ class Door:
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as group:
-            for loop in (self._receiver.run, self._answerer.run, self._sender.run, self._introduce):
+            for loop in (self._listen, self._answerer.run, self._sender.run, self._introduce):
                 group.create_task(loop())
+
+    @property
+    def webhook_secret(self) -> str:
+        """The same in every server, with no setting of its own."""
+        return hashlib.sha256(f"webhook {self._settings.bot_token}".encode()).hexdigest()
+
+    async def _listen(self) -> None:
+        if not self._settings.uses_webhook:
+            await self.receiver.run(lambda: self._fleet is None or self._fleet.is_poller)
+        url, is_set = f"{self._settings.public_url}{WEBHOOK_PATH}", False
+        while True:
+            try:
+                if not is_set or await self._client.webhook() != url:
+                    await self._client.set_webhook(url, self.webhook_secret)
+                if trouble := await self._client.webhook_trouble():
+                    raise Failure("unreachable", trouble)
+                is_set = True
+                await self._troubles.end("token", "polling", "conflict")
+                await persist(self._brain.health.heard_from_telegram)
+            except Failure as failure:
+                is_set = False
+                await self._troubles.begin("token" if failure.kind == "token" else "polling", str(failure))
+            await asyncio.sleep(60 if is_set else _INTRODUCE_AGAIN_SECONDS)
 
     async def close(self) -> None:
         await self._client.close()
@@ -75,6 +107,7 @@ class Door:
                 if self._username is None:
                     self._username = await self._client.username()
                     print(self._welcome())
+                await persist(self._note_name, self._username)
                 await self._client.set_menu({name: command.description for name, command in MENU.items()})
             except Failure as failure:
                 if failure.kind == "rejected":
@@ -84,7 +117,11 @@ class Door:
             else:
                 return
 
-    def _look_for_work(self) -> None:
+    def _note_name(self, name: str) -> None:
+        with self._brain.writing(self._brain.owner_id) as scope:
+            conditions.note_bot_name(scope, name)
+
+    def look_for_work(self) -> None:
         self._answerer.bell.ring()
         self.send_soon()
 
@@ -97,6 +134,7 @@ class Door:
 
     def _answered(self, entry: Entry, turn: Turn) -> None:
         self.send_soon()
+        _log.info("Message %d, of user %d: %s, %s.", entry.id, entry.user_id, turn.topic, turn.effect)
         if turn.buttons_left is not None and entry.incoming.message_id:
             self._chores.start(self._set_buttons(entry.user_id, entry.incoming.message_id, turn.buttons_left))
 

@@ -16,9 +16,10 @@ from bot.telegram.rendering import Part
 from bot.telegram.troubles import WEBHOOK, Troubles
 from bot.telegram.updates import Update
 from bot.wiring import Brain
-from store import users
+from store import inbox, users
 from store.errors import StoreProblem
 from store.messages import Line
+from store.scope import Scope
 
 POLL_SECONDS = 10
 _FIRST_WAIT, _LONGEST_WAIT = 0.25, 5.0
@@ -42,9 +43,12 @@ class Receiver:
         self._marked: float | None = None
         self._told_store_problem = False
 
-    async def run(self) -> None:
+    async def run(self, is_our_turn: Callable[[], bool]) -> None:
         wait, is_sound = _FIRST_WAIT, False
         while True:
+            if not is_our_turn():
+                await asyncio.sleep(_FIRST_WAIT)
+                continue
             try:
                 # At the start and after a failure, a poll that returns at once shows the sooner that all is well.
                 await self._poll(POLL_SECONDS if is_sound else 0)
@@ -65,10 +69,9 @@ class Receiver:
         updates = await self._client.updates(self._offset, seconds)
         # An offset that has been confirmed is not kept: after an idle week, Telegram's numbers may start lower.
         self._offset = None
-        for raw in updates:
-            await self._take(raw)
-            self._offset = raw["update_id"] + 1
-            self._told_store_problem = False
+        if updates:
+            await self.take(updates)
+            self._offset = updates[-1]["update_id"] + 1
         self._conflicts = [at for at in self._conflicts if monotonic() - at < _CONFLICTS_FORGOTTEN_AFTER]
         # Our poll ends a rival's, so one that returns at once proves nothing about a conflict.
         over = ("token", "polling", "conflict") if seconds else ("token", "polling")
@@ -81,34 +84,44 @@ class Receiver:
         if not updates:
             await asyncio.sleep(max(0, _SHORTEST_IDLE_POLL - (monotonic() - began)))
 
-    async def _take(self, raw: dict[str, Any]) -> None:
-        try:
-            update = Update.model_validate(raw)
-        except ValidationError:
-            _log.error("Update %s is in a form that this version cannot read, and was skipped.", raw["update_id"])
-            return
-        if not await asyncio.to_thread(self._store, update):
-            return
-        if update.callback_query:
-            self._chores.start(self._client.stop_spinner(update.callback_query.id))
-        if update.blocks_us:
-            await self._troubles.begin("refused", "you have blocked the bot")
-        elif await self._troubles.end("refused"):
-            await asyncio.to_thread(self._brain.delivery.hurry)
+    async def take(self, batch: list[dict[str, Any]]) -> None:
+        """Once this returns they are stored. One transaction takes them all, so a flood is soon out of the way."""
+        updates = []
+        for raw in batch:
+            try:
+                updates.append(Update.model_validate(raw))
+            except ValidationError:
+                _log.error("An update is in a form that this version cannot read, and was skipped.")
+        taken = await asyncio.to_thread(self._store, updates) if updates else []
+        self._told_store_problem = False
         self._on_work()
+        for user_id, update in taken:
+            if update.callback_query:
+                self._chores.start(self._client.stop_spinner(update.callback_query.id))
+            is_owner = user_id == self._brain.owner_id
+            if is_owner and update.blocks_us:
+                await self._troubles.begin("refused", "you have blocked the bot")
+            elif (is_owner and await self._troubles.end("refused")) or update.blocks_us is False:
+                await asyncio.to_thread(self._brain.delivery.hurry)
+                self._on_work()
 
-    def _store(self, update: Update) -> bool:
-        """False for a stranger's."""
-        brain, bot_id = self._brain, self._client.bot_id
-        user_id = admission.admit(brain, update)
-        if user_id and (incoming := update.incoming(bot_id, brain.clock())):
-            brain.gateway.receive(user_id, "telegram", incoming, key=f"{bot_id}:{update.update_id}")
-        return user_id is not None
+    def _store(self, updates: list[Update]) -> list[tuple[int, Update]]:
+        """Gives those that are not a stranger's, each with its user."""
+        brain, bot_id, taken = self._brain, self._client.bot_id, []
+        with brain.database.write() as connection:
+            for update in updates:
+                user_id, now = admission.admit(connection, brain, update), brain.clock()
+                if user_id and (incoming := update.incoming(bot_id, now)):
+                    inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=f"{bot_id}:{update.update_id}")
+                taken += [(user_id, update)] if user_id else []
+        return taken
 
     async def _report(self, failure: Failure) -> None:
         if failure.kind == "token":
             await self._troubles.begin("token", tell=True)
         elif failure.kind == "conflict":
+            if "webhook" in str(failure) and await self._client.drop_own_webhook():
+                return
             self._conflicts.append(monotonic())
             is_lasting = len(self._conflicts) >= _CONFLICTS_BEFORE_TELLING
             text = WEBHOOK if "webhook" in str(failure) else None

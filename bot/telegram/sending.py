@@ -1,7 +1,10 @@
 """Empties the outbox into Telegram, at Telegram's pace."""
 
 import asyncio
+import gzip
+import logging
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
@@ -12,11 +15,16 @@ from bot.telegram.client import Client, Failure
 from bot.telegram.rendering import Part
 from bot.telegram.troubles import Troubles
 from bot.telegram.updates import message_name, message_number
-from routines.delivery import Delivery, NotSent, Sending
+from bot.wiring import Brain
+from routines.delivery import NotSent, Sending
 from store.errors import StoreProblem
 from store.records import File
 
 _LOOK_EVERY = 0.2
+_A_SECOND, _BURST = 30, 2
+_LARGEST_FILE = 50 * 10**6
+
+_log = logging.getLogger(__name__)
 
 
 class _Bucket:
@@ -31,21 +39,27 @@ class _Bucket:
         self._level, self._at = min(self._burst, self._level + (now - self._at) * self._per_second), now
         return self._level >= 1
 
-    def spend(self) -> None:
-        self._level -= 1
+    def spend(self, amount: int = 1) -> None:
+        self._level -= amount
 
 
 class Sender:
-    def __init__(self, delivery: Delivery, client: Client, troubles: Troubles, chores: Chores) -> None:
+    def __init__(
+        self, brain: Brain, client: Client, troubles: Troubles, chores: Chores, servers: Callable[[], int]
+    ) -> None:
         self.bell = Bell()
-        self._delivery, self._client, self._troubles, self._chores = delivery, client, troubles, chores
-        self._overall = _Bucket(per_second=25, burst=5)
+        self._delivery, self._client, self._troubles, self._chores = brain.delivery, client, troubles, chores
+        self._owner_id, self._servers = brain.owner_id, servers
+        self._overall = _Bucket(_A_SECOND - _BURST, _BURST)
         self._per_chat: dict[int, _Bucket] = defaultdict(lambda: _Bucket(per_second=1, burst=10))
+        self._replies: dict[int, _Bucket] = defaultdict(lambda: _Bucket(per_second=1, burst=15))
         self._held_until = 0.0
         self._under_way: set[int] = set()
+        self._is_paced = False
 
     async def run(self) -> None:
         while True:
+            self._is_paced = False
             if monotonic() >= self._held_until:
                 with suppress(StoreProblem):  # The scheduler and the receiver report it.
                     for sending in await asyncio.to_thread(self._delivery.claim, self._may_push):
@@ -53,20 +67,26 @@ class Sender:
                         if sending.parcel.id not in self._under_way:
                             self._under_way.add(sending.parcel.id)
                             self._chores.start(self._deliver(sending))
-            await self.bell.wait(_LOOK_EVERY)
+            await self.bell.wait(1 / _A_SECOND if self._is_paced else _LOOK_EVERY)
 
     def _may_push(self, address: int) -> bool:
-        buckets = (self._overall, self._per_chat[address])
-        if not all(bucket.has_room() for bucket in buckets):
+        """Servers that share a bot share its rate."""
+        self._is_paced = self._is_paced or not self._overall.has_room()
+        if self._is_paced or not self._per_chat[address].has_room():
             return False
-        for bucket in buckets:
-            bucket.spend()
+        for bucket in (self._overall, self._per_chat[address]):
+            bucket.spend(self._servers())
         return True
 
     async def _deliver(self, sending: Sending) -> None:
+        if sending.parcel.notice_id is None and self._replies[sending.address].has_room():
+            self._replies[sending.address].spend()
         try:
             await persist(self._delivery.sent, sending, await self._send(sending))
-            if await self._troubles.end("unreachable", "limited", "refused", "rejected"):
+            if sending.parcel.notice_id:
+                _log.info("Notice %d, of user %d: sent.", sending.parcel.notice_id, sending.parcel.user_id)
+            own = ("refused",) if sending.parcel.user_id == self._owner_id else ()
+            if await self._troubles.end("unreachable", "limited", "rejected", *own):
                 await persist(self._delivery.hurry)
         except Failure as failure:
             await self._failed(sending, failure)
@@ -76,6 +96,8 @@ class Sender:
 
     async def _send(self, sending: Sending) -> str:
         shared, bot_id = sending.message.shared, self._client.bot_id
+        if sending.message.with_export:
+            await self._client.upload(sending.address, *await persist(self._export, sending.parcel.user_id))
         *earlier, last = rendering.parts(sending.message)
         if shared and shared.message_id and shared.message_id.startswith(f"{bot_id}:"):
             last = replace(last, reply_to=message_number(shared.message_id))
@@ -88,9 +110,19 @@ class Sender:
             await persist(self._delivery.progressed, sending, done)
         return message_name(bot_id, await self._client.send(sending.address, last))
 
+    def _export(self, user_id: int) -> tuple[str, bytes]:
+        content = self._delivery.export(user_id)
+        return (
+            ("second-brain.json", content)
+            if len(content) < _LARGEST_FILE
+            else ("second-brain.json.gz", gzip.compress(content))
+        )
+
     async def _failed(self, sending: Sending, failure: Failure) -> None:
-        if failure.retry_after:
+        """A 429 does not say whose limit it is. For a flooded chat, it is taken to be that chat's alone."""
+        if failure.retry_after and self._replies[sending.address].has_room():
             self._held_until = max(self._held_until, monotonic() + failure.retry_after.total_seconds())
         why = "unreachable" if failure.kind == "token" or failure.kind == "conflict" else failure.kind
-        await self._troubles.begin("token" if failure.kind == "token" else why, str(failure))
+        if why != "refused" or sending.parcel.user_id == self._owner_id:
+            await self._troubles.begin("token" if failure.kind == "token" else why, str(failure))
         await persist(self._delivery.failed, sending, NotSent(why, str(failure), failure.retry_after))

@@ -15,6 +15,7 @@ _JUST_NOW = timedelta(seconds=2)
 
 class _User(Value):
     id: int
+    first_name: str = ""
 
 
 class _Chat(Value):
@@ -116,6 +117,10 @@ class Update(Value):
             return None
         place = event.message if isinstance(event, _Press) else event
         return event.sender.id if place is None or place.chat.type == "private" else None
+
+    @property
+    def sender_name(self) -> str | None:
+        return tidy(self.message.sender.first_name)[:64] if self.message and self.message.sender else None
 
     @property
     def start_code(self) -> str | None:

@@ -12,7 +12,7 @@ from store.messages import MAX_MESSAGE, Incoming, tidy
 
 PREFIX = "/api/second-brain"
 
-RowId = Annotated[int, Field(ge=1, lt=2**63)]
+RowId = Annotated[int, Field(ge=1, lt=2**31)]
 
 
 class _Said(BaseModel):
@@ -65,7 +65,7 @@ def router(brain: Brain) -> APIRouter:
     def list_notices(
         request: Request,
         limit: Annotated[int, Query(ge=1, le=200)] = 50,
-        cursor: Annotated[int | None, Query(ge=1, lt=2**63)] = None,
+        cursor: Annotated[int | None, Query(ge=1, lt=2**31)] = None,
     ) -> dict[str, Any]:
         with brain.reading(request.state.user_id) as scope:
             found = notices.newest(scope, limit + 1, before=cursor)

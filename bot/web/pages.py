@@ -19,7 +19,7 @@ _ON_BUTTONS = {
     *(f"{kind}.remove" for kind in ("tasks", "reminders", "events", "notes", "people", "links", "briefs", "routines")),
     *("tasks.upsert", "notes.upsert", "people.upsert", "routines.change", "reminders.complete", "briefs.write"),
     *("briefs.regenerate", "routines.run", "observer.switch", "accounts.sync", "accounts.set_default"),
-    *("accounts.disconnect", "captures.remove"),
+    *("accounts.disconnect", "captures.remove", "members.erase"),
 }
 
 

@@ -124,6 +124,11 @@ def router(pages: Pages) -> APIRouter:
             sessions = tokens.count(scope, "session")
         return pages.show(request, "system.html", "system", state=pages.look(user_id, "system.get"), sessions=sessions)
 
+    @routes.get("/export")
+    def export(user_id: User) -> Response:
+        headers = {"Content-Disposition": 'attachment; filename="second-brain.json"'}
+        return Response(pages.brain.delivery.export(user_id), media_type="application/json", headers=headers)
+
     @routes.get("/search")
     def search(request: Request, user_id: User, q: str = "", cursor: Cursor = 0) -> Response:
         found = listed(user_id, "search", cursor, q=q) if q.strip() else None

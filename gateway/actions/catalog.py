@@ -21,6 +21,7 @@ from gateway.actions import (
     links,
     lists,
     mails,
+    members,
     notes,
     notices,
     observer,
@@ -41,7 +42,7 @@ from gateway.actions.declaring import Action
 _SUBJECTS = (
     *(reminders, occurrences, tasks, lists, events, agenda, notes, people, links, settings),
     *(routines, briefs, notices, observer, usage, approvals, mails, sending),
-    *(captures, entities, journal, lessons, predictions),
+    *(captures, entities, journal, lessons, predictions, members),
     *(items, rewording, endings, bulk, search, history, accounts, general),
 )
 

@@ -79,6 +79,7 @@ def help_(_call: Call, _: Nothing) -> Reply:
         "• I'm in Mumbai",
         "",
         " ".join(f"/{name}" for name in MENU if name != "help"),
+        "/accounts /export /erase, and for the owner /invite /users",
     )
 
 

@@ -11,7 +11,7 @@ from gateway.language import words
 from routines.agenda import Entry
 from routines.lines import describe
 from store import changes, notes
-from store.records import Note, Shared
+from store.records import Event, Note, Reminder, Shared, Task
 from store.records.base import joined, opening
 from store.wording import headline
 
@@ -27,6 +27,8 @@ def create(call: Call, given: Create) -> Reply:
     """Keep some words, or a forwarded message, as a note."""
     text = None if (given.text or "").lower() in words.PRONOUNS else given.text
     shared = given.shared or (call.shared if text is None or (call.shared and not call.shared.text) else None)
+    if text is None and shared is None and given.text and isinstance(call.spoken_of(), Task | Reminder | Event):
+        return call.actions["lessons.convert"](call, to=Note.KIND)
     if text is None and shared is None:
         return create.ask(given.but(text=None), "text", "What should the note say?")
     content = text or (shared.text or shared.name if shared else "")

@@ -56,6 +56,7 @@ _NOT_TOOLS = (
     "mail.",
     "workspace.",
     "approvals.",
+    "members.",
     "captures.create",
     "entities.forget",
     "lessons.convert",

@@ -29,6 +29,10 @@ _UNLISTED = {
     "overview": Intent("agenda.overview"),
     "accounts": Intent("accounts.list"),
     "sync": Intent("accounts.sync"),
+    "invite": Intent("members.invite"),
+    "users": Intent("members.list"),
+    "export": Intent("members.export"),
+    "erase": Intent("members.erase"),
     "briefs": Intent("briefs.list"),
     "start": Intent("general.greet", route="general"),
     "cancel": Intent("general.never_mind", route="general"),
@@ -44,6 +48,8 @@ def read(raw: str) -> Intent | str:
     name = match[1].lower()
     if name in ("search", "find"):
         return Intent("search.find", {"text": match[2].strip()} if match[2] else {})
+    if name == "remove" and re.fullmatch(r"[0-9]{1,9}", match[2] or ""):
+        return Intent("members.remove", {"id": int(match[2])})
     if name in MENU:
         return MENU[name].intent
     return _UNLISTED.get(name) or f"{name} {match[2] or ''}".strip()

@@ -95,6 +95,21 @@ def upgrade() -> None:
     op.add_column("inbox", sa.Column("origin", sa.Integer(), nullable=True))
     op.create_index(op.f("ix_inbox_origin"), "inbox", ["origin"], unique=False)
     op.add_column("buttons", sa.Column("turn", sa.Integer(), nullable=True))
+    (_postgres_index if op.get_bind().dialect.name == "postgresql" else _sqlite_index)()
+
+
+def _postgres_index() -> None:
+    """English stems, with no stop words. It starts empty, as every such database does."""
+    op.execute("CREATE TEXT SEARCH DICTIONARY stems (TEMPLATE = snowball, LANGUAGE = english)")
+    op.execute("CREATE TEXT SEARCH CONFIGURATION stems (COPY = simple)")
+    op.execute("ALTER TEXT SEARCH CONFIGURATION stems ALTER MAPPING FOR asciiword WITH stems")
+    op.execute(
+        "CREATE TABLE search_index (rowid bigint PRIMARY KEY, user_id integer, label text, body text, words tsvector)"
+    )
+    op.execute("CREATE INDEX search_index_words ON search_index USING gin (words)")
+
+
+def _sqlite_index() -> None:
     op.execute(
         "CREATE VIRTUAL TABLE search_index USING fts5("
         "label, body, user_id UNINDEXED, tokenize = 'porter unicode61 remove_diacritics 2')"

@@ -63,5 +63,6 @@ users = Table(
     Column("telegram_id", BigInteger, unique=True),
     required("last_change", Integer),
     required("created_at", Instant),
+    Column("name", Text),
     sqlite_autoincrement=True,
 )

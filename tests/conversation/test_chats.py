@@ -12,7 +12,7 @@ import pytest
 
 from bot.replay import script, stage
 from routines.catalog import KINDS
-from store.engine import Database
+from tests.support.postgres import scratch
 
 LINES = Path(__file__).with_name("chats.jsonl").read_text(encoding="utf-8").strip().split("\n")
 
@@ -46,7 +46,7 @@ def is_added(record):
 @pytest.mark.parametrize("line", LINES, ids=lambda line: json.loads(line)["id"])
 def test_chat(line):
     row, (conversation,) = json.loads(line), script.read(line, now=None)
-    result = stage.play(conversation, Database(None))
+    result = stage.play(conversation, scratch())
     for kind in ("reminders", "tasks", "events", "notes", "people", "links", "routines"):
         wanted, kept = row["store"].get(kind, []), result["records"][kind]
         assert len(list(filter(is_added, kept))) == len(list(filter(is_added, wanted))), kept

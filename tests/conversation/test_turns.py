@@ -132,7 +132,8 @@ def test_a_turn_that_raises_saves_nothing_is_kept_and_blocks_nothing(user, monke
 def test_a_users_messages_are_taken_in_order_and_only_by_their_own_channel(user):
     gate = user.brain.gateway
     for key in ("1", "2", "1"):
-        gate.receive(user.brain.owner_id, "telegram", Incoming(text=f"todo: errand {key}", sent_at=user.now), key)
+        with user.brain.writing(user.brain.owner_id) as scope:
+            inbox.add(scope, "telegram", Incoming(text=f"todo: errand {key}", sent_at=user.now), key=key)
     assert gate.claim("terminal") is None
     first = gate.claim("telegram")
     assert gate.claim("telegram") is None

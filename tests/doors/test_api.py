@@ -149,7 +149,7 @@ def test_one_user_reaches_nothing_of_anothers_by_any_route(user, stranger):
     user.run_until(user.now)
     before, token = user.records(), user.shown[-1].buttons[0].token
     with user.brain.database.write() as connection:
-        stranger.cookies["second_brain"] = tokens.issue(users.create_owner(connection, "UTC", user.now), "session")
+        stranger.cookies["second_brain"] = tokens.issue(users.create(connection, "UTC", user.now), "session")
     its = {"id": 1, "event_id": 1, "routine_id": 1, "token": token, "ids": [1], "text": "delete the tax forms"}
     document, answers = stranger.get("/openapi.json").json(), []
     for path, methods in document["paths"].items():

@@ -39,7 +39,7 @@ def test_a_line_that_is_no_setting_is_named_and_not_quoted():
         ("TELEGRAM_API_URL", "127.0.0.1:8081"),
         ("SECONDBRAIN_PUBLIC_URL", "https://example.com:port"),
         ("SECONDBRAIN_TZ", "../../etc/passwd"),
-        ("DATABASE_URL", "postgres://example.com/brain"),
+        ("DATABASE_URL", "mysql://example.com/brain"),
     ],
 )
 def test_a_bad_value_names_its_setting(name, value):

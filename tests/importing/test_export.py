@@ -38,6 +38,8 @@ def without_ids(exported):
 
 
 def test_an_export_comes_back_whole_and_its_reminders_fire(owner):
+    owner.ask("when I say EOD I mean 6pm", "I'm 70% sure we ship by June 1", "HL is short for Harbor launch")
+    owner.brain.direct.run(1, "captures.create", {"text": "The launch slips by two weeks"})
     exported, heir = export(owner), User(THURSDAY_NOON, "America/New_York")
     heir.now = owner.now
     assert all(exported.values())

@@ -8,6 +8,7 @@ from pypdf.generic import ContentStream, DictionaryObject, NameObject
 from connectors import pages
 from connectors.services import Trouble
 from gateway.presence import Presence
+from store import inbox
 from store.messages import Incoming
 from store.records import File
 from tests.support.user import User
@@ -54,7 +55,8 @@ def test_a_file_sent_in_chat_is_a_capture(user, name, raw, said):
             return raw
 
     gateway, file = user.brain.gateway, File(kind="document", id="f", name=name)
-    gateway.receive(1, "telegram", Incoming(kind="attachment", file=file, sent_at=user.now), "k")
+    with user.brain.writing(1) as scope:
+        inbox.add(scope, "telegram", Incoming(kind="attachment", file=file, sent_at=user.now))
     assert said in gateway.take(gateway.claim("telegram"), Holding()).message.text
     assert (TEXT in user.ask("search slips")) == ("words" in said)
 

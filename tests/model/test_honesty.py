@@ -118,7 +118,7 @@ def test_an_approval_expires(helped, model):
 def test_an_approval_is_no_use_to_another_user(helped, model):
     user = proposed(helped, model)
     with user.brain.database.write() as connection:
-        other = users.create_owner(connection, "UTC", user.now).user_id
+        other = users.create(connection, "UTC", user.now).user_id
     press = Incoming(kind="press", text=user.shown[-1].buttons[0].token, sent_at=user.now)
     assert "expired" in user.brain.gateway.converse(other, "web", press).message.text
     assert user.tap("Approve").startswith("📅 Gala")

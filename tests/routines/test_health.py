@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 
 from bot import watchdog
+from bot.settings import Settings
 from routines.alarm import Alarm
 from routines.detectors import DETECTORS
 from routines.detectors.detecting import Detector
@@ -18,7 +19,7 @@ from store.messages import Incoming
 
 def watch(user, tmp_path, *, has_stopped=False):
     alarm = SimpleNamespace(has_stopped=has_stopped, problem="The scheduler has stopped.", revive=lambda now: None)
-    return watchdog.Watchdog(user.brain, alarm, tmp_path, has_telegram=True)
+    return watchdog.Watchdog(user.brain, alarm, Settings(tmp_path), has_telegram=True)
 
 
 def minutes_pass(user, dog, minutes, *, polling=True, running=True):
@@ -97,7 +98,7 @@ def test_each_invariant_is_told_once_and_shows_in_status(user, tmp_path, monkeyp
 def test_the_watch_ends_when_the_scheduler_stays_dead(user, tmp_path, monkeypatch):
     monkeypatch.setattr("routines.alarm._STALLED_SECONDS", -1)
     dog = watchdog.Watchdog(
-        user.brain, Alarm(user.brain.scheduler, lambda: user.now, lambda: None), tmp_path, has_telegram=False
+        user.brain, Alarm(user.brain.scheduler, lambda: user.now, lambda: None), Settings(tmp_path), has_telegram=False
     )
     asyncio.run(asyncio.wait_for(dog.run(beat_seconds=0), 30))
     assert told(user) == ["⚠️ The scheduler has stopped. Restart Second Brain."]

@@ -14,6 +14,7 @@ from store.errors import StoreProblem
 from store.messages import Incoming
 from store.records import Task
 from store.scope import Scope
+from tests.support.postgres import scratch
 from tests.support.user import User
 
 
@@ -23,7 +24,7 @@ def set_pragma(user, pragma):
 
 
 def test_the_migrations_make_exactly_the_tables_and_every_row_has_an_owner():
-    database = Database(None)
+    database = scratch()
     schema.migrate(database)
     with database.read() as connection:
         assert (
@@ -47,7 +48,8 @@ def test_a_migration_that_fails_leaves_nothing_half_made(tmp_path, monkeypatch):
         assert database.execute("SELECT name FROM sqlite_master").fetchall() == []
 
 
-def test_on_a_full_disk_nothing_is_called_saved_and_nothing_earlier_is_lost(user):
+def test_on_a_full_disk_nothing_is_called_saved_and_nothing_earlier_is_lost():
+    user = User(database=Database(None))
     user.say("todo: before")
     set_pragma(user, "max_page_count = 1")
     with pytest.raises(StoreProblem, match=r"is full\. Free some space"):
@@ -57,7 +59,8 @@ def test_on_a_full_disk_nothing_is_called_saved_and_nothing_earlier_is_lost(user
     assert [message.text for message in user.shown] == ["☐ Before", "☐ After"]
 
 
-def test_a_read_only_database_says_so(user):
+def test_a_read_only_database_says_so():
+    user = User(database=Database(None))
     set_pragma(user, "query_only = ON")
     with pytest.raises(StoreProblem, match=r"read-only\. Make it writable"):
         user.say("todo: anything")
@@ -75,7 +78,7 @@ def test_one_user_cannot_reach_anothers_record():
     user.say("todo: mine")
     with user.brain.database.write() as connection:
         (mine,) = changes.every(Scope(connection, user.brain.owner_id, user.now), Task)
-        other = users.create_owner(connection, "UTC", user.now)
+        other = users.create(connection, "UTC", user.now)
         assert changes.get(other, Task, mine.id) is None
         changes.delete(other, mine)
     assert user.kept("tasks") == ["mine"]

@@ -1,19 +1,16 @@
 """A Bot API server on loopback that keeps Telegram's rules, with the people who write to the bot."""
 
-import json
 import re
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from itertools import count
-from urllib.parse import parse_qsl, unquote
 
 from tests.support.telegram_rules import ApiError, bad_request, checked_buttons, checked_text
+from tests.support.telegram_wire import TOKEN, Handler
 
-TOKEN = "7000000001:AAE-not_a_real_token"
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Second Brain", "username": "brain_test_bot"}
 OWNER, STRANGER = 2**51 + 7, 4242
 HANG = "hang"
@@ -22,7 +19,6 @@ CONFLICT = ApiError(409, "Conflict: terminated by other getUpdates request; make
 PROXY_PAGE = ApiError(504, "Gateway Timeout")
 UNAUTHORIZED = ApiError(401, "Unauthorized")
 
-_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "photo", "action", "file_id"}
 _PATIENCE = 30
 
 
@@ -56,7 +52,7 @@ class Call:
 class FakeTelegram:
     def __init__(self):
         self.sent, self.calls, self.queue, self.menu = [], [], [], []
-        self.drafts, self.files = [], {}
+        self.drafts, self.files, self.uploads = [], {}, []
         self.faults = defaultdict(list)
         """Per method, the errors that its next calls get."""
         self.always = {}
@@ -66,7 +62,8 @@ class FakeTelegram:
         self._chats, self._messages, self._queries = set(), {}, set()
         self._numbers, self._poll, self._taken, self._closed = count(1), 0, 0, False
         self._changed = threading.Condition()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server.socket.listen(128)
         self._server.fake = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
@@ -85,6 +82,9 @@ class FakeTelegram:
         self._chats.add(message["chat"]["id"])
         self.push(message=message)
         return message
+
+    def open_chat(self, sender):
+        self._chats.add(sender)
 
     def send_file(self, kind, content, **fields):
         name = f"{kind}{len(self.files)}"
@@ -181,6 +181,21 @@ class FakeTelegram:
 
     def _getWebhookInfo(self):
         return {"url": self.webhook, "has_custom_certificate": False, "pending_update_count": len(self.queue)}
+
+    def _setWebhook(self, url, secret_token, max_connections, allowed_updates):
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,256}", secret_token):
+            raise bad_request("secret token contains unallowed characters")
+        self.webhook, self.webhook_secret = url, secret_token
+        return True
+
+    def _deleteWebhook(self, drop_pending_updates=False):
+        self.webhook = ""
+        return True
+
+    def _sendDocument(self, chat_id, document):
+        self._check_chat(int(chat_id))
+        self.uploads.append(document)
+        return self._message(_private(int(chat_id)), BOT, None)
 
     def _setMyCommands(self, commands):
         if not all(re.fullmatch(r"[a-z0-9_]{1,32}", one["command"]) and one["description"] for one in commands):
@@ -286,38 +301,3 @@ def _person(user_id):
 
 def _private(user_id):
     return {"id": user_id, "type": "private", "first_name": "Sam"}
-
-
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
-        if "json" in self.headers.get("Content-Type", ""):
-            parameters = json.loads(body)
-        else:
-            parameters = {name: text if name in _TEXT_FIELDS else json.loads(text) for name, text in parse_qsl(body)}
-        token, _, method = self.path.removeprefix("/bot").partition("/")
-        status, answer = self.server.fake.handle(token, method, parameters)
-        # A proxy in front of the API answers with a page of its own, which quotes the address.
-        payload = (f"<html>No answer for {self.path}</html>" if status == 504 else json.dumps(answer)).encode()
-        self.send_response(status)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(payload)))
-        self.end_headers()
-        self.wfile.write(payload)
-
-    def do_GET(self):
-        content = self.server.fake.files.get(unquote(self.path).removeprefix(f"/file/bot{TOKEN}/files/"))
-        self.send_response(200 if content else 404)
-        self.send_header("Content-Length", str(len(content or b"")))
-        self.end_headers()
-        self.wfile.write(content or b"")
-
-    def handle(self):
-        with suppress(ConnectionError):  # The bot gave up waiting, or was killed.
-            super().handle()
-
-    def log_message(self, *_):
-        pass

@@ -43,13 +43,12 @@ class Installation:
             "TELEGRAM_API_URL": "http://127.0.0.1:9",
             **settings,
         }
-        self.process = None
+        self.process, self.command = None, [Path(sys.executable).with_name("secondbrain")]
         self._log = folder / "server.log"
 
     def _launch(self, arguments, settings):
         environment = {name: value for name, value in {**self.settings, **settings}.items() if value is not None}
-        command = Path(sys.executable).with_name("secondbrain")
-        return {"args": [command, *arguments], "cwd": self.folder, "env": environment}
+        return {"args": [*self.command, *arguments], "cwd": self.folder, "env": environment}
 
     def run(self, *arguments, stdin=b"", **settings):
         done = subprocess.run(**self._launch(arguments, settings), input=stdin, capture_output=True, timeout=60)
@@ -66,10 +65,13 @@ class Installation:
     def export(self):
         return json.loads(self.run("export").stdout)
 
-    def start(self, *arguments, **settings):
+    def launch(self, *arguments, **settings):
         with self._log.open("wb") as log:
             launch = self._launch(arguments, settings)
             self.process = subprocess.Popen(**launch, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+
+    def start(self, *arguments, **settings):
+        self.launch(*arguments, **settings)
         eventually(lambda: "Telegram:" in self.output or self.process.poll() is not None)
         assert self.process.poll() is None, self.output
         return self

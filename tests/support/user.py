@@ -7,8 +7,8 @@ from zoneinfo import ZoneInfo
 from bot.replay.stage import Stage
 from bot.settings import Settings
 from connectors.models.metered import Choices
-from store.engine import Database
 from store.schedules import instant
+from tests.support.postgres import scratch
 
 WEDNESDAY_NOON = "2027-03-10T12:00"
 
@@ -17,7 +17,7 @@ class User(Stage):
     def __init__(self, now=WEDNESDAY_NOON, zone="Europe/London", database=None, models=None, home=Path(), **settings):
         self.zone = ZoneInfo(zone)
         super().__init__(
-            database or Database(None),
+            database or scratch(),
             self.moment(now),
             self.zone,
             Settings(home, models=models or Choices(), **settings),

@@ -133,6 +133,7 @@ SLOTS = {
     "old_kind": Slot(partial(memory.kind, name=None), 2),
     "entity": Slot(partial(memory.subject, name="name"), 5),
     "alias": Slot(partial(memory.subject, name="alias"), 4),
+    "owner": Slot(memory.owner, 3),
     "bare_name": Slot(memory.bare_name, 3),
     "phrase": Slot(partial(memory.phrase, name="said"), 6),
     "meaning": Slot(partial(memory.phrase, name="means"), 16),

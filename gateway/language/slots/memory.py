@@ -66,6 +66,12 @@ def bare_name(text: Text, span: Span, found: Found) -> bool:
     return is_bare and subject(text, span, found, name="name")
 
 
+def owner(text: Text, span: Span, found: Found) -> bool:
+    """Dana's"""
+    found["name"], count = re.subn(r"['’]s$", "", text.cut(span))
+    return bool(count)
+
+
 def phrase(text: Text, span: Span, found: Found, *, name: str) -> bool:
     found[name] = text.cut(span).strip(f"{_QUOTES}=")
     if name == "said" and found[name].lower().removesuffix("s") in Hours.model_fields:
@@ -82,7 +88,7 @@ def jargon(text: Text, span: Span, found: Found) -> bool:
 def equation(text: Text, span: Span, found: Found) -> bool:
     """first thing = 8am. Only a time, since "wifi = hunter2" is something to note."""
     said, _, means = (part.strip(_QUOTES) for part in text.as_typed(span).partition("="))
-    found.update(said=said, means=means)
+    found.update(said=re.sub(r"(?i)^(?:from now on|in future),? ", "", said), means=means)
     meant = Text(f"at {means}", text.local)
     return 0 < len(said.split()) < 5 and any(meant.times.exactly(start, len(meant.tokens)) for start in (0, 1) if means)
 

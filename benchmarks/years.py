@@ -1,0 +1,45 @@
+"""Replies and the horizon scan with ten years of records, beside the same with few."""
+
+import time
+from datetime import timedelta
+from statistics import median
+
+from benchmarks.filling import fill
+from benchmarks.running import READS, WRITES, installed, median_reply
+from bot import settings, wiring
+from bot.wiring import Brain
+from store import jobs
+
+_FINDING = ("lunch with Sam {} on 5 june at 1pm", "search locker", "mark parcel {} as done", "show my tasks")
+
+
+def _scan(brain: Brain) -> float:
+    with brain.writing(brain.owner_id) as scope:
+        jobs.arm(scope, jobs.SCAN, 0, scope.now)
+    began = time.perf_counter()
+    list(brain.scheduler.run_due([jobs.SCAN]))
+    return (time.perf_counter() - began) * 1000
+
+
+def _measure(count: int) -> list[float]:
+    with installed() as (bot, telegram):
+        chosen, noon = settings.from_values(bot.settings), wiring.system_clock().replace(hour=12)
+        with wiring.opened(chosen, clock=lambda: noon - timedelta(days=1)) as brain:
+            fill(brain, count)
+        with wiring.opened(chosen, clock=lambda: noon) as brain:
+            brain.direct.run(brain.owner_id, "events.upsert", {"title": "Budget meeting", "start": "in 3 hours"})
+            scan = median(_scan(brain) for _ in range(15))
+        bot.start()
+        time.sleep(3)
+        return [*(median_reply(telegram, texts, 12) for texts in (READS, WRITES, *([one] for one in _FINDING))), scan]
+
+
+def main() -> None:
+    print(f"{'In ms':8} reads; writes; an event; a search; ticking off; the task list; a scan")
+    few, many = _measure(1000), _measure(100_000)
+    for name, figures in (
+        ("1,000", few),
+        ("100,000", many),
+        ("ratio", [one / other for one, other in zip(many, few, strict=True)]),
+    ):
+        print(f"{name:8}", *(f"{figure:7.1f}" for figure in figures))
