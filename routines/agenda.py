@@ -88,7 +88,7 @@ def days(scope: Scope, first: date, last: date) -> dict[date, list[Entry]]:
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
     waiting = reminders.waiting(scope, before=local.day_end(last))
     planned = events.between(scope, day_start(first, local.zone), local.day_end(last))
-    celebrating = people.with_birthdays(scope)
+    celebrating = people.with_birthdays(scope, first, last)
     found = {}
     for day in (first + timedelta(days=offset) for offset in range((last - first).days + 1)):
         dawn = day_start(day, local.zone)

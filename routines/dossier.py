@@ -24,29 +24,8 @@ _SORTS: dict[str, EntityKind] = {
     "works on": "project",
     "leads": "project",
 }
-_ALSO_WORDS = frozenset(
-    [
-        "will",
-        "may",
-        "mark",
-        "bill",
-        "rose",
-        "grace",
-        "hope",
-        "joy",
-        "pat",
-        "rob",
-        "sue",
-        "art",
-        "june",
-        "april",
-        "ray",
-        "jack",
-        "frank",
-        "dawn",
-        "drew",
-    ]
-)
+_NAMES_AND_WORDS = "will may mark bill rose grace hope joy pat rob sue art june april ray jack frank dawn drew"
+_ALSO_WORDS = frozenset(_NAMES_AND_WORDS.split())
 _MOST_READ = 100
 
 
@@ -101,7 +80,7 @@ class Dossier:
     def names(self) -> list[str]:
         """A first name counts if no other contact has it."""
         first = self.name.split()[0]
-        is_theirs = self.person and people.named_in(first, candidates(self._scope, first)) == [self.person]
+        is_theirs = self.person and people.Roster(self._scope).named_in(first) == [self.person]
         ways = [way.value for way in (*self.person.emails, *self.person.phones)] if self.person else []
         return list(
             dict.fromkeys(

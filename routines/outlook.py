@@ -6,7 +6,8 @@ from functools import cached_property
 from routines import gate
 from routines.related import Subject
 from store import changes, events, jobs
-from store.records import Occurrence, Person, Record, Routine
+from store.people import Roster
+from store.records import Occurrence, Record, Routine
 from store.schedules import TICK
 from store.scope import Scope
 
@@ -48,8 +49,8 @@ class Outlook:
         return events.between(self.scope, self.since, self.now + _AHEAD)
 
     @cached_property
-    def people(self) -> list[Person]:
-        return changes.every(self.scope, Person)
+    def people(self) -> Roster:
+        return Roster(self.scope)
 
     def subject(self, topic: str) -> Subject:
         if topic not in self._subjects:

@@ -7,7 +7,8 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from typing import TypeVar
 
-from store import changes, index, likeness, people, ranking, vectors
+from store import changes, index, likeness, ranking, vectors
+from store.people import Roster
 from store.records import Capture, Event, Link, Mail, Note, Occurrence, Person, Record, Ref, Reminder, Task
 from store.scope import Scope
 
@@ -30,10 +31,10 @@ _FAMILY = "mum mom mother dad father sister brother wife husband partner girlfri
 _LONGEST_LOOK_BACK = timedelta(days=370)
 
 
-def _names(person: Person, everyone: Sequence[Person]) -> list[list[str]]:
+def _names(person: Person, everyone: Roster) -> list[list[str]]:
     """In full, and by the first name if that is theirs alone."""
     full = person.name.split()
-    return [full, *([full[:1]] if full[1:] and people.named_in(full[0], everyone) == [person] else [])]
+    return [full, *([full[:1]] if full[1:] and everyone.named_in(full[0]) == [person] else [])]
 
 
 def _search(scope: Scope, queries: Iterable[Sequence[str]], kinds: Collection[str]) -> list[Ref]:
@@ -48,13 +49,11 @@ def _records(scope: Scope, refs: Iterable[Ref], kind: type[R]) -> list[R]:
 class Subject:
     """A routine's scope. A record has to do with it if it has all its words, or names the contact that it is."""
 
-    def __init__(self, scope: Scope, topic: str, everyone: Sequence[Person]) -> None:
+    def __init__(self, scope: Scope, topic: str, everyone: Roster) -> None:
         self._scope = scope
         words = [word for word in topic.split() if word.lower() not in likeness.SMALL_WORDS] or topic.split()
         said = set(likeness.telling(topic))
-        self._people = [
-            person for person in people.named_in(topic, everyone) if said <= set(likeness.plain_words(person.name))
-        ]
+        self._people = [person for person in everyone.named_in(topic) if said <= set(likeness.plain_words(person.name))]
         self._queries = [words, *(name for person in self._people for name in _names(person, everyone))]
 
     def covers(self, record: Record) -> bool:
@@ -69,7 +68,7 @@ class Subject:
 class Meeting:
     """One occurrence of an event, and what the user has that bears on it."""
 
-    def __init__(self, scope: Scope, one: Occurrence, everyone: Sequence[Person]) -> None:
+    def __init__(self, scope: Scope, one: Occurrence, everyone: Roster) -> None:
         self._scope, self._everyone, self.one = scope, everyone, one
 
     @cached_property
@@ -77,15 +76,9 @@ class Meeting:
         return self._people_at(self.one.event, self.one.title)
 
     def _people_at(self, event: Event, title: str) -> list[Person]:
-        guests = {guest.casefold() for guest in event.attendees}
-        named = people.named_in(title, self._everyone)
-        return [
-            person
-            for person in self._everyone
-            if person.id in event.people
-            or person in named
-            or any(way.value.casefold() in guests for way in person.emails)
-        ]
+        known = self._everyone
+        found = (*known.numbered(event.people), *known.named_in(title), *known.at(event.attendees))
+        return sorted({person.id: person for person in found}.values(), key=lambda person: person.id)
 
     @property
     def addresses(self) -> list[str]:
@@ -145,10 +138,10 @@ class Meeting:
         return max((one for one in met if one and one.start < self.one.start), key=lambda one: one.start, default=None)
 
 
-def last_meeting(scope: Scope, person: Person, everyone: Sequence[Person]) -> Occurrence | None:
+def last_meeting(scope: Scope, person: Person, everyone: Roster) -> Occurrence | None:
     """Within the past year."""
     first_name, held = person.name.split()[:1], list[Occurrence]()
     for event in _records(scope, _search(scope, [first_name], [Event.KIND]), Event):
-        if not event.all_day and (person.id in event.people or person in people.named_in(event.title, everyone)):
+        if not event.all_day and (person.id in event.people or person in everyone.named_in(event.title)):
             held += takewhile(lambda one: one.end <= scope.now, event.ending_after(scope.now - _LONGEST_LOOK_BACK))
     return max(held, key=lambda one: one.start, default=None)

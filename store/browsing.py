@@ -4,7 +4,7 @@ import json
 from datetime import date
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, Text, case, cast, func
+from sqlalchemy import Select, Text, and_, case, cast, func, true
 
 from store import changes, index, tables
 from store.records import Record, Task
@@ -42,6 +42,8 @@ def _condition(scope: Scope, kind: type[Record], name: str, value: Any) -> Any:
             return cast(columns.tags, Text).contains(
                 json.dumps(value.lstrip("#").lower(), ensure_ascii=False), autoescape=True
             )
+        case "tags":
+            return and_(true(), *(_condition(scope, kind, "tag", tag) for tag in value))
         case "due_by":
             return (columns.due_day <= value) | (columns.due_at < scope.local.day_end(value))
         case "contacted_since":
@@ -66,7 +68,8 @@ def page(scope: Scope, kind: type[R], filters: dict[str, Any], offset: int, limi
     """With how many there are in all."""
     query, table = _filtered(scope, kind, filters), changes.table_of(kind)
     total = scope.connection.scalar(query.with_only_columns(func.count(table.c.id))) or 0
-    ordered = query.order_by(*_ORDERS.get(kind.KIND, ()), table.c.id)
+    is_done = filters.get("status") == "done"  # The same order, in a form that an index can give.
+    ordered = query.order_by(_tasks.id.desc()) if is_done else query.order_by(*_ORDERS.get(kind.KIND, ()), table.c.id)
     return changes.load(scope, kind, ordered.offset(offset).limit(limit)), total
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
 
-from sqlalchemy import Select, Table, bindparam, func, select
+from sqlalchemy import Executable, Table, bindparam, func, select
 
 from store import index, jobs, outside, relations, tables, twins
 from store.records import RECORD_TYPES, Event, Link, Preferences, Record, Ref
@@ -39,7 +39,7 @@ def table_of(kind: type[Record]) -> Table:
     return tables.metadata.tables[kind.KIND]
 
 
-def load(scope: Scope, kind: type[R], query: Select[Any], **values: Any) -> list[R]:
+def load(scope: Scope, kind: type[R], query: Executable, **values: Any) -> list[R]:
     return [kind.model_validate(row._asdict()) for row in scope.run(query, **values)]
 
 
@@ -128,9 +128,10 @@ def _note(scope: Scope, change: Change) -> None:
 
 def of_turns(scope: Scope, *turns: int) -> list[Change]:
     """What some turns did that has not been undone: one change per record, in the order first touched."""
-    query = scope.select(_log, _log.c.turn.in_(turns), _log.c.undoable).order_by(_log.c.sequence)
+    query = scope.select(_log, _log.c.turn.in_(turns), _log.c.undoable)
     net: dict[tuple[str, int], Change] = {}
-    for row in scope.connection.execute(query):
+    # Asked to sort them, SQLite would walk the user's whole log.
+    for row in sorted(scope.connection.execute(query), key=lambda row: row.sequence):
         key = (row.kind, row.record_id)
         before, after = (side and RECORD_TYPES[row.kind].model_validate(side) for side in (row.before, row.after))
         net[key] = Change(net[key].before if key in net else before, after)

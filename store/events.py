@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from itertools import islice, takewhile
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Text, bindparam, cast
+from sqlalchemy import Text, bindparam, cast, union_all
 
 from store import changes
 from store.records import Event, Occurrence, Reminder
@@ -18,9 +18,11 @@ from store.tables import events
 _ANY_ZONE = timedelta(hours=15)
 """How far an all-day event's stored midnights can be from the user's."""
 _DAY = timedelta(days=1)
-_NOT_OVER = own(
-    events, events.c.last_at.is_(None) | (events.c.last_at > bindparam("since")), events.c.first_at < bindparam("until")
-).order_by(events.c.first_at, events.c.id)
+_BEGUN = own(events, events.c.first_at < bindparam("until"))
+# As two halves, each of which the index answers. With an OR, every past event would be looked at.
+_NOT_OVER = union_all(
+    _BEGUN.where(events.c.last_at.is_(None)), _BEGUN.where(events.c.last_at > bindparam("since"))
+).order_by("first_at", "id")
 
 
 def between(scope: Scope, start: datetime, end: datetime) -> list[Occurrence]:

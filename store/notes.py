@@ -8,10 +8,9 @@ from store.scope import Scope
 from store.tables import notes
 
 
-def listed(scope: Scope, *, archived: bool = False, pinned_only: bool = False) -> list[Note]:
-    """Pinned ones first, then the newest."""
-    query = scope.select(notes, notes.c.archived == archived).order_by(notes.c.pinned.desc(), notes.c.id.desc())
-    return changes.load(scope, Note, query.where(notes.c.pinned) if pinned_only else query)
+def pinned(scope: Scope) -> list[Note]:
+    """Newest first."""
+    return changes.every(scope, Note, archived=False, pinned=True)[::-1]
 
 
 def written_since(scope: Scope, since: datetime) -> list[Note]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Select, bindparam, func, or_
 
-from store import changes
+from store import changes, index, likeness
 from store.records import Task
 from store.schedules import TICK, day_start
 from store.scope import Scope, own
@@ -19,6 +19,9 @@ _DUE_ON = _OPEN.where(
     tasks.c.due_at.between(bindparam("start"), bindparam("end"))
     | tasks.c.due_day.between(bindparam("first"), bindparam("last"))
 )
+_MOST_LIKE = 50
+_LATELY_DONE = own(tasks, tasks.c.status == "done").order_by(tasks.c.id.desc()).limit(_MOST_LIKE)
+_AMONG = own(tasks, tasks.c.id.in_(bindparam("ids", expanding=True)))
 _URGENCY = {"high": 0, "medium": 1, "low": 2}
 
 
@@ -51,6 +54,14 @@ def count_unfinished(scope: Scope) -> int:
 
 def finished(scope: Scope) -> list[Task]:
     return changes.load(scope, Task, scope.select(tasks, tasks.c.status == "done").order_by(tasks.c.id.desc()))
+
+
+def finished_like(scope: Scope, words: str) -> list[Task]:
+    """The newest, in which a slip may yet be recognised, and those of any age that have some of the words."""
+    refs = index.matching(scope, likeness.telling(words), [Task.KIND], _MOST_LIKE, every=False)
+    older = changes.load(scope, Task, _AMONG, ids=[ref.id for ref in refs]) if refs else []
+    found = {task.id: task for task in (*changes.load(scope, Task, _LATELY_DONE), *older) if task.status == "done"}
+    return [found[number] for number in sorted(found, reverse=True)]
 
 
 def due_by(scope: Scope, moment: datetime) -> list[Task]:

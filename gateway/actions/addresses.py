@@ -4,8 +4,6 @@ import re
 
 from gateway.actions import finding
 from gateway.actions.declaring import Call, Refusal
-from gateway.actions.finding import Hit
-from store import changes
 from store.records import Person
 from store.wording import listed
 
@@ -23,8 +21,7 @@ def contacts(call: Call, name: str) -> list[Person]:
     spoken_of = call.spoken_of()
     if name.lower() in ("her", "him", "them"):
         return [spoken_of] if isinstance(spoken_of, Person) else []
-    everyone = [Hit(person) for person in changes.every(call.scope, Person)]
-    return [hit.record for hit in finding.named(name, everyone).sure if isinstance(hit.record, Person)]
+    return finding.contacts(call, name)
 
 
 def of(call: Call, who: str) -> tuple[str, ...]:

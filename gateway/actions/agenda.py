@@ -137,7 +137,7 @@ def overview(call: Call, _: Nothing) -> Reply:
             for task in tasks.unfinished(scope)
             if not task.list and (not task.due or local.date_of(task.due) > local.today)
         ],
-        "Pinned": [agenda.Entry(describe(note, local), note.ref) for note in notes.listed(scope, pinned_only=True)],
+        "Pinned": [agenda.Entry(describe(note, local), note.ref) for note in notes.pinned(scope)],
     }
     entries = [entry for title, found in sections.items() for entry in agenda.section(title, found[:_OVERVIEW_EACH])]
     amounts = {

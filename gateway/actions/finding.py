@@ -11,6 +11,7 @@ from gateway.language.intents import Target
 from gateway.language.places import key
 from gateway.language.times.when import When
 from store import changes, events, index, likeness, reminders, tasks, twins
+from store.people import Roster
 from store.records import RECORD_TYPES, Brief, Event, Link, Mail, Note, Person, Record, Ref, Reminder, Routine, Task
 from store.schedules import day_start, wall_time
 
@@ -86,12 +87,12 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
     """The records of a kind that could be meant. A reminder that has just fired could."""
     scope = call.scope
     if kind == Task.KIND:
-        found = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state](scope)
+        every = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state]
+        found = tasks.finished_like(scope, target.words) if target.state == "done" and target.words else every(scope)
         name = list_named(call, target.list) if target.list else None
         return [task for task in found if not target.list or task.list == (name or target.list)]
-    if (
-        target.list or target.state or kind in (Mail.KIND, "lessons")
-    ):  # These are only meant as "it" or "the second one".
+    # Mail and lessons are only meant as "it" or "the second one".
+    if target.list or target.state or kind in (Mail.KIND, "lessons"):
         return []
     if kind == Event.KIND:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
@@ -108,7 +109,15 @@ def in_play(call: Call, kind: str, target: Target) -> list[Record]:
     if kind in (Note.KIND, Link.KIND, "captures", "predictions") and target.words:
         refs = index.matching(scope, stems(target.words, stemmed=False), [kind], _MOST_SEARCHED, every=False)
         return [record for ref in refs if (record := changes.follow(scope, ref))]
+    if kind == Person.KIND and target.words:
+        return [*Roster(scope).like(target.words)]
     return changes.every(scope, RECORD_TYPES[kind])
+
+
+def contacts(call: Call, name: str) -> list[Person]:
+    """Those that a name, or a relationship, surely means."""
+    found = named(name, map(Hit, Roster(call.scope).like(name)))
+    return [hit.record for hit in found.sure if isinstance(hit.record, Person)]
 
 
 def list_named(call: Call, said: str) -> str | None:

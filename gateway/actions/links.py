@@ -6,7 +6,7 @@ from pydantic import Field
 
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
 from gateway.actions.notes import retagged
-from gateway.actions.paging import Paged, page
+from gateway.actions.paging import Paged, one_page, stored
 from routines.agenda import Entry
 from routines.lines import describe
 from store import changes
@@ -49,11 +49,12 @@ class Listing(Paged):
 @action("links.list", "read")
 def list_(call: Call, given: Listing) -> Reply:
     """List the saved links, newest first, perhaps only those with some tags."""
-    found = [link for link in reversed(changes.every(call.scope, Link)) if set(given.tags) <= set(link.tags)]
+    found, total = stored(call.scope, Link, {"tags": given.tags}, given)
     tags = "".join(f" #{tag}" for tag in given.tags)
     if not found:
         return say(f"No links{tags}." if tags else "No links yet. Send me one and I'll keep it.")
-    return page(f"Links{tags}", [Entry(describe(link, call.local), link.ref) for link in found], list_.name, given)
+    entries = [Entry(describe(link, call.local), link.ref) for link in found]
+    return one_page(f"Links{tags}", entries, list_.name, given, total)
 
 
 class Update(One):

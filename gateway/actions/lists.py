@@ -6,7 +6,7 @@ from typing import Literal
 
 from gateway.actions import timing
 from gateway.actions.declaring import Arguments, Call, Missing, Nothing, Refusal, Reply, action, say
-from gateway.actions.paging import Paged, page
+from gateway.actions.paging import Paged, one_page, page, stored
 from gateway.actions.tasks import list_meant
 from gateway.language.times.when import When
 from routines import agenda
@@ -36,6 +36,10 @@ def list_(call: Call, given: Listing) -> Reply:
     """List the open, overdue or finished tasks, those due on some days, or those on a named list."""
     scope, local, name = call.scope, call.local, list_meant(call, given.list)
     title, none = _TITLES[given.which], _NONE[given.which]
+    if given.which == "done" and not (given.when or name):
+        found, total = stored(scope, Task, {"status": "done"}, given)
+        entries = [agenda.task_entry(task, local) for task in found]
+        return one_page(title, entries, list_.name, given, total) if found else say(none)
     if given.when:
         first, last = timing.days_of(call, given.when)
         days = timing.describe_days(first, last, local)

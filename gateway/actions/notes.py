@@ -6,11 +6,11 @@ from pydantic import Field
 
 from gateway.actions.declaring import Arguments, Call, One, Reply, action, say
 from gateway.actions.describing import in_full
-from gateway.actions.paging import Paged, page
+from gateway.actions.paging import Paged, one_page, stored
 from gateway.language import words
 from routines.agenda import Entry
 from routines.lines import describe
-from store import changes, notes
+from store import changes
 from store.records import Event, Note, Reminder, Shared, Task
 from store.records.base import joined, opening
 from store.wording import headline
@@ -54,13 +54,16 @@ class Listing(Paged):
 @action("notes.list", "read")
 def list_(call: Call, given: Listing) -> Reply:
     """List the notes, pinned ones first; or only the pinned, the archived, or those with some tags."""
-    found = notes.listed(call.scope, archived=given.which == "archived", pinned_only=given.which == "pinned")
-    entries = [Entry(describe(note, call.local), note.ref) for note in found if set(given.tags) <= set(note.tags)]
+    pinned = {"pinned": True} if given.which == "pinned" else {}
+    found, total = stored(
+        call.scope, Note, {"archived": given.which == "archived", "tags": given.tags, **pinned}, given
+    )
+    entries = [Entry(describe(note, call.local), note.ref) for note in found]
     name = "notes" if given.which == "current" else f"{given.which} notes"
     name += "".join(f" #{tag}" for tag in given.tags)
     if not entries:
         return say(f"No {name}." if name != "notes" else "No notes yet. Try “note: the spare key is under the pot”.")
-    return page(headline(name), entries, list_.name, given)
+    return one_page(headline(name), entries, list_.name, given, total)
 
 
 class Update(One):

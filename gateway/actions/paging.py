@@ -1,29 +1,52 @@
 """Long lists, a page at a time."""
 
 from collections.abc import Sequence
+from typing import Any, TypeVar
 
 from pydantic import NonNegativeInt
 
 from gateway.actions.declaring import Arguments, Reply
 from routines.agenda import Entry
+from store import browsing
 from store.messages import Offer, heading
+from store.records import Record
+from store.scope import Scope
 
-_PAGE = 25
+R = TypeVar("R", bound=Record)
+
+PAGE = 25
 
 
 class Paged(Arguments):
     offset: NonNegativeInt = 0
 
 
+def first_shown(arguments: Paged, total: int) -> int:
+    """The list may have shrunk since the button was made."""
+    return max(0, min(arguments.offset, (total - 1) // PAGE * PAGE))
+
+
+def stored(scope: Scope, kind: type[R], filters: dict[str, Any], arguments: Paged) -> tuple[list[R], int]:
+    """The records for `one_page`, and how many there are in all."""
+    found, total = browsing.page(scope, kind, filters, arguments.offset, PAGE)
+    first = first_shown(arguments, total)
+    return (found, total) if first == arguments.offset else browsing.page(scope, kind, filters, first, PAGE)
+
+
 def page(title: str, entries: Sequence[Entry], action: str, arguments: Paged, *offers: Offer) -> Reply:
     """A page of `entries`, with a button that runs the same action for the next."""
     items = [index for index, entry in enumerate(entries) if entry.ref]
-    # The list may have shrunk since the button was made.
-    first = min(arguments.offset, (len(items) - 1) // _PAGE * _PAGE)
-    last = min(first + _PAGE, len(items))
-    shown = entries[items[first - 1] + 1 if first else 0 : items[last - 1] + 1]
-    if len(items) > _PAGE:
-        title += f" · {first + 1}–{last} of {len(items)}"
-    more = (Offer("More", action, arguments.stored(offset=last)),) if last < len(items) else ()
+    first = first_shown(arguments, len(items))
+    shown = entries[items[first - 1] + 1 if first else 0 : items[min(first + PAGE, len(items)) - 1] + 1]
+    return one_page(title, shown, action, arguments, len(items), *offers)
+
+
+def one_page(title: str, shown: Sequence[Entry], action: str, arguments: Paged, total: int, *offers: Offer) -> Reply:
+    """As `page`, where only that page of the `total` was read."""
+    first = first_shown(arguments, total)
+    last = min(first + PAGE, total)
+    if total > PAGE:
+        title += f" · {first + 1}–{last} of {total}"
+    more = (Offer("More", action, arguments.stored(offset=last)),) if last < total else ()
     lines = (heading(title), *(entry.line for entry in shown))
     return Reply(lines, (*offers, *more), tuple(entry.ref for entry in shown if entry.ref))

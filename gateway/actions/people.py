@@ -10,7 +10,7 @@ from gateway.actions import finding, timing
 from gateway.actions.declaring import Action, Arguments, Call, Missing, One, Refusal, Reply, action, say
 from gateway.actions.describing import choices, in_full
 from gateway.actions.finding import Hit
-from gateway.actions.paging import Paged, page
+from gateway.actions.paging import PAGE, Paged, first_shown, one_page, page
 from gateway.language.places import key
 from gateway.language.times.when import When
 from routines.agenda import Entry
@@ -25,7 +25,7 @@ _FIELD_NAMES = {"phones": "number", "emails": "email address", "last_contact": "
 
 
 def named_in(call: Call, title: str) -> tuple[int, ...]:
-    return tuple(person.id for person in people.named_in(title, changes.every(call.scope, Person)))
+    return tuple(person.id for person in people.Roster(call.scope).named_in(title))
 
 
 def birthday_named(call: Call, said: str) -> date | None:
@@ -47,8 +47,7 @@ def _found(call: Call, given: Who) -> list[Person]:
         if not isinstance(spoken_of, Person):
             raise Missing(say("Who do you mean? Say it again with their name."))
         return [spoken_of]
-    everyone = [Hit(person) for person in changes.every(call.scope, Person)]
-    return [hit.record for hit in finding.named(given.name or "", everyone).sure if isinstance(hit.record, Person)]
+    return finding.contacts(call, given.name or "")
 
 
 def _which(call: Call, asking: Action[Who], given: Who, found: list[Person]) -> Reply:
@@ -198,10 +197,15 @@ def delete(call: Call, given: One) -> Reply:
 @action("people.list", "read")
 def list_(call: Call, given: Paged) -> Reply:
     """List the contacts by name."""
-    found = sorted(changes.every(call.scope, Person), key=lambda person: key(person.name))
-    if not found:
+    roster = people.Roster(call.scope)
+    ids = roster.in_order()
+    if not ids:
         return say("No contacts yet. Try “add contact Jordan Lee 07700 900123”, or share one from Telegram.")
-    return page("Contacts", [Entry(describe(person, call.local), person.ref) for person in found], list_.name, given)
+    first = first_shown(given, len(ids))
+    shown = [call.record(Person, number) for number in ids[first : first + PAGE]]
+    return one_page(
+        "Contacts", [Entry(describe(person, call.local), person.ref) for person in shown], list_.name, given, len(ids)
+    )
 
 
 class Birthdays(Paged):
@@ -213,9 +217,7 @@ def birthdays(call: Call, given: Birthdays) -> Reply:
     """List the birthdays of some days, or all of them from today."""
     today = call.local.today
     first, last = timing.days_of(call, given.when) if given.when else (today, today + timedelta(days=366))
-    dated = [
-        (day, one) for one in changes.every(call.scope, Person) if (day := one.birthday_from(first)) and day <= last
-    ]
+    dated = [(day, one) for one in people.with_birthdays(call.scope, first, last) if (day := one.birthday_from(first))]
     entries = [
         Entry(f"🎂 {one.name} · {call.local.when(day)}", one.ref)
         for day, one in sorted(dated, key=lambda pair: pair[0])

@@ -11,7 +11,8 @@ from store import accounts as stored
 from store import briefs, changes, effects
 from store.effects import Effect, Letter
 from store.messages import heading
-from store.records import Event, Mail, Person
+from store.people import Roster
+from store.records import Event, Mail
 from store.records.base import opening
 from store.wording import headline, listed
 
@@ -120,7 +121,7 @@ def follow_up(call: Call, given: FollowUp) -> Reply:
     to = (
         addresses.of(call, given.to)
         if given.to
-        else Meeting(scope, event.plain(event.schedule.first), changes.every(scope, Person)).addresses
+        else Meeting(scope, event.plain(event.schedule.first), Roster(scope)).addresses
     )
     if not to:
         raise Refusal("I have no address for anyone at that meeting. Say “send the follow-up to …”.")

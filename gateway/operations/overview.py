@@ -37,9 +37,7 @@ def overview(call: Call, _: Nothing) -> Reply:
         "reminders": _shapes(call, reminders.waiting(scope, before=local.day_end(local.today)), _A_DAYS_WORTH),
         "tasks": _shapes(call, browsing.focus(scope, local.today, _FEW), _FEW),
         "people": _shapes(call, (person for person, _ in out_of_touch.overdue(Outlook(scope), local.today)), _FEW),
-        "birthdays": _shapes(
-            call, (one for one in people.with_birthdays(scope) if one.birthday_from(local.today) == local.today), _FEW
-        ),
+        "birthdays": _shapes(call, people.with_birthdays(scope, local.today, local.today), _FEW),
         "notes": _shapes(call, browsing.page(scope, Note, {"archived": False}, 0, _FEW)[0], _FEW),
         "routines": assistant.described(call).data["items"],
         "counts": {"open_tasks": tasks.count_unfinished(scope), **counts},

@@ -9,7 +9,7 @@ from routines.briefs import writing
 from routines.briefs.writing import Written, capped, entries
 from routines.detectors import out_of_touch
 from routines.outlook import Outlook
-from store import changes, events, history, notes, tasks
+from store import changes, events, history, notes, people, tasks
 from store.messages import Offer
 from store.records import Brief, BriefKind, Capability, Event, Link, Note, Occurrence, Person, Record, Reminder, Task
 from store.wording import headline
@@ -65,8 +65,8 @@ def weekly(outlook: Outlook, topic: str | None = None) -> Written | None:
     links = (link for link_id in sorted(added) if (link := changes.get(scope, Link, link_id)) and is_wanted(link))
     birthdays = [
         Entry(f"🎂 {person.name} · {local.date(day)}", person.ref)
-        for person in outlook.people
-        if (day := person.birthday_from(local.today)) and day <= last_day and is_wanted(person)
+        for person in people.with_birthdays(scope, local.today, last_day)
+        if (day := person.birthday_from(local.today)) and is_wanted(person)
     ]
     neglected = [
         Entry(f"👤 {person.name} · {out_of_touch.since(last, local)}", person.ref)

@@ -19,9 +19,10 @@ def _has_a_reminder(look: Look, person: Person) -> bool:
 
 def detect(look: Look) -> Iterator[Finding]:
     local = look.local
-    for person in people.with_birthdays(look.outlook.scope) if look.is_daytime else ():
-        day = person.birthday_from(local.today + timedelta(days=1))
-        if day is None or day - local.today > _AHEAD or _has_a_reminder(look, person):
+    tomorrow = local.today + timedelta(days=1)
+    for person in people.with_birthdays(look.outlook.scope, tomorrow, local.today + _AHEAD) if look.is_daytime else ():
+        day = person.birthday_from(tomorrow)
+        if day is None or _has_a_reminder(look, person):
             continue
         name = person.name.split()[0]
         yield look.finding(

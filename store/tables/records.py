@@ -32,6 +32,7 @@ reminders = owned(
     Column("lead_minutes", Integer),
     Column("shared", Json),
     Index(None, "user_id"),
+    Index(None, "user_id", "paused"),
     Index(None, "event_id"),
 )
 
@@ -48,6 +49,8 @@ tasks = owned(
     Column("alert_at", Instant),
     Index(None, "user_id", "status", "due_day"),
     Index(None, "user_id", "status", "due_at"),
+    Index(None, "user_id", "status"),
+    Index(None, "user_id", "list", "status"),
 )
 
 events = owned(
@@ -79,6 +82,7 @@ notes = owned(
     Column("shared", Json),
     required("written_at", Instant),
     Index(None, "user_id", "archived", "pinned"),
+    Index(None, "user_id", "written_at"),
 )
 
 people = owned(

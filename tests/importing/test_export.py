@@ -42,7 +42,7 @@ def test_an_export_comes_back_whole_and_its_reminders_fire(owner):
     owner.brain.direct.run(1, "captures.create", {"text": "The launch slips by two weeks"})
     exported, heir = export(owner), User(THURSDAY_NOON, "America/New_York")
     heir.now = owner.now
-    assert all(exported.values())
+    assert [kind for kind, records in exported.items() if not records] == []
     assert len(take(heir, json.dumps(exported))) == 1
     assert without_ids(export(heir)) == without_ids(exported)
     owner.notices.clear()
