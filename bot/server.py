@@ -109,6 +109,8 @@ async def _run(brain: Brain, settings: Settings, listener: socket.socket, fleet:
             group.create_task(web.serve([listener]))
             gc.freeze()  # What has been loaded by now stays, so there is no use in looking through it for garbage.
             print(welcome)
+            if door:
+                door.welcomed.set()
             await stop.wait(None)
             web.should_exit = True
             brain.models.stop()

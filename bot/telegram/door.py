@@ -41,6 +41,8 @@ class Door:
         self._client = Client(settings.bot_token, settings.telegram_url)
         self._username: str | None = None
         self._pairing_code: str | None = None
+        self.welcomed = asyncio.Event()
+        """Set once what `open` gave has been shown, so that later news does not come before it."""
         self._troubles = troubles = Troubles(brain)
         self._fleet = fleet
         self._sender = Sender(brain, self._client, troubles, chores, lambda: fleet.size if fleet else 1)
@@ -106,6 +108,7 @@ class Door:
             try:
                 if self._username is None:
                     self._username = await self._client.username()
+                    await self.welcomed.wait()
                     print(self._welcome())
                 await persist(self._note_name, self._username)
                 await self._client.set_menu({name: command.description for name, command in MENU.items()})

@@ -56,6 +56,7 @@ def test_with_telegram_down_at_the_start_the_pairing_link_follows(bot, telegram)
     assert "Hello" in telegram.ask(f"/start {code}").text
     telegram.wait_for(lambda: telegram.menu)
     assert bot.pairing_code == code
+    assert bot.output.index("not reachable yet") < bot.output.index("open this link to pair")
 
 
 @pytest.mark.parametrize(
