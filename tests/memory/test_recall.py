@@ -7,10 +7,13 @@ from pathlib import Path
 
 import pytest
 from huggingface_hub import try_to_load_from_cache
+from sqlalchemy import text
 
 from connectors.models.local_embedding import DEFAULT
 from store import pieces
 from store.engine import Database
+from store.postgres import Postgres
+from tests.support import postgres
 from tests.support.user import User
 
 _ENVIRONMENT = dict(os.environ)
@@ -34,6 +37,17 @@ def user(tmp_path, folder):
     made = User(database=Database(tmp_path / "brain.db"), home=tmp_path, local_embeddings=folder)
     made.ask(*NOTES)
     return made
+
+
+def test_on_postgres_search_is_by_meaning_with_pgvector_and_by_words_without(tmp_path, folder):
+    database = Postgres(url := postgres.new_url())
+    user = User(database=database, home=tmp_path, local_embeddings=folder, database_url=url)
+    user.ask(*NOTES)
+    with database.read() as connection:
+        has_it = connection.scalar(text("SELECT count(*) FROM pg_available_extensions WHERE name = 'vector'"))
+    assert ("Okafor" in user.ask("who is my eye doctor?")) == bool(has_it)
+    assert "blue pot" in user.ask("where did I put the spare key?")
+    assert "Okafor" not in user.ask("delete the optometrist note", "who is my eye doctor?")
 
 
 @pytest.mark.parametrize(

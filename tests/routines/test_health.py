@@ -102,3 +102,19 @@ def test_the_watch_ends_when_the_scheduler_stays_dead(user, tmp_path, monkeypatc
     )
     asyncio.run(asyncio.wait_for(dog.run(beat_seconds=0), 30))
     assert told(user) == ["⚠️ The scheduler has stopped. Restart Second Brain."]
+
+
+def test_a_backup_is_made_each_night_and_the_newest_seven_are_kept(user, tmp_path):
+    dog = watch(user, tmp_path)
+    for day in range(11, 21):
+        for hour in ("02", "03", "15"):
+            user.now = user.moment(f"2027-03-{day}T{hour}:00")
+            dog.check()
+    kept = sorted(one.name for one in (tmp_path / "backups").iterdir())
+    assert kept == [f"nightly-2027-03-{day}-030000.zip" for day in range(14, 21)]
+
+
+def test_a_backup_that_fails_is_told_once(user, tmp_path):
+    (tmp_path / "backups").write_text("in the way")
+    minutes_pass(user, watch(user, tmp_path), 5)
+    assert sum("nightly backup failed" in notice["text"] for notice in user.notices) == 1

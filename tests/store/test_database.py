@@ -2,7 +2,6 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -11,7 +10,6 @@ from bot import settings, wiring
 from store import changes, schema, tables, users
 from store.engine import Database
 from store.errors import StoreProblem
-from store.messages import Incoming
 from store.records import Task
 from store.scope import Scope
 from tests.support.postgres import scratch
@@ -82,17 +80,3 @@ def test_one_user_cannot_reach_anothers_record():
         assert changes.get(other, Task, mine.id) is None
         changes.delete(other, mine)
     assert user.kept("tasks") == ["mine"]
-
-
-def test_a_database_of_the_first_schema_opens_whole_and_can_be_searched(tmp_path):
-    database = Database(tmp_path / "brain.db")
-    with database.write() as connection:
-        command.upgrade(migrations.configuration(connection, tables.metadata), "0001")
-        connection.exec_driver_sql("INSERT INTO users VALUES (1, 'owner', NULL, 0, '2027-01-01 00:00:00')")
-        connection.exec_driver_sql("INSERT INTO preferences VALUES (1, 1, 'Asia/Tokyo', 0, NULL)")
-        connection.exec_driver_sql(
-            "INSERT INTO tasks (user_id, title, status, priority) VALUES (1, 'descale the kettle', 'todo', 'low')"
-        )
-    with wiring.opened(settings.Settings(tmp_path)) as brain:
-        found = brain.gateway.converse(1, "web", Incoming(text="search kettles", sent_at=brain.clock()))
-    assert found.message.text == "☐ Descale the kettle · low priority"

@@ -1,0 +1,66 @@
+import zipfile
+
+import pytest
+
+from tests.support import postgres
+
+
+def titles(installation):
+    return [task["title"] for task in installation.export()["tasks"]]
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def either(request, installation):
+    installation.settings["DATABASE_URL"] = postgres.new_url() if request.param == "postgres" else None
+    return installation
+
+
+def test_a_backup_made_while_running_is_restored_and_what_it_replaced_is_kept(either):
+    either.run("chat", "todo: descale the kettle")
+    either.start()
+    made = either.run("backup").stdout.strip()
+    either.run("chat", "todo: later")
+    assert "Stop it first" in either.refusal("restore", made)
+    either.stop()
+    former = either.run("restore", made).stdout.rpartition(" is in ")[2].removesuffix(".\n")
+    assert titles(either) == ["descale the kettle"]
+    assert "Descale" in either.run("chat", "search kettles").stdout
+    either.run("restore", former)
+    assert titles(either) == ["descale the kettle", "later"]
+
+
+def test_a_backup_brings_its_key_to_a_new_machine_and_mends_a_damaged_store(installation, tmp_path):
+    installation.run("chat", "todo: mine")
+    (installation.home / "secret-key").write_text("the key")
+    installation.run("backup", "saved.zip")
+    assert (tmp_path / "saved.zip").stat().st_mode & 0o077 == 0
+    (installation.home / "brain.db").write_bytes(b"SQLite format 3\0" + b"x" * 9000)
+    assert "damaged-" in installation.run("restore", "saved.zip").stdout
+    assert titles(installation) == ["mine"]
+    installation.settings["SECONDBRAIN_HOME"] = str(tmp_path / "new")
+    installation.run("restore", "saved.zip")
+    assert (titles(installation), (tmp_path / "new" / "secret-key").read_text()) == (["mine"], "the key")
+
+
+def test_a_bad_backup_is_refused_and_changes_nothing(installation, tmp_path):
+    installation.run("chat", "todo: mine")
+    installation.run("backup", "whole.zip")
+    (tmp_path / "cut.zip").write_bytes((tmp_path / "whole.zip").read_bytes()[:-200])
+    with zipfile.ZipFile(tmp_path / "other.zip", "w") as archive:
+        archive.writestr("brain.db", "my diary\n" * 100)
+    for name, cause in (("cut", "not a whole"), ("other", "is damaged"), ("none", "No such file")):
+        assert cause in installation.refusal("restore", f"{name}.zip")
+    assert titles(installation) == ["mine"]
+
+
+def test_one_command_moves_everything_to_postgres_once(installation):
+    said = "todo: descale the kettle\nyoga every monday at 6pm\nnote: Zoë's key\ntodo: gone\ndelete it\n"
+    installation.run("chat", stdin=said.encode())
+    before = installation.export()
+    installation.settings["DATABASE_URL"] = postgres.new_url()
+    assert "Copied" in installation.run("move-to-postgres").stdout
+    assert "holds records already" in installation.refusal("move-to-postgres")
+    (installation.home / "brain.db").unlink()
+    assert installation.export() == before
+    assert "Zoë's key" in installation.run("chat", stdin=b"undo\ntodo: new\nsearch zoe\n").stdout
+    assert [(task["id"], task["title"]) for task in installation.export()["tasks"]][1:] == [(2, "gone"), (3, "new")]

@@ -1,0 +1,54 @@
+import shlex
+import signal
+import time
+from pathlib import Path
+
+from tests.support import postgres
+from tests.support.fake_telegram import BAD_GATEWAY, PROXY_PAGE, TOKEN
+from tests.support.installation import WEB_TOKEN, eventually
+
+_PROCFILE = Path(__file__).parents[2] / "Procfile"
+
+
+def test_the_procfile_needs_a_store_and_a_key_that_last_where_the_disk_does_not(installation):
+    kind, program, *arguments = shlex.split(_PROCFILE.read_text())
+    assert (kind, program) == ("web:", "secondbrain")
+    lasting = {"DATABASE_URL": postgres.new_url(), "SECONDBRAIN_SECRET_KEY": "a long secret"}
+    for name in lasting:
+        assert "Heroku wipes this disk" in installation.refusal(*arguments, DYNO="web.1", **{**lasting, name: None})
+    installation.start(*arguments, DYNO="web.1", **lasting)
+    with installation.web() as web:
+        assert web.get("/healthz").status_code == 200
+    assert "unused-password" not in installation.output
+
+
+def test_a_webhook_takes_only_what_has_its_secret_and_gives_way_to_polling(bot, telegram):
+    bot.start(TELEGRAM_WEBHOOK="on", SECONDBRAIN_PUBLIC_URL="https://brain.example.com")
+    path = eventually(lambda: telegram.webhook).removeprefix("https://brain.example.com")
+    telegram.write("todo: by webhook")
+    update = telegram.queue.pop()
+    with bot.web(headers={"Host": "brain.example.com"}) as web:
+
+        def post(secret):
+            return web.post(path, json=update, headers={"X-Telegram-Bot-Api-Secret-Token": secret}).status_code
+
+        assert ([post(""), post("a-guess")], bot.export()["tasks"]) == ([403, 403], [])
+        assert [post(telegram.webhook_secret) for _ in range(2)] == [200, 200]
+    assert (telegram.next().text, telegram.calls_to("getUpdates")) == ("☐ By webhook", [])
+    bot.stop()
+    bot.start()
+    assert telegram.ask("show my tasks").text.count("By webhook") == 1
+
+
+def test_the_log_names_what_happened_and_holds_no_text_or_secret(bot, telegram):
+    bot.start()
+    telegram.faults["sendMessage"] += [PROXY_PAGE, BAD_GATEWAY]
+    telegram.ask("remind me in 1 second to feed the axolotl")
+    telegram.next()
+    telegram.ask("delete the axolotl note")
+    with bot.web() as web:
+        web.get("/api/second-brain/search?q=axolotl")
+    time.sleep(0.2)
+    bot.stop(signal.SIGTERM)
+    assert "Message 1, of user 1: reminders, write." in bot.output
+    assert [one for one in ("axolotl", TOKEN.partition(":")[2], WEB_TOKEN) if one in bot.output] == []
