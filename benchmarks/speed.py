@@ -1,30 +1,33 @@
 """Replies, start and memory, beside bare echo bots on the same fake Bot API."""
 
 import time
+from contextlib import ExitStack
 from statistics import median
 
-from benchmarks.running import READS, WRITES, installed, median_reply, megabytes, seconds_to_first_poll
+from benchmarks.running import READS, WRITES, installed, megabytes, reply_time, seconds_to_first_poll
 
-
-def _measure(echo: str | None) -> list[float]:
-    with installed(echo) as (bot, telegram):
-        starts = []
-        for _ in range(4):
-            bot.close()
-            starts.append(seconds_to_first_poll(bot, telegram))
-        time.sleep(3)
-        # The first start makes the database.
-        return [
-            median_reply(telegram, READS, 25),
-            median_reply(telegram, WRITES, 25),
-            median(starts[1:]),
-            megabytes(bot),
-        ]
+_BOTS = {"ptb": "ptb", "ours": None, "aiogram": "aiogram"}
 
 
 def main() -> None:
-    print(f"{'':8} read, ms; write, ms; start to first poll, s; memory after 150 messages, MB")
-    found = {name: _measure(echo) for name, echo in (("ptb", "ptb"), ("ours", None), ("aiogram", "aiogram"))}
+    """The three take turns, so that a busy moment on the machine falls on all of them."""
+    found: dict[str, list[float]] = {name: [] for name in _BOTS}
+    with ExitStack() as stack:
+        running = {name: stack.enter_context(installed(echo)) for name, echo in _BOTS.items()}
+        starts: dict[str, list[float]] = {name: [] for name in _BOTS}
+        for _ in range(4):
+            for name, (bot, telegram) in running.items():
+                bot.close()
+                starts[name].append(seconds_to_first_poll(bot, telegram))
+                time.sleep(2)
+        for texts in (READS, WRITES):
+            said = [text.format(number) for number in range(25) for text in texts]
+            rounds = [[reply_time(telegram, text) for _, telegram in running.values()] for text in said]
+            for name, times in zip(running, zip(*rounds, strict=True), strict=True):
+                found[name].append(median(times))
+        for name, (bot, _) in running.items():
+            found[name] += [median(starts[name][1:]), megabytes(bot)]  # The first start makes the database.
     found["ours/ptb"] = [ours / theirs for ours, theirs in zip(found["ours"], found["ptb"], strict=True)]
+    print(f"{'':8} read, ms; write, ms; start to first poll, s; memory after 150 messages, MB")
     for name, figures in found.items():
         print(f"{name:8}", *(f"{figure:8.2f}" for figure in figures))

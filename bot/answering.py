@@ -25,12 +25,14 @@ class Answerer:
         chores: Chores,
         on_turn: Callable[[Entry, Turn], None] = lambda _entry, _turn: None,
         presence: Callable[[Entry], AbstractAsyncContextManager[Presence]] = lambda _entry: nullcontext(Presence()),
+        post_reply: Callable[[int], None] = lambda _user_id: None,
     ) -> None:
+        """`post_reply` is called on the turn's thread, which spares the reply a wait for another."""
         self.bell = Bell()
         self._gateway, self._chores, self._on_turn = gateway, chores, on_turn
         self._channel: Channel = channel
         self._under_way: set[int] = set()
-        self._presence = presence
+        self._presence, self._post_reply = presence, post_reply
         # Turns have threads of their own, so that those waiting on a model hold up no sending or polling.
         self._threads = ThreadPoolExecutor(_MOST_AT_ONCE, "turn")
 
@@ -38,15 +40,25 @@ class Answerer:
         while True:
             with suppress(StoreProblem):  # The messages stay where they are until the store works again.
                 while entry := await asyncio.to_thread(self._gateway.claim, self._channel):
-                    if entry.id not in self._under_way:
-                        self._under_way.add(entry.id)
-                        self._chores.start(self._answer(entry))
+                    self.begin(entry)
             await self.bell.wait(_LOOK_EVERY)
+
+    def begin(self, entry: Entry) -> None:
+        """For one that has been claimed."""
+        if entry.id not in self._under_way:
+            self._under_way.add(entry.id)
+            self._chores.start(self._answer(entry))
+
+    def _take(self, entry: Entry, presence: Presence) -> Turn:
+        turn = self._gateway.take(entry, presence)
+        if turn.message:
+            self._post_reply(entry.user_id)
+        return turn
 
     async def _answer(self, entry: Entry) -> None:
         try:
             async with self._presence(entry) as presence:
-                turn = await persist_on(self._threads, partial(self._gateway.take, entry, presence))
+                turn = await persist_on(self._threads, partial(self._take, entry, presence))
             self._on_turn(entry, turn)
         finally:
             self._under_way.discard(entry.id)

@@ -1,5 +1,6 @@
 """Carries out a message's intents inside its transaction, and makes one reply of theirs."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,7 +29,7 @@ class Outcome:
 
 def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome:
     scope = call.scope
-    with scope.connection.begin_nested() as all_of_it:
+    with scope.connection.begin_nested() if redoes else nullcontext() as all_of_it:
         if redoes:
             _take_back(call, redoes)
         taken, replies = [], []
@@ -41,7 +42,7 @@ def act(call: Call, intents: tuple[Intent, ...], redoes: Edit | None) -> Outcome
         outcome = _merged(replies, min(taken, key=lambda one: call.actions[one.action].effect != "write"))
         outcome = replace(outcome, is_settled=not any(map(_is_unsettled, taken, replies)))
         is_done = any(reply.about or reply.is_deed for reply in replies)
-        if redoes and not is_done:
+        if all_of_it and not is_done:
             all_of_it.rollback()  # The edit has come to nothing yet, so what the message did before stands.
             scope.preferences_changed()
             return outcome

@@ -55,19 +55,19 @@ class Delivery:
         """Leases each user's next message. `may_push` paces notices; a reply never waits for it."""
         with self._database.read() as connection:
             waiting = outbox.in_line(connection, _CHANNEL, self._clock())
-        wanted, claimed = (
-            [(user_id, address) for user_id, address, is_reply in waiting if is_reply or may_push(address)],
-            [],
-        )
-        if wanted:
-            with self._database.write() as connection:
-                for user_id, address in (one for one in wanted if locking.hold(connection, one[0], wait=False)):
-                    scope = Scope(connection, user_id, self._clock())
-                    ready_at = outbox.ready_time(scope, _CHANNEL)
-                    if parcel := _next_wanted(scope) if ready_at and ready_at <= scope.now else None:
-                        outbox.lease(connection, parcel, scope.now + _LEASE)
-                        message = parcel.message.as_of(scope.local) if parcel.message.due else parcel.message
-                        claimed.append(Sending(parcel, address, message))
+        wanted = [user_id for user_id, address, is_reply in waiting if is_reply or may_push(address)]
+        return self.claim_for(*wanted) if wanted else []
+
+    def claim_for(self, *user_ids: int) -> list[Sending]:
+        claimed = []
+        with self._database.write() as connection:
+            for user_id in (one for one in user_ids if locking.hold(connection, one, wait=False)):
+                scope = Scope(connection, user_id, self._clock())
+                address = outbox.address_if_ready(scope, _CHANNEL)
+                if address and (parcel := _next_wanted(scope)):
+                    outbox.lease(connection, parcel, scope.now + _LEASE)
+                    message = parcel.message.as_of(scope.local) if parcel.message.due else parcel.message
+                    claimed.append(Sending(parcel, address, message))
         return claimed
 
     def export(self, user_id: int) -> bytes:

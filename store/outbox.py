@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, bindparam, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, case, cast, func, select
 
 from store import locking
 from store.messages import Incoming, Line, Message
@@ -19,7 +20,6 @@ _READY_TIMES = (
     .where(outbox.c.channel == bindparam("channel"), _PENDING)
     .group_by(outbox.c.user_id)
 )
-_OWN_READY_TIME = _READY_TIMES.where(outbox.c.user_id == bindparam("user"))
 _RANK = func.min(case((outbox.c.notice_id.is_(None) & outbox.c.error.is_(None), 0), else_=1))
 _IN_LINE = (
     select(outbox.c.user_id, users.c.telegram_id, _RANK.label("rank"))
@@ -31,6 +31,7 @@ _IN_LINE = (
     .order_by("rank", func.min(outbox.c.id))
     .limit(64)
 )
+_OWN_PLACE_IN_LINE = _IN_LINE.where(outbox.c.user_id == bindparam("user"))
 _NEXT = (
     own(outbox, outbox.c.channel == bindparam("channel"), _PENDING)
     .where(outbox.c.error.is_(None) | (outbox.c.ready_at <= bindparam("now")))
@@ -42,6 +43,7 @@ _RECENT = (
     .where((outbox.c.turn < bindparam("turn")) | (outbox.c.turn.is_(None) & (outbox.c.at <= bindparam("until"))))
     # A notice for the page or the terminal is no part of what was said elsewhere.
     .where(outbox.c.notice_id.is_(None) | (outbox.c.channel == bindparam("channel")) | (outbox.c.channel == "telegram"))
+    .with_only_columns(outbox.c.at, cast(outbox.c.message, Text))
     .order_by(outbox.c.id.desc())
     .limit(20)
 )
@@ -99,10 +101,10 @@ def ready_times(connection: Connection, channel: Channel) -> dict[int, datetime]
     return {user_id: max(ready_at, leased_until or ready_at) for user_id, ready_at, leased_until in rows}
 
 
-def ready_time(scope: Scope, channel: Channel) -> datetime | None:
-    rows: Any = scope.run(_OWN_READY_TIME, channel=channel)
-    times: list[datetime] = [max(ready_at, leased or ready_at) for _, ready_at, leased in rows]
-    return times[0] if times else None
+def address_if_ready(scope: Scope, channel: Channel) -> int | None:
+    """Where to send, if the user has something to try now."""
+    row = scope.run(_OWN_PLACE_IN_LINE, channel=channel, now=scope.now).first()
+    return row.telegram_id if row else None
 
 
 def in_line(connection: Connection, channel: Channel, now: datetime) -> list[tuple[int, int, bool]]:
@@ -194,8 +196,14 @@ def recent(
     scope: Scope, channel: Channel, since: datetime, until: datetime, turn: int
 ) -> list[tuple[datetime, Message]]:
     """What we had last said when the message of `turn` was sent, at `until`, newest first."""
-    rows = scope.run(_RECENT, channel=channel, since=since, until=until, turn=turn)
-    return [(row.at, Message.model_validate(row.message)) for row in rows]
+    rows: Any = scope.run(_RECENT, channel=channel, since=since, until=until, turn=turn)
+    return [(at, _parsed(text)) for at, text in rows]
+
+
+@lru_cache(maxsize=100)
+def _parsed(text: str) -> Message:
+    """Each turn reads the same messages as the one before it, but for one."""
+    return Message.model_validate_json(text)
 
 
 def sent_as(scope: Scope, channel: Channel, message_id: str) -> Message | None:

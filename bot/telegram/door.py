@@ -46,8 +46,10 @@ class Door:
         self._troubles = troubles = Troubles(brain)
         self._fleet = fleet
         self._sender = Sender(brain, self._client, troubles, chores, lambda: fleet.size if fleet else 1)
-        self._answerer = Answerer(brain.gateway, "telegram", chores, self._answered, self._presence)
-        self.receiver = Receiver(brain, self._client, troubles, chores, self.look_for_work)
+        self._answerer = Answerer(
+            brain.gateway, "telegram", chores, self._answered, self._presence, self._sender.post_reply
+        )
+        self.receiver = Receiver(brain, self._client, troubles, chores, self.look_for_work, self._answerer.begin)
 
     async def open(self) -> str:
         """Gives what to tell whoever started the server. A wrong token stops the start; an outage does not."""
@@ -136,7 +138,6 @@ class Door:
         return presence.in_chat(self._client, partial(self._address, entry.user_id), draft_id=entry.id)
 
     def _answered(self, entry: Entry, turn: Turn) -> None:
-        self.send_soon()
         _log.info("Message %d, of user %d: %s, %s.", entry.id, entry.user_id, turn.topic, turn.effect)
         if turn.buttons_left is not None and entry.incoming.message_id:
             self._chores.start(self._set_buttons(entry.user_id, entry.incoming.message_id, turn.buttons_left))

@@ -18,6 +18,7 @@ from bot.telegram.updates import Update
 from bot.wiring import Brain
 from store import inbox, users
 from store.errors import StoreProblem
+from store.inbox import Entry
 from store.messages import Line
 from store.scope import Scope
 
@@ -34,10 +35,16 @@ _log = logging.getLogger(__name__)
 
 class Receiver:
     def __init__(
-        self, brain: Brain, client: Client, troubles: Troubles, chores: Chores, on_work: Callable[[], None]
+        self,
+        brain: Brain,
+        client: Client,
+        troubles: Troubles,
+        chores: Chores,
+        on_work: Callable[[], None],
+        on_claim: Callable[[Entry], None],
     ) -> None:
         self._brain, self._client, self._troubles, self._chores = brain, client, troubles, chores
-        self._on_work = on_work
+        self._on_work, self._on_claim = on_work, on_claim
         self._offset: int | None = None
         self._conflicts: list[float] = []
         self._marked: float | None = None
@@ -92,9 +99,12 @@ class Receiver:
                 updates.append(Update.model_validate(raw))
             except ValidationError:
                 _log.error("An update is in a form that this version cannot read, and was skipped.")
-        taken = await asyncio.to_thread(self._store, updates) if updates else []
+        taken, first = await asyncio.to_thread(self._store, updates) if updates else ([], None)
         self._told_store_problem = False
-        self._on_work()
+        if first:
+            self._on_claim(first)
+        if not first or [user_id for user_id, _ in taken] != [first.user_id]:
+            self._on_work()
         for user_id, update in taken:
             if update.callback_query:
                 self._chores.start(self._client.stop_spinner(update.callback_query.id))
@@ -105,8 +115,8 @@ class Receiver:
                 await asyncio.to_thread(self._brain.delivery.hurry)
                 self._on_work()
 
-    def _store(self, updates: list[Update]) -> list[tuple[int, Update]]:
-        """Gives those that are not a stranger's, each with its user."""
+    def _store(self, updates: list[Update]) -> tuple[list[tuple[int, Update]], Entry | None]:
+        """Gives those that are not a stranger's, each with its user. The next in line is claimed in the same commit."""
         brain, bot_id, taken = self._brain, self._client.bot_id, []
         with brain.database.write() as connection:
             for update in updates:
@@ -114,7 +124,7 @@ class Receiver:
                 if user_id and (incoming := update.incoming(bot_id, now)):
                     inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=f"{bot_id}:{update.update_id}")
                 taken += [(user_id, update)] if user_id else []
-        return taken
+            return taken, inbox.claim(connection, "telegram", brain.clock()) if taken else None
 
     async def _report(self, failure: Failure) -> None:
         if failure.kind == "token":

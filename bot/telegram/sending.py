@@ -47,7 +47,7 @@ class Sender:
     def __init__(
         self, brain: Brain, client: Client, troubles: Troubles, chores: Chores, servers: Callable[[], int]
     ) -> None:
-        self.bell = Bell()
+        self.bell, self._loop = Bell(), asyncio.get_running_loop()
         self._delivery, self._client, self._troubles, self._chores = brain.delivery, client, troubles, chores
         self._owner_id, self._servers = brain.owner_id, servers
         self._overall = _Bucket(_A_SECOND - _BURST, _BURST)
@@ -62,12 +62,21 @@ class Sender:
             self._is_paced = False
             if monotonic() >= self._held_until:
                 with suppress(StoreProblem):  # The scheduler and the receiver report it.
-                    for sending in await asyncio.to_thread(self._delivery.claim, self._may_push):
-                        # A lease can run out while the outcome waits for room on the disk.
-                        if sending.parcel.id not in self._under_way:
-                            self._under_way.add(sending.parcel.id)
-                            self._chores.start(self._deliver(sending))
+                    self._begin(await asyncio.to_thread(self._delivery.claim, self._may_push))
             await self.bell.wait(1 / _A_SECOND if self._is_paced else _LOOK_EVERY)
+
+    def post_reply(self, user_id: int) -> None:
+        """For any thread. A reply that cannot go at once is left to `run`."""
+        if monotonic() >= self._held_until:
+            with suppress(StoreProblem, RuntimeError):  # The second, if the server has stopped.
+                self._loop.call_soon_threadsafe(self._begin, self._delivery.claim_for(user_id))
+
+    def _begin(self, claimed: list[Sending]) -> None:
+        for sending in claimed:
+            # A lease can run out while the outcome waits for room on the disk.
+            if sending.parcel.id not in self._under_way:
+                self._under_way.add(sending.parcel.id)
+                self._chores.start(self._deliver(sending))
 
     def _may_push(self, address: int) -> bool:
         """Servers that share a bot share its rate."""

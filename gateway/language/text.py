@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
@@ -42,7 +43,7 @@ class Text:
         self.times = Times(self.tokens, local)
         self.whole = Span(0, len(self.tokens))
 
-    @property
+    @cached_property
     def is_question(self) -> bool:
         closing = takewhile(lambda token: token.kind == "mark", reversed(self.tokens))
         first, second, *_ = *self.words(Span(0, min(4, len(self.tokens)))), "", ""

@@ -165,6 +165,8 @@ class Times:
             for _ in range(_MOST_PIECES):
                 level = [longer for phrase in level for longer in self._extended(phrase, limit)]
                 level = [phrase for phrase in level if best.setdefault(phrase.end, phrase) is phrase]
+                if not level:
+                    break
             whole = (phrase for phrase in best.values() if not self._is_inside_word(phrase.end))
             self._chains[start, limit] = sorted(whole, key=lambda phrase: -phrase.end)
         return self._chains[start, limit]
