@@ -2,13 +2,16 @@
 UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .uv/bin/uv)
 RUN := $(UV) run --no-sync
 
-.PHONY: run test lint install lock
+.PHONY: run test test-postgres lint install lock
 
 run: install
 	@exec .venv/bin/secondbrain
 
 test: install
 	$(RUN) pytest -n auto --maxprocesses 4
+
+test-postgres: install
+	TEST_STORE=postgres $(RUN) pytest -n auto --maxprocesses 4 tests/store tests/conversation tests/end_to_end/test_crashes.py
 
 lint: install
 	$(RUN) ruff check

@@ -29,6 +29,7 @@ _PASSING_DISKS = {
     "FLY_APP_NAME": "Fly.io",
     "K_SERVICE": "Cloud Run",
     "KOYEB_APP_NAME": "Koyeb",
+    "SECONDBRAIN_IN_DOCKER": "Docker",
 }
 """By a variable that each sets."""
 _TELEGRAM = "https://api.telegram.org"

@@ -1,25 +1,51 @@
+import json
+import re
 import shlex
 import signal
 import time
+from configparser import ConfigParser
 from pathlib import Path
 
 from tests.support import postgres
 from tests.support.fake_telegram import BAD_GATEWAY, PROXY_PAGE, TOKEN
 from tests.support.installation import WEB_TOKEN, eventually
 
-_PROCFILE = Path(__file__).parents[2] / "Procfile"
+_ROOT = Path(__file__).parents[2]
 
 
 def test_the_procfile_needs_a_store_and_a_key_that_last_where_the_disk_does_not(installation):
-    kind, program, *arguments = shlex.split(_PROCFILE.read_text())
+    kind, program, *arguments = shlex.split((_ROOT / "Procfile").read_text())
     assert (kind, program) == ("web:", "secondbrain")
     lasting = {"DATABASE_URL": postgres.new_url(), "SECONDBRAIN_SECRET_KEY": "a long secret"}
     for name in lasting:
         assert "Heroku wipes this disk" in installation.refusal(*arguments, DYNO="web.1", **{**lasting, name: None})
-    installation.start(*arguments, DYNO="web.1", **lasting)
-    with installation.web() as web:
-        assert web.get("/healthz").status_code == 200
+    assert _healthy(installation.start(*arguments, DYNO="web.1", **lasting))
     assert "unused-password" not in installation.output
+
+
+def _healthy(installation):
+    with installation.web() as web:
+        return web.get("/healthz").status_code == 200
+
+
+def test_the_images_command_needs_somewhere_for_the_data_to_last(installation):
+    steps = dict(re.findall(r"^([A-Z]+) (.+)", (_ROOT / "Dockerfile").read_text(), re.MULTILINE))
+    program, *arguments = json.loads(steps["CMD"])
+    given = dict(one.split("=") for one in steps["ENV"].split())
+    given |= {"PATH": None, "SECONDBRAIN_HOME": "/no-volume"}
+    assert program == "secondbrain"
+    assert "Docker wipes this disk" in installation.refusal(*arguments, **given)
+    given |= {"SECONDBRAIN_HOME": str(installation.home), "DATABASE_URL": postgres.new_url()}
+    assert _healthy(installation.start(*arguments, SECONDBRAIN_SECRET_KEY="a long secret", **given))
+
+
+def test_the_units_command_serves_and_ends_cleanly_when_told_to(installation):
+    unit = ConfigParser()
+    unit.read(_ROOT / "deploy/second-brain.service")
+    program, *arguments = shlex.split(unit["Service"]["ExecStart"])
+    assert Path(program).name == "secondbrain"
+    assert _healthy(installation.start(*arguments))
+    assert installation.stop(signal.SIGTERM) == 0
 
 
 def test_a_webhook_takes_only_what_has_its_secret_and_gives_way_to_polling(bot, telegram):
