@@ -8,12 +8,17 @@ _MARKS = st.lists(
 )
 
 
-@given(_MARKS.map("".join).filter(lambda query: query.strip(' ":,;-')))
-def test_any_punctuation_is_a_query_that_finds_the_note_that_holds_it(query):
-    user = User()
-    user.ask("note: an ordinary one", f"note: marker {query} end")
-    assert "Marker" in user.ask(f"/search marker {query} end")
-    assert "Sorry" not in user.ask(f"/search {query}")
+def test_any_punctuation_is_a_query_that_finds_the_note_that_holds_it(user):
+    user.ask("note: an ordinary one")
+
+    @given(_MARKS.map("".join).filter(lambda query: query.strip(' ":,;-')))
+    def holds(query):
+        user.ask(f"note: marker {query} end")
+        found, alone = user.ask(f"/search marker {query} end"), user.ask(f"/search {query}")
+        user.ask("/undo")
+        assert ("Marker" in found, "Sorry" in alone, len(user.kept("notes", "title"))) == (True, False, 1)
+
+    holds()
 
 
 def test_one_search_covers_every_kind_and_follows_changes(user):
