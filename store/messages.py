@@ -1,5 +1,6 @@
 """What passes between the user and the assistant, in a form that belongs to no channel."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -13,11 +14,14 @@ LATE_AFTER = timedelta(minutes=1)
 MAX_MESSAGE = 16_384
 """The longest text that a door takes, in characters."""
 TOO_LONG = f"That is longer than the {MAX_MESSAGE:,} characters that I can take at once. Send it in parts."
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+"""A colour or a cursor's move in a log. Without its escape character, the rest would stick to the next word."""
 
 
 def tidy(text: str) -> str:
     """Text as every store and channel can hold it: composed, with no control characters or stray surrogates."""
     text = text.encode("utf-8", "replace").decode().replace("\r\n", "\n").replace("\ufeff", "")
+    text = _TERMINAL_CODE.sub("", text)
     kept = (character for character in text if character in "\n\t" or unicodedata.category(character) != "Cc")
     return unicodedata.normalize("NFC", "".join(kept)).strip()
 

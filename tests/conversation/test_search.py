@@ -1,8 +1,6 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.support.user import User
-
 _MARKS = st.lists(
     st.sampled_from([*"\"'*^:()-+{}[]%_\\.,;", " ", "OR", "AND", "NOT", "NEAR", "é", "日本", "a"]), min_size=1
 )

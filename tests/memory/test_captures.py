@@ -26,6 +26,12 @@ def test_the_trivial_and_the_repeated_are_not_kept(user):
     assert TEXT in user.ask("search slips")
 
 
+def test_a_terminals_colours_are_no_part_of_a_log(user):
+    coloured = "\x1b[2K\x1b[1;31mTimeout\x1b[0m while fetching the index"
+    user.brain.direct.run(1, "captures.create", {"source": "agent", "text": coloured})
+    assert "Timeout while fetching the index" in user.ask("search timeout")
+
+
 def pdf(text):
     writer, file = pypdf.PdfWriter(), io.BytesIO()
     page, content = writer.add_blank_page(400, 400), ContentStream(None, None)

@@ -15,7 +15,9 @@ class Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = self.rfile.read(length := int(self.headers.get("Content-Length", 0)))
+        if len(body) < length:
+            raise ConnectionError("The bot was killed halfway through its request.")
         kind = self.headers.get("Content-Type", "")
         if "json" in kind:
             parameters = json.loads(body)
