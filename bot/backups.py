@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -54,6 +54,12 @@ def keep(database: Database, home: Path, why: str, now: datetime) -> Path:
     return made
 
 
+def is_one(file: Path) -> bool:
+    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+        return DATABASE_FILE in archive.namelist()
+    return False
+
+
 def has_nightly(home: Path, now: datetime) -> bool:
     return any((home / FOLDER).glob(f"nightly-{now:%Y-%m-%d}-*.zip"))
 
@@ -66,6 +72,8 @@ def restore(archive: Path, database: Database, home: Path, now: datetime) -> Pat
         with closing(Database(folder / DATABASE_FILE)) as saved:
             _check(archive, saved)
             schema.migrate(saved)
+            with saved.write() as connection:  # Sessions and invitations that have been ended since stay ended.
+                connection.execute(tables.tokens.delete())
             former = _set_aside(database, home, now)
             if database.path:
                 database.path.touch(0o600)

@@ -55,6 +55,8 @@ def _store(brain: Brain, settings: Settings) -> Iterator[Finding]:
         zone, failures, connected = zone_line(scope.local), inbox.failures(scope), accounts.every(scope)
         is_paired = users.get(scope.connection, scope.user_id).telegram_id or settings.owner_id
     yield Finding("ok", f"Database: {brain.database.name}")
+    if hint := wiring.left_behind(brain, settings):
+        yield Finding("note", hint)
     if cramped := disk_problem(settings.home):
         yield Finding("FAIL", cramped)
     yield Finding("ok", f"Time zone: {zone}")

@@ -143,12 +143,10 @@ def _welcome(brain: Brain, settings: Settings, telegram: str) -> str:
     with brain.writing(brain.owner_id) as scope:
         link, zone = brain.site.sign_in_link(tokens.issue(scope, "sign-in")), zone_line(scope.local)
     named = ", then ".join(map(str, settings.models.roles.get("chat", ())))
-    model = "".join(
-        f"{line}\n"
-        for line in (*([f"Model: {named}"] if named else []), *(f"Warning: {one}" for one in settings.models.warnings))
-    )
+    warnings = filter(None, (*settings.models.warnings, wiring.left_behind(brain, settings)))
+    notes = (f"Model: {named}\n" if named else "") + "".join(f"Warning: {one}\n" for one in warnings)
     return (
         f"Second Brain is running. Ctrl-C stops it.\nData: "
-        f"{brain.database.name if settings.database_url else settings.home}\nTime zone: {zone}\n{model}\n"
+        f"{brain.database.name if settings.database_url else settings.home}\nTime zone: {zone}\n{notes}\n"
         f"Web page: this link signs you in. It works once, within an hour.\n  {link}\n\n{telegram}\n"
     )

@@ -6,7 +6,7 @@ import re
 import shutil
 import sqlite3
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from bot import backups
@@ -23,7 +23,7 @@ _BEATS_TO_DIE = 90
 """Beats are counted rather than timed, so that a process that was suspended is not taken for dead."""
 _BACK_UP_FROM = 3
 """The hour, by the owner's clock. A server that was off then does it when it is next on."""
-_SLEPT = timedelta(minutes=3)
+_SLEPT, _HOUR = timedelta(minutes=3), timedelta(hours=1)
 
 _log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ class Watchdog:
     def __init__(self, brain: Brain, alarm: Alarm, settings: Settings, *, has_telegram: bool) -> None:
         self._brain, self._alarm, self._home, self._has_telegram = brain, alarm, settings.home, has_telegram
         self._backs_up = not settings.passing_disk
-        self._backup_failed: tuple[date, str] | None = None
+        self._backup_failed: tuple[datetime, str] | None = None
         self._started_at = self._checked_at = brain.clock()
         self._logged: set[str] = set()
 
@@ -68,15 +68,15 @@ class Watchdog:
         self._logged = set(found)
 
     def _back_up(self) -> str | None:
-        """Gives what went wrong today, if anything. It is not tried again until tomorrow."""
+        """Gives what went wrong, if anything. It is then tried again each hour."""
         brain, wall = self._brain, self._brain.clock()
         try:
             with brain.reading(brain.owner_id) as scope:
                 wall = scope.now.astimezone(scope.local.zone)
-            has_failed = self._backup_failed is not None and self._backup_failed[0] == wall.date()
+            has_failed = self._backup_failed is not None and abs(wall - self._backup_failed[0]) < _HOUR
             if wall.hour >= _BACK_UP_FROM and not has_failed and not backups.has_nightly(self._home, wall):
                 _log.info("Backed up to %s.", backups.keep(brain.database, self._home, "nightly", wall))
-                self._backup_failed = None
+            self._backup_failed = self._backup_failed if has_failed else None
         except (OSError, Problem, sqlite3.Error) as error:
-            self._backup_failed = wall.date(), f"The nightly backup failed: {error}. Try: secondbrain backup"
+            self._backup_failed = wall, f"The nightly backup failed: {str(error).rstrip('.')}. Try: secondbrain backup"
         return self._backup_failed[1] if self._backup_failed else None

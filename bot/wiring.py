@@ -142,6 +142,20 @@ def opened(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_cl
         yield replace(brain, owner_id=settings.user or brain.owner_id)
 
 
+def left_behind(brain: Brain, settings: Settings) -> str | None:
+    """What to say if PostgreSQL is empty while there is a SQLite file, which would look like lost data."""
+    file = settings.home / DATABASE_FILE
+    if not (settings.database_url and file.exists()):
+        return None
+    with brain.database.read() as connection:
+        if users.have_written(connection):
+            return None
+    return (
+        f"This database is empty, and {file} is not in use. To bring it over, stop the server and run: "
+        f"secondbrain move-to-postgres"
+    )
+
+
 @contextmanager
 def data_folder(home: Path) -> Iterator[None]:
     """Turns a failure to write there into a line that names the cause."""

@@ -10,7 +10,6 @@ from store.records import Channel
 from store.schedules import Clock
 from store.scope import Scope
 
-LAST_POLL = "telegram-poll"
 INVARIANTS = ("scheduler", "deaf", "outbox", "jobs", "disk", "backup")
 _TELEGRAM_KEEPS = timedelta(hours=24)
 
@@ -54,7 +53,7 @@ class Health:
         """Notes a good poll. After a gap of more than a day, warns that messages may be gone."""
         with self._database.write() as connection:
             scope = Scope(connection, self._owner_id, self._clock())
-            last = conditions.last_mark(scope, LAST_POLL)
+            last = conditions.last_poll(connection)
             if last and scope.now - last > _TELEGRAM_KEEPS:
                 text = (
                     f"I haven't been able to hear you since {scope.local.when(last)}. Telegram keeps messages for "
@@ -62,7 +61,7 @@ class Health:
                     "again."
                 )
                 _tell(scope, f"gap:{last.isoformat()}", "I was away for more than a day", text)
-            conditions.mark(scope, LAST_POLL)
+            conditions.mark(scope, conditions.LAST_POLL)
 
 
 def _key(condition: conditions.Condition) -> str:

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from routines import scan
-from routines.health import INVARIANTS, LAST_POLL
+from routines.health import INVARIANTS
 from store import changes, conditions, jobs, outbox
 from store.records import RECORD_TYPES, Ref, Routine
 from store.scope import Scope
@@ -25,7 +25,7 @@ def failures(scope: Scope, *, started_at: datetime, has_telegram: bool) -> dict[
     if not failing and (behind := jobs.count_overdue(scope.connection, long_ago)):
         found["jobs"] = f"The scheduler is {counted(behind, 'job')} behind. Read the log, and restart Second Brain."
     troubles = {one.name for one in conditions.current(scope) if one.name not in INVARIANTS}
-    polled = conditions.last_mark(scope, LAST_POLL) or started_at
+    polled = conditions.last_poll(scope.connection) or started_at
     if has_telegram and polled < long_ago and not troubles & _TOLD_ALREADY:
         found["deaf"] = "I haven't been able to get your messages from Telegram for five minutes. Check the network."
     elif has_telegram and "token" not in troubles and (unsent := outbox.count_pending(scope.connection, long_ago)):

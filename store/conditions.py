@@ -3,10 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from sqlalchemy import Connection, select
+
 from store.scope import Scope
 from store.tables import conditions, marks
 
-_BOT = "bot:"
+LAST_POLL, _BOT = "telegram-poll", "bot:"
+OF_THE_BOT = (marks.c.name == LAST_POLL) | marks.c.name.startswith(_BOT)
+"""Marks that are kept under the owner, and are nothing personal."""
 _RELAPSE = timedelta(hours=1)
 
 
@@ -38,6 +42,11 @@ def current(scope: Scope) -> list[Condition]:
 def last_mark(scope: Scope, name: str) -> datetime | None:
     row = scope.rows(marks, name=name).first()
     return row.at if row else None
+
+
+def last_poll(connection: Connection) -> datetime | None:
+    at: datetime | None = connection.scalar(select(marks.c.at).where(marks.c.name == LAST_POLL))
+    return at
 
 
 def mark(scope: Scope, name: str, at: datetime | None = None) -> None:

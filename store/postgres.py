@@ -76,7 +76,8 @@ class Postgres(Database):
         except (exc.TimeoutError, exc.DBAPIError) as error:
             cause = getattr(error, "orig", None)
             is_refusal = isinstance(cause, psycopg.errors.InsufficientPrivilege | psycopg.errors.ReadOnlySqlTransaction)
-            if cause and not (isinstance(cause, psycopg.OperationalError) or is_refusal):
+            is_misspelt = isinstance(cause, psycopg.ProgrammingError) and "connection option" in str(cause)
+            if cause and not (isinstance(cause, psycopg.OperationalError) or is_refusal or is_misspelt):
                 raise
             detail = str(cause or "every connection is busy").strip().partition("\n")[0].rpartition("failed: ")[2]
             raise StoreProblem(

@@ -5,9 +5,9 @@ from datetime import datetime
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, bindparam
+from sqlalchemy import Connection, Row, Select, bindparam, false
 
-from store import changes, index, tables
+from store import changes, conditions, index, tables
 from store.records import Preferences
 from store.scope import Scope
 from store.tables import users
@@ -44,6 +44,10 @@ def get(connection: Connection, user_id: int) -> User:
 def progress(connection: Connection) -> list[tuple[int, str, int]]:
     """Each user's id, when they were made, and the number of their last change."""
     return [(row.id, row.created_at.isoformat(), row.last_change) for row in connection.execute(users.select())]
+
+
+def have_written(connection: Connection) -> bool:
+    return any(last_change for _, _, last_change in progress(connection))
 
 
 def owner(connection: Connection) -> User | None:
@@ -84,8 +88,8 @@ def remove(scope: Scope) -> None:
 def wipe(scope: Scope) -> None:
     """Leaves only who they are, their settings, and the turn that is under way."""
     index.clear(scope)
+    spared = {tables.inbox: tables.inbox.c.id == scope.turn, tables.marks: conditions.OF_THE_BOT}
     for table in tables.metadata.tables.values():
         if table not in (users, tables.preferences, tables.model_calls):
-            spared = [table.c.id != scope.turn] if table is tables.inbox else []
-            scope.connection.execute(scope.delete(table, *spared))
+            scope.connection.execute(scope.delete(table, ~spared.get(table, false())))
     scope.connection.execute(users.update().where(users.c.id == scope.user_id).values(created_at=scope.now))

@@ -6,7 +6,7 @@ import typer
 
 
 def chat(text: Annotated[list[str] | None, typer.Argument(help="Left out, it starts a conversation.")] = None) -> None:
-    """Send one message as the owner, or hold a conversation. Works while the server runs."""
+    """Send one message as the owner (or SECONDBRAIN_USER), or hold a conversation. Works while the server runs."""
     from bot import settings, wiring
     from bot.terminal import Terminal
 

@@ -16,7 +16,7 @@ def export(
     ] = "json",
     to: Annotated[Path | None, typer.Option(help="A file in place of standard output; for markdown, a folder.")] = None,
 ) -> None:
-    """Print the owner's records as one JSON object, or write them in another format."""
+    """Print the owner's (or SECONDBRAIN_USER's) records as one JSON object, or write them in another format."""
     from bot import settings, wiring
     from connectors.formats import ics_writing, markdown_notes, vcard
     from store import changes, shapes

@@ -22,8 +22,10 @@ def backup(
             file = backups.keep(brain.database, chosen.home, "manual", brain.clock())
         else:
             file = file / f"second-brain-{brain.clock():%Y-%m-%d-%H%M%S}.zip" if file.is_dir() else file
-            if (file.absolute().parent == chosen.home and file.suffix != ".zip") or not file.parent.is_dir():
-                raise Problem(f"Cannot write a backup to {file}. Name a .zip file in a folder that exists.")
+            if file.suffix.lower() != ".zip" or not file.parent.is_dir():
+                raise Problem(f"Cannot write a backup to {file}. Name a folder that exists, or a .zip file in one.")
+            if file.exists() and not backups.is_one(file):
+                raise Problem(f"{file} exists and is not a backup, so it was left alone. Choose another name.")
             backups.make(brain.database, chosen.home, file)
     print(file)
 
@@ -36,6 +38,7 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` made
     with closing(wiring.database_of(chosen)) as database, wiring.no_server(chosen, database):
         former = backups.restore(file, database, chosen.home, wiring.system_clock())
     print(f"Restored {file}." + (f" What was there is in {former}." if former else ""))
+    print("Everyone is signed out of the page. Any user whom you have removed since that backup is back: see /users.")
 
 
 def move_to_postgres() -> None:
@@ -55,7 +58,7 @@ def move_to_postgres() -> None:
     ):
         schema.migrate(target)
         with target.read() as connection:
-            if any(last_change for _, _, last_change in users.progress(connection)):
+            if users.have_written(connection):
                 raise Problem(f"{target.name} holds records already, so nothing was moved. Use an empty database.")
         rows = copying.copy(brain.database, target)
     print(

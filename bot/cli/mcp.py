@@ -2,7 +2,7 @@
 
 
 def mcp() -> None:
-    """Serve MCP on standard input and output, as the owner."""
+    """Serve MCP on standard input and output, as the owner (or SECONDBRAIN_USER)."""
     import asyncio
 
     from bot import mcp_server, settings, wiring

@@ -9,6 +9,7 @@ from bot.telegram.updates import Update
 from bot.wiring import Brain
 from routines import newcomer
 from store import notices, tokens, users
+from store.errors import Problem
 from store.messages import Draft
 from store.scope import Scope
 
@@ -20,6 +21,11 @@ def prepare(brain: Brain, owner_telegram_id: int | None) -> str | None:
     with brain.writing(brain.owner_id) as scope:
         tokens.revoke_all(scope, "pair")
         if owner_telegram_id:
+            if (other := users.with_telegram_id(scope.connection, owner_telegram_id)) and not other.is_owner:
+                raise Problem(
+                    f"TELEGRAM_OWNER_ID is the id of user {other.id}, whom you invited. Unset it, or first remove them "
+                    f"with: secondbrain chat, then /remove {other.id}"
+                )
             users.attach_telegram(scope.connection, scope.user_id, owner_telegram_id)
         return None if users.get(scope.connection, scope.user_id).telegram_id else tokens.issue(scope, "pair")
 

@@ -61,6 +61,7 @@ class Door:
         else:
             await self._troubles.end("token")
         self._pairing_code = admission.prepare(self._brain, self._settings.owner_id)
+        self.receiver.owner_address = self._address(self._brain.owner_id)
         return self._welcome()
 
     async def run(self) -> None:

@@ -16,7 +16,7 @@ from bot.telegram.rendering import Part
 from bot.telegram.troubles import WEBHOOK, Troubles
 from bot.telegram.updates import Update
 from bot.wiring import Brain
-from store import inbox, users
+from store import inbox
 from store.errors import StoreProblem
 from store.inbox import Entry
 from store.messages import Line
@@ -49,6 +49,8 @@ class Receiver:
         self._conflicts: list[float] = []
         self._marked: float | None = None
         self._told_store_problem = False
+        self.owner_address: int | None = None
+        """Kept here for when the store cannot even be read."""
 
     async def run(self, is_our_turn: Callable[[], bool]) -> None:
         wait, is_sound = _FIRST_WAIT, False
@@ -109,6 +111,7 @@ class Receiver:
             if update.callback_query:
                 self._chores.start(self._client.stop_spinner(update.callback_query.id))
             is_owner = user_id == self._brain.owner_id
+            self.owner_address = update.sender_id if is_owner else self.owner_address
             if is_owner and update.blocks_us:
                 await self._troubles.begin("refused", "you have blocked the bot")
             elif (is_owner and await self._troubles.end("refused")) or update.blocks_us is False:
@@ -147,10 +150,6 @@ class Receiver:
         self._told_store_problem = True
         _log.error("%s", problem)
         text = f"⚠️ I can't save anything just now. {problem} Your messages wait at Telegram, for up to a day."
-        with suppress(Failure, StoreProblem):
-            if address := await asyncio.to_thread(self._owner_address):
-                await self._client.send(address, Part((Line(text=text),)))
-
-    def _owner_address(self) -> int | None:
-        with self._brain.database.read() as connection:
-            return users.get(connection, self._brain.owner_id).telegram_id
+        with suppress(Failure):
+            if self.owner_address:
+                await self._client.send(self.owner_address, Part((Line(text=text),)))

@@ -47,9 +47,10 @@ def list_(call: Call, _: Nothing) -> Reply:
 
 @action("members.remove", "write")
 def remove(call: Call, given: One) -> Reply:
-    """Remove a user and erase all that is theirs, after asking."""
+    """Remove a user, by their number or Telegram id, and erase all that is theirs, after asking."""
     _check_owner(call)
-    user = next((one for one in users.every(call.scope.connection) if one.id == given.id and not one.is_owner), None)
+    members = [one for one in users.every(call.scope.connection) if not one.is_owner]
+    user = next((one for one in members if given.id in (one.id, one.telegram_id)), None)
     if user is None:
         raise Refusal("There is no such user. /users lists them.")
     if not call.is_approved:

@@ -5,7 +5,6 @@ from datetime import timedelta
 from gateway.actions.declaring import Arguments, Call, Nothing, Refusal, Reply, action, say
 from routines import gate, observer
 from routines.detectors import DETECTORS
-from routines.health import LAST_POLL
 from store import accounts, changes, conditions, findings, jobs, outbox, reminders
 from store.messages import heading
 from store.records import Routine
@@ -56,7 +55,7 @@ def status(call: Call, _: Nothing) -> Reply:
     troubles += [f"⚠️ {one.label}: {one.problem}." for one in accounts.every(scope) if one.problem]
     if jobs.count_overdue(scope.connection, scope.now - _BEHIND) and not troubles:
         troubles.append("⚠️ Things that are due are not being sent. Is the server running? Try: secondbrain doctor")
-    polled, unsent = conditions.last_mark(scope, LAST_POLL), outbox.count_pending(scope.connection, scope.now - _BEHIND)
+    polled, unsent = conditions.last_poll(scope.connection), outbox.count_pending(scope.connection, scope.now - _BEHIND)
     waiting, running = reminders.waiting(scope), changes.every(scope, Routine, enabled=True)
     coming = f", the next {local.when(waiting[0].wakes_at)}" if waiting and waiting[0].wakes_at else ""
     return say(

@@ -48,8 +48,8 @@ def read(raw: str) -> Intent | str:
     name = match[1].lower()
     if name in ("search", "find"):
         return Intent("search.find", {"text": match[2].strip()} if match[2] else {})
-    if name == "remove" and re.fullmatch(r"[0-9]{1,9}", match[2] or ""):
-        return Intent("members.remove", {"id": int(match[2])})
+    if name == "remove" and re.fullmatch(r"[0-9]{0,18}", match[2] or ""):
+        return Intent("members.remove", {"id": int(match[2])}) if match[2] else Intent("members.list")
     if name in MENU:
         return MENU[name].intent
     return _UNLISTED.get(name) or f"{name} {match[2] or ''}".strip()

@@ -1,5 +1,6 @@
 import zipfile
 
+import psycopg
 import pytest
 
 from tests.support import postgres
@@ -22,7 +23,7 @@ def test_a_backup_made_while_running_is_restored_and_what_it_replaced_is_kept(ei
     either.run("chat", "todo: later")
     assert "Stop it first" in either.refusal("restore", made)
     either.stop()
-    former = either.run("restore", made).stdout.rpartition(" is in ")[2].removesuffix(".\n")
+    former = either.run("restore", made).stdout.rpartition(" is in ")[2].partition(".\n")[0]
     assert titles(either) == ["descale the kettle"]
     assert "Descale" in either.run("chat", "search kettles").stdout
     either.run("restore", former)
@@ -53,12 +54,44 @@ def test_a_bad_backup_is_refused_and_changes_nothing(installation, tmp_path):
     assert titles(installation) == ["mine"]
 
 
+def test_a_backup_replaces_only_another_backup(installation, tmp_path):
+    for name in ("notes.txt", "photos.zip"):
+        (tmp_path / name).write_text("precious")
+        assert name in installation.refusal("backup", name)
+        assert (tmp_path / name).read_text() == "precious"
+    assert "a folder that exists" in installation.refusal("backup", "missing/")
+    assert [installation.run("backup", "mine.zip").returncode for _ in range(2)] == [0, 0]
+
+
+def test_a_restore_revives_no_session(installation):
+    code = installation.start().sign_in_link.partition("code=")[2]
+    with installation.web(headers={}) as web:
+        web.post("/signin", data={"code": code})
+        assert web.get("/").status_code == 200
+        made = installation.run("backup").stdout.strip()
+        installation.stop()
+        installation.run("restore", made)
+        installation.start()
+        assert web.get("/").status_code == 401
+
+
+def test_a_database_that_cannot_be_ours_is_refused_in_one_line(installation):
+    url = postgres.new_url()
+    assert 'option "schema"' in installation.refusal("export", DATABASE_URL=f"{url}?schema=public")
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE TABLE users (name text)")
+    assert "another program's table, users" in installation.refusal("export", DATABASE_URL=url)
+
+
 def test_one_command_moves_everything_to_postgres_once(installation):
     said = "todo: descale the kettle\nyoga every monday at 6pm\nnote: Zoë's key\ntodo: gone\ndelete it\n"
     installation.run("chat", stdin=said.encode())
     before = installation.export()
     installation.settings["DATABASE_URL"] = postgres.new_url()
+    assert "move-to-postgres" in installation.start().output
+    installation.stop()
     assert "Copied" in installation.run("move-to-postgres").stdout
+    assert "move-to-postgres" not in installation.run("doctor").stdout
     assert "holds records already" in installation.refusal("move-to-postgres")
     (installation.home / "brain.db").unlink()
     assert installation.export() == before

@@ -66,6 +66,16 @@ def test_a_webhook_takes_only_what_has_its_secret_and_gives_way_to_polling(bot, 
     assert telegram.ask("show my tasks").text.count("By webhook") == 1
 
 
+def test_the_owner_is_told_while_postgres_is_away_and_what_waited_is_then_done(bot, telegram):
+    url = postgres.new_url()
+    bot.start(DATABASE_URL=url)
+    telegram.ask("hello")
+    with postgres.away(url):
+        telegram.write("todo: wait for it")
+        assert "can't save anything" in telegram.next().text
+    assert telegram.next().text == "☐ Wait for it"
+
+
 def test_the_log_names_what_happened_and_holds_no_text_or_secret(bot, telegram):
     bot.start()
     telegram.faults["sendMessage"] += [PROXY_PAGE, BAD_GATEWAY]
@@ -74,7 +84,8 @@ def test_the_log_names_what_happened_and_holds_no_text_or_secret(bot, telegram):
     telegram.ask("delete the axolotl note")
     with bot.web() as web:
         web.get("/api/second-brain/search?q=axolotl")
+        assert web.post("/api/second-brain/tasks/upsert", json={"title": "axolotl"}).status_code == 200
     time.sleep(0.2)
     bot.stop(signal.SIGTERM)
     assert "Message 1, of user 1: reminders, write." in bot.output
-    assert [one for one in ("axolotl", TOKEN.partition(":")[2], WEB_TOKEN) if one in bot.output] == []
+    assert [one for one in ("axolotl", "Warning", TOKEN.partition(":")[2], WEB_TOKEN) if one in bot.output] == []

@@ -12,7 +12,9 @@ GUEST = 777
 @pytest.fixture
 def code(bot, telegram):
     """Of the invitation that the guest has used."""
-    bot.start(DATABASE_URL=postgres.new_url() if postgres.IS_THE_STORE else None)
+    bot.settings["DATABASE_URL"] = postgres.new_url() if postgres.IS_THE_STORE else None
+    bot.start()
+    telegram.wait_for(lambda: telegram.menu)
     telegram.ask("todo: the owner's errand")
     invitation = re.search(r"start[= ](\S+)", telegram.ask("/invite").text)[1]
     telegram.write(f"/start {invitation}", sender=GUEST)
@@ -43,6 +45,23 @@ def test_a_user_exports_and_erases_only_their_own(code, telegram):
     for asked in ("search errand", "undo", "show my tasks"):
         assert "guest" not in telegram.ask(asked, sender=GUEST).text
     assert "owner" in telegram.ask("search errand").text
+
+
+def test_a_user_is_named_by_number_or_telegram_id_and_cannot_be_made_the_owner(code, bot, telegram):
+    assert "last heard from" in telegram.ask("/status", sender=GUEST).text
+    assert "Users" in telegram.ask("/remove").text
+    assert "Remove them" in telegram.ask(f"/remove {GUEST}").labels
+    assert "no such user" in telegram.ask("/remove 99999999999").text
+    bot.stop()
+    assert "/remove 2" in bot.refusal(TELEGRAM_OWNER_ID=str(GUEST))
+
+
+def test_the_owners_erasing_leaves_the_bot_as_it_was(code, telegram):
+    telegram.press(telegram.ask("/erase"), "Erase")
+    assert "has been erased" in telegram.next().text
+    assert "last heard from" in telegram.ask("/status").text
+    assert "https://t.me/" in telegram.ask("/invite").text
+    assert "guest" in telegram.ask("show my tasks", sender=GUEST).text
 
 
 def test_a_removed_user_is_a_stranger_and_leaves_nothing(code, bot, telegram):

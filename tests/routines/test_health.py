@@ -114,7 +114,10 @@ def test_a_backup_is_made_each_night_and_the_newest_seven_are_kept(user, tmp_pat
     assert kept == [f"nightly-2027-03-{day}-030000.zip" for day in range(14, 21)]
 
 
-def test_a_backup_that_fails_is_told_once(user, tmp_path):
+def test_a_backup_that_fails_is_told_once_and_tried_again(user, tmp_path):
     (tmp_path / "backups").write_text("in the way")
-    minutes_pass(user, watch(user, tmp_path), 5)
+    minutes_pass(user, dog := watch(user, tmp_path), 70)
     assert sum("nightly backup failed" in notice["text"] for notice in user.notices) == 1
+    (tmp_path / "backups").unlink()
+    minutes_pass(user, dog, 60)
+    assert len(list((tmp_path / "backups").iterdir())) == 1
