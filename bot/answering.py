@@ -14,6 +14,7 @@ from store.inbox import Entry
 from store.records import Channel
 
 _LOOK_EVERY = 1.0
+_ALONE_SECONDS = 2.0
 _MOST_AT_ONCE = 64
 
 
@@ -40,14 +41,18 @@ class Answerer:
         while True:
             with suppress(StoreProblem):  # The messages stay where they are until the store works again.
                 while entry := await asyncio.to_thread(self._gateway.claim, self._channel):
-                    self.begin(entry)
+                    answering = self.begin(entry)
+                    # One that was cut short goes alone, so that another crash is not counted against its neighbours.
+                    if answering and entry.attempts > 1:
+                        await asyncio.wait([answering], timeout=_ALONE_SECONDS)
             await self.bell.wait(_LOOK_EVERY)
 
-    def begin(self, entry: Entry) -> None:
+    def begin(self, entry: Entry) -> asyncio.Task[None] | None:
         """For one that has been claimed."""
-        if entry.id not in self._under_way:
-            self._under_way.add(entry.id)
-            self._chores.start(self._answer(entry))
+        if entry.id in self._under_way:
+            return None
+        self._under_way.add(entry.id)
+        return self._chores.start(self._answer(entry))
 
     def _take(self, entry: Entry, presence: Presence) -> Turn:
         turn = self._gateway.take(entry, presence)

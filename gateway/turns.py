@@ -23,7 +23,7 @@ from gateway.fetching import Fetcher
 from gateway.language.intents import Route
 from gateway.presence import Presence
 from gateway.situation import Situation
-from gateway.understanding import Understood, understand
+from gateway.understanding import Understood, understand, warm_up
 from routines.recall import Recall
 from store import buttons, changes, inbox, usage
 from store.engine import Database
@@ -34,7 +34,7 @@ from store.records import Channel
 from store.schedules import Clock
 from store.scope import Scope
 
-_MOST_ATTEMPTS = 5
+_MOST_ATTEMPTS = 8
 """A message that has been claimed this often without an outcome is taken to be what brings the process down."""
 _APOLOGY = "Sorry, something went wrong with that message, and nothing was saved or changed. Please try it another way."
 _TOPICS = {
@@ -92,8 +92,11 @@ class Gateway:
 
     def claim(self, channel: Channel) -> Entry | None:
         with self._database.read() as connection:
-            if not inbox.is_waiting(connection, channel, self._clock()):
-                return None
+            attempts = inbox.attempts_at_next(connection, channel, self._clock())
+        if attempts is None:
+            return None
+        if attempts:
+            warm_up()  # A kill during this slow part is not to be counted against the message.
         with self._database.write() as connection:
             return inbox.claim(connection, channel, self._clock())
 

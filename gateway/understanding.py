@@ -1,7 +1,10 @@
 """From a message and its situation to intents: a button, the answer to our question, or what the words ask for."""
 
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from gateway import answers
 from gateway.actions.catalog import ACTIONS
@@ -13,6 +16,7 @@ from gateway.language.times.when import When
 from gateway.situation import Edit, Situation
 from store.buttons import Pressed
 from store.messages import MAX_MESSAGE, TOO_LONG, Incoming
+from store.wording import Local
 
 _ROUTES: dict[str, Route] = {"general": "general", "mails": "email"}
 
@@ -32,6 +36,13 @@ class Understood:
 
 def _unsure(**arguments: Any) -> Understood:
     return Understood((Intent("general.unsure", arguments, "general"),))
+
+
+@cache
+def warm_up() -> None:
+    """Builds the grammars and loads the classifier, which a process otherwise does for its first message."""
+    for text in ("remind me tomorrow at 3pm to call Sam", "the weather is fine"):
+        read_with(text, Local(datetime(2000, 1, 1, tzinfo=UTC), ZoneInfo("UTC")), ())
 
 
 def understand(incoming: Incoming, situation: Situation) -> Understood | None:

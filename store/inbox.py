@@ -60,14 +60,16 @@ def add(
     return Entry(entry_id, scope.user_id, channel, incoming)
 
 
-def is_waiting(connection: Connection, channel: Channel, now: datetime) -> bool:
-    return connection.execute(_NEXT_IN_LINE, {"on": channel, "now": now}).first() is not None
+def attempts_at_next(connection: Connection, channel: Channel, now: datetime) -> int | None:
+    """How often the message that `claim` would give has been tried. None if there is none."""
+    row = connection.execute(_NEXT_IN_LINE, {"on": channel, "now": now}).first()
+    return row.attempts if row else None
 
 
-def claim(connection: Connection, channel: Channel, now: datetime) -> Entry | None:
+def claim(connection: Connection, channel: Channel, now: datetime, *, if_new: bool = False) -> Entry | None:
     """The oldest message whose user has no earlier one unfinished, and that nobody holds."""
     row = connection.execute(_TO_CLAIM, {"on": channel, "now": now}).first()
-    if row is None:
+    if row is None or (if_new and row.attempts):
         return None
     lease = {"leased_until": now + LEASE, "attempts": row.attempts + 1, "holder": locking.holder(connection)}
     connection.execute(_ONE, {"entry": row.id, **lease})

@@ -41,7 +41,7 @@ class Receiver:
         troubles: Troubles,
         chores: Chores,
         on_work: Callable[[], None],
-        on_claim: Callable[[Entry], None],
+        on_claim: Callable[[Entry], object],
     ) -> None:
         self._brain, self._client, self._troubles, self._chores = brain, client, troubles, chores
         self._on_work, self._on_claim = on_work, on_claim
@@ -127,7 +127,7 @@ class Receiver:
                 if user_id and (incoming := update.incoming(bot_id, now)):
                     inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=f"{bot_id}:{update.update_id}")
                 taken += [(user_id, update)] if user_id else []
-            return taken, inbox.claim(connection, "telegram", brain.clock()) if taken else None
+            return taken, inbox.claim(connection, "telegram", brain.clock(), if_new=True) if taken else None
 
     async def _report(self, failure: Failure) -> None:
         if failure.kind == "token":
