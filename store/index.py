@@ -123,6 +123,13 @@ def among(scope: Scope, refs: Sequence[Ref], term: str) -> list[Ref]:
     return [rows[row] for row in scope.run(text(asked), query=_query(scope, [term])).scalars()] if rows else []
 
 
+def present(scope: Scope, refs: Sequence[Ref]) -> set[Ref]:
+    """Those of them that are in the index, and so have not been deleted."""
+    rows = {_row(ref): ref for ref in refs}
+    asked = f"SELECT rowid FROM search_index WHERE rowid IN ({', '.join(map(str, rows))}) AND user_id = :user"
+    return {rows[row] for row in scope.run(text(asked)).scalars()} if rows else set()
+
+
 def has_all(scope: Scope, ref: Ref, terms: Sequence[str]) -> bool:
     asked = (
         f"SELECT 1 FROM search_index WHERE {_dialect(scope.connection).matches} AND rowid = :row AND user_id = :user"

@@ -19,6 +19,9 @@ Vector = Sequence[float]
 
 _CANDIDATES = 250
 """The nearest by their signs alone, which is quick. These are then measured properly."""
+_ONE_IN, _OF_THE_SAMPLE = 32, 12
+"""sqlite-vec's time grows with the rows that it has to sort. So the twelfth nearest of a sample of them sets a bound,
+within which about 400 of them all lie."""
 _TABLES = """
 CREATE TABLE IF NOT EXISTS model (name TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS cursors (user INTEGER PRIMARY KEY, born TEXT NOT NULL, sequence INTEGER NOT NULL);
@@ -110,7 +113,8 @@ class VectorFile:
         file.executescript(f"PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA secure_delete=ON; {_TABLES}")
         if file.execute("SELECT name FROM model").fetchall() != [(self._model,)]:
             file.executescript(
-                "BEGIN; DROP TABLE IF EXISTS signs; DELETE FROM pieces; DELETE FROM cursors; DELETE FROM model;"
+                "BEGIN; DROP TABLE IF EXISTS signs; DROP TABLE IF EXISTS sample;"
+                "DELETE FROM pieces; DELETE FROM cursors; DELETE FROM model;"
             )
             file.execute("INSERT INTO model VALUES (?)", [self._model])
             file.commit()
@@ -134,11 +138,16 @@ class VectorFile:
                 _delete(file, _of(file, "id", user_id, ref))
                 for place, packed in enumerate(map(_packed, vectors)):
                     columns = f"user integer partition key, kind integer, bits bit[{len(packed) // 4}]"
-                    file.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS signs USING vec0({columns})")
                     values = [user_id, ref.kind, ref.id, place, digest, packed]
                     row = file.execute("INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
-                    adding = "INSERT INTO signs (rowid, user, kind, bits) VALUES (?, ?, ?, vec_quantize_binary(?))"
-                    file.execute(adding, [row, user_id, pieces.KINDS.index(ref.kind), packed])
+                    for table, share in (("signs", 1), ("sample", _ONE_IN)):
+                        file.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING vec0({columns})")
+                        if row % share == 0:
+                            file.execute(
+                                f"INSERT INTO {table} (rowid, user, kind, bits) VALUES (?, ?, ?, "
+                                f"vec_quantize_binary(?))",
+                                [row, user_id, pieces.KINDS.index(ref.kind), packed],
+                            )
 
     def nearest(self, user_id: int, to: Vector | Ref, kinds: Collection[str]) -> list[Near]:
         places = [str(place) for place, kind in enumerate(pieces.KINDS) if kind in kinds]
@@ -149,13 +158,19 @@ class VectorFile:
             )
             if not (packed and places and file.execute("SELECT 1 FROM pieces LIMIT 1").fetchone()):
                 return []
+            near, given = (
+                f"bits MATCH vec_quantize_binary(:to) AND user = :user {narrowed}",
+                {"to": packed, "user": user_id},
+            )
+            sampled = file.execute(
+                f"SELECT distance FROM sample WHERE {near} AND k = {_OF_THE_SAMPLE}", given
+            ).fetchall()
+            bound = f"AND distance <= {max(sampled)[0]}" if len(sampled) == _OF_THE_SAMPLE else ""
             rows = file.execute(
-                f"""WITH likely AS MATERIALIZED (
-                    SELECT rowid FROM signs WHERE bits MATCH vec_quantize_binary(:to)
-                    AND k = {_CANDIDATES} AND user = :user {narrowed})
+                f"""WITH likely AS MATERIALIZED (SELECT rowid FROM signs WHERE {near} AND k = {_CANDIDATES} {bound})
                 SELECT kind, record, piece, 1 - vec_distance_cosine(vector, :to) AS cosine
                 FROM likely JOIN pieces ON id = likely.rowid ORDER BY cosine DESC LIMIT 100""",
-                {"to": packed, "user": user_id},
+                given,
             ).fetchall()
         return [Near(Ref(kind=kind, id=record), piece, cosine or 0) for kind, record, piece, cosine in rows]
 
@@ -175,5 +190,5 @@ def _of(file: Any, column: str, user_id: int, ref: Ref) -> list[tuple[Any]]:
 
 
 def _delete(file: Any, rows: list[tuple[Any]]) -> None:
-    for table in ("signs", "pieces") if rows else ():
+    for table in ("signs", "sample", "pieces") if rows else ():
         file.executemany(f"DELETE FROM {table} WHERE rowid = ?", rows)

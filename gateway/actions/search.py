@@ -87,8 +87,10 @@ def hits(call: Call, query: str, kinds: Collection[str] = _KINDS, *, is_question
     )
     meant, merged = ranking.by_meaning(near), ranking.merged(scope, telling, near, kinds) if near else []
     strong = {ref for ref, one in meant.items() if one.cosine >= ranking.STRONG}
-    wanted = [ref for ref in merged if not exact or ref in strong or ref in exact]
-    refs = [ref for ref in dict.fromkeys((*wanted, *exact)) if ref in exact or changes.follow(scope, ref)]
+    sure = strong.union(exact)
+    wanted = [ref for ref in merged if not exact or ref in sure]
+    kept = set(exact) | index.present(scope, wanted)  # Vectors lag a little behind a deletion.
+    refs = [ref for ref in dict.fromkeys((*wanted, *exact)) if ref in kept]
     return Hits(refs, meant, is_sure=bool(exact) or not strong.isdisjoint(refs[:1]))
 
 
