@@ -1,4 +1,4 @@
-"""How long a search by words and meaning takes among 100,000 records. Embedding them first takes some minutes."""
+"""How long a search by words and meaning takes among 100,000 records. Embedding them first takes half an hour."""
 
 import random
 import tempfile
@@ -9,8 +9,21 @@ from statistics import quantiles
 from benchmarks.filling import fill
 from bot import wiring
 from bot.settings import Settings
+from bot.wiring import Brain
 from store import changes
 from store.records import Note
+
+
+def search(brain: Brain) -> None:
+    chance, times = random.Random(1), []
+    with brain.reading(brain.owner_id) as scope:
+        notes = [changes.get(scope, Note, chance.randint(1, 10_000)) for _ in range(100)]
+    for note in filter(None, notes):
+        asked, began = f"where is the {' '.join(chance.sample(note.content.split(), 3))}?", time.perf_counter()
+        brain.direct.run(brain.owner_id, "search.query", {"q": asked, "limit": 10})
+        times.append((time.perf_counter() - began) * 1000)
+    cuts = quantiles(times, n=20)
+    print(f"A search, with the embedding of its question: median {cuts[9]:.0f} ms, 95th percentile {cuts[18]:.0f} ms")
 
 
 def main() -> None:
@@ -21,14 +34,4 @@ def main() -> None:
         began = time.perf_counter()
         brain.recall.catch_up()
         print(f"Embedding them all: {time.perf_counter() - began:.0f} s")
-        chance, times = random.Random(1), []
-        with brain.reading(brain.owner_id) as scope:
-            notes = [changes.get(scope, Note, chance.randint(1, 10_000)) for _ in range(100)]
-        for note in filter(None, notes):
-            asked, began = f"where is the {' '.join(chance.sample(note.content.split(), 3))}?", time.perf_counter()
-            brain.direct.run(brain.owner_id, "search.query", {"q": asked, "limit": 10})
-            times.append((time.perf_counter() - began) * 1000)
-        cuts = quantiles(times, n=20)
-        print(
-            f"A search, with the embedding of its question: median {cuts[9]:.0f} ms, 95th percentile {cuts[18]:.0f} ms"
-        )
+        search(brain)

@@ -3,6 +3,7 @@
 A column with an empty string joined on cannot be looked up in an index, which steers a query to the narrower one.
 """
 
+from collections import deque
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +19,7 @@ _BY_THE_USER = (log.c.user_id == bindparam("user"), log.c.origin == "user")
 _OF_A_RECORD = (log.c.user_id == bindparam("user"), log.c.kind == bindparam("kind"), log.c.record_id == bindparam("id"))
 _LAST_TOUCHED = select(func.max(log.c.at)).where(*_OF_A_RECORD, log.c.origin.concat("") == "user")
 _TOUCHED = select(log.c.kind, log.c.record_id, log.c.at).where(*_BY_THE_USER, log.c.at > bindparam("since"))
+_MOST_TOUCHED = 2000
 _IS_OWN, _IS_SCHEDULERS = (log.c.origin == "user") | (log.c.origin == "import"), log.c.origin == "routine"
 _AFTER = own(
     log,
@@ -93,8 +95,8 @@ def last_touched(scope: Scope, ref: Ref) -> datetime | None:
 
 
 def touched_since(scope: Scope, since: datetime) -> list[tuple[Ref, datetime]]:
-    """By the user."""
-    rows = scope.connection.execute(_TOUCHED, {"user": scope.user_id, "since": since})
+    """By the user. Of a flood, only the last, so that it does not swell the process."""
+    rows = deque(scope.connection.execute(_TOUCHED, {"user": scope.user_id, "since": since}), _MOST_TOUCHED)
     return [(Ref(kind=row.kind, id=row.record_id), row.at) for row in rows]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,6 +12,7 @@ from bot.replay.script import Conversation, Outage, Say, Wait
 from bot.settings import DEFAULT_PORT, Settings
 from gateway.actions.declaring import Site
 from gateway.turns import Turn
+from routines import newcomer
 from routines.delivery import NotSent, Sending
 from store import notices, schema, shapes, users
 from store.engine import Database
@@ -24,9 +25,20 @@ _IDLE_RETRY = timedelta(hours=1)
 
 
 @cache
-def _empty_store() -> Database:
-    database = Database(None)
-    schema.migrate(database)
+def _spare_stores() -> tuple[Database, Database]:
+    empty = Database(None)
+    schema.migrate(empty)
+    return empty, Database(None)
+
+
+@lru_cache(maxsize=1)
+def _with_a_new_owner(now: datetime, zone: str) -> Database:
+    """The conversations of a file mostly begin at one moment, in one place. Each call reuses the last one's store."""
+    empty, database = _spare_stores()
+    database.replace_with(empty)
+    owner_id = newcomer.ensure_owner(database, zone, now)
+    with database.write() as connection:
+        users.attach_telegram(connection, owner_id, 1)
     return database
 
 
@@ -34,7 +46,7 @@ class Stage:
     """A new, paired user. Whatever was in `database` is replaced."""
 
     def __init__(self, database: Database, now: datetime, zone: ZoneInfo, settings: Settings | None = None) -> None:
-        database.replace_with(_empty_store())
+        database.replace_with(_with_a_new_owner(now, zone.key))
         self.now = now
         self.turns: list[Turn] = []
         self.notices: list[shapes.Shape] = []
@@ -46,8 +58,6 @@ class Stage:
         self._zone = zone
         self._reachable = True
         self._said: list[Incoming] = []
-        with database.write() as connection:
-            users.attach_telegram(connection, self.brain.owner_id, 1)
 
     def say(self, text: str) -> Turn:
         return self._speak(Incoming(text=tidy(text), sent_at=self.now))
