@@ -27,7 +27,7 @@ def migrate(database: Database, beforehand: Callable[[], object] = lambda: None)
             taken = [] if current else sorted(metadata.tables.keys() & set(inspect(connection).get_table_names()))
             if taken:
                 raise StoreProblem(
-                    f"{database.name} has another program's table, {taken[0]}. Use a database of our own; this one "
+                    f"{database.name} has another program's table, {taken[0]}. Use an empty database; this one "
                     "has not been touched."
                 )
             migrations.upgrade(connection, metadata)

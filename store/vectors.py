@@ -22,6 +22,7 @@ _CANDIDATES = 250
 _ONE_IN, _OF_THE_SAMPLE = 32, 12
 """sqlite-vec's time grows with the rows that it has to sort. So the twelfth nearest of a sample of them sets a bound,
 within which about 400 of them all lie."""
+_ADD_SIGNS = "INSERT INTO {} (rowid, user, kind, bits) VALUES (?, ?, ?, vec_quantize_binary(?))"
 _TABLES = """
 CREATE TABLE IF NOT EXISTS model (name TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS cursors (user INTEGER PRIMARY KEY, born TEXT NOT NULL, sequence INTEGER NOT NULL);
@@ -134,20 +135,17 @@ class VectorFile:
     def put(self, user_id: int, born: str, sequence: int, changed: Mapping[Ref, tuple[str, Sequence[Vector]]]) -> None:
         with self._file() as file:
             file.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?, ?)", [user_id, born, sequence])
+            if first := next((vector for _, vectors in changed.values() for vector in vectors), None):
+                columns = f"user integer partition key, kind integer, bits bit[{len(_packed(first)) // 4}]"
+                for table in ("signs", "sample"):
+                    file.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING vec0({columns})")
             for ref, (digest, vectors) in changed.items():
                 _delete(file, _of(file, "id", user_id, ref))
                 for place, packed in enumerate(map(_packed, vectors)):
-                    columns = f"user integer partition key, kind integer, bits bit[{len(packed) // 4}]"
                     values = [user_id, ref.kind, ref.id, place, digest, packed]
                     row = file.execute("INSERT INTO pieces VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
-                    for table, share in (("signs", 1), ("sample", _ONE_IN)):
-                        file.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS {table} USING vec0({columns})")
-                        if row % share == 0:
-                            file.execute(
-                                f"INSERT INTO {table} (rowid, user, kind, bits) VALUES (?, ?, ?, "
-                                f"vec_quantize_binary(?))",
-                                [row, user_id, pieces.KINDS.index(ref.kind), packed],
-                            )
+                    for table in ("signs",) if row % _ONE_IN else ("signs", "sample"):
+                        file.execute(_ADD_SIGNS.format(table), [row, user_id, pieces.KINDS.index(ref.kind), packed])
 
     def nearest(self, user_id: int, to: Vector | Ref, kinds: Collection[str]) -> list[Near]:
         places = [str(place) for place, kind in enumerate(pieces.KINDS) if kind in kinds]

@@ -68,8 +68,10 @@ class Sender:
     def post_reply(self, user_id: int) -> None:
         """For any thread. A reply that cannot go at once is left to `run`."""
         if monotonic() >= self._held_until:
-            with suppress(StoreProblem, RuntimeError):  # The second, if the server has stopped.
-                self._loop.call_soon_threadsafe(self._begin, self._delivery.claim_for(user_id))
+            with suppress(StoreProblem):
+                claimed = self._delivery.claim_for(user_id)
+                with suppress(RuntimeError):  # The server has stopped.
+                    self._loop.call_soon_threadsafe(self._begin, claimed)
 
     def _begin(self, claimed: list[Sending]) -> None:
         for sending in claimed:
