@@ -52,7 +52,7 @@ def from_carrier(carrier: Carrier, encoder: Encoder) -> Example:
 
 def _public_acts(route: str, topics: list[str], effect: str, label: str) -> tuple[str, ...]:
     if route == "general":
-        return ("chat", "outside", "help")
+        return ("chat", "outside", "help") if "ask_you" in label else ("chat", "outside")
     if route == "email":
         return (f"mail{effect}",)
     if "contacts" in topics:
