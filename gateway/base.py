@@ -1,7 +1,8 @@
 """What an action's handler receives and returns."""
 
+import re
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
@@ -75,6 +76,13 @@ def say(*lines: str | Line | None, offers: tuple[Offer, ...] = (), about: tuple[
     return Reply(tuple(line for line in lines if line is not None), offers, tuple(record.ref for record in about))
 
 
+def with_previous(reply: Reply, before: str, after: str) -> Reply:
+    """Add to a receipt for a change the parts of the record's old description that the new one lacks."""
+    old, new = (re.sub(r"^\W+ ", "", line).split(" · ") for line in (before, after))
+    gone = " · ".join(part for part in old if part not in new)
+    return replace(reply, lines=(reply.lines[0], f"Was: {gone}", *reply.lines[1:])) if gone else reply
+
+
 @dataclass(frozen=True)
 class Site:
     """What actions need to know of the installation."""
@@ -102,6 +110,8 @@ class Call:
     """What our last messages were about, newest first; only the one, if the user replied to one."""
     is_fresh: bool = False
     """Whether the first of those is recent enough for "it" to mean it without asking."""
+    is_reply: bool = False
+    """Whether the user replied to one of our messages."""
     listed: tuple[Ref, ...] = ()
     """The list that "the second one" refers to."""
     shared: Shared | None = None
@@ -199,3 +209,9 @@ class ByOccurrence(ById):
     occurrence: datetime | None = None
     which: Literal["one", "all"] | None = None
     """For something that repeats, whether the user has said that they mean that time alone or the series."""
+
+
+class Pause(ByOccurrence):
+    since: Internal[datetime | None] = None
+    until: Internal[datetime | None] = None
+    """For a pause that ends by itself."""

@@ -42,7 +42,7 @@ def day_first(caption: str) -> bool | None:
 
 def _with_due(local: Local, task: Task, words: str) -> Task | None:
     when = read_time(words[:200], local)
-    if when is None or when.fault:
+    if when is None or when.fault or when.more or when.more_clocks:
         return None
     return tasks.rescheduled(task, TaskPatch.of(**timing.due_fields(when, local)), local)
 

@@ -137,6 +137,8 @@ def _start_with(
 def _checked(field: str, when: When | None, hint: str) -> When:
     if when is None or when.fault:
         raise FieldError(field, when.fault if when and when.fault else hint)
+    if when.more:
+        raise FieldError(field, "one rule cannot hold all of those times. Make one for each.")
     if when.more_clocks:
         raise FieldError(field, "its times of day have to be at the same minutes past the hour. Make one for each.")
     return when

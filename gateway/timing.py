@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from typing import Any
 
 from gateway.base import Call
@@ -10,7 +11,7 @@ from store.errors import ActionError
 from store.messages.wording import Due, Local
 from store.records.events import DAY_MINUTES
 from store.records.patches import Start
-from store.time.schedules import Schedule, instant, wall_time
+from store.time.schedules import TICK, Schedule, day_start, instant, wall_time
 
 _PARTS_OF_DAY = {
     "morning": (time(6), time(12)),
@@ -30,6 +31,16 @@ def valid_time(call: Call, when: When | str, *, spans: bool = False) -> When:
     parsed = call.time(when, spans=spans)
     if parsed.fault:
         raise ActionError(parsed.fault)
+    return parsed
+
+
+def single_time(call: Call, when: When | str, *, spans: bool = False) -> When:
+    """Read a record's new time. It cannot become several records."""
+    parsed = call.time(when, spans=spans)
+    if parsed.more or parsed.more_clocks:
+        raise ActionError(
+            "One record can't have all of those times, so nothing has changed. Give it one, and add the rest."
+        )
     return parsed
 
 
@@ -59,6 +70,36 @@ def shifted(when: When, by: timedelta, local: Local) -> When:
     return When(start=when.start + by, clock_said=when.clock_said).applied_to(when, local)
 
 
+def moved(current: When, when: When | None, shift: timedelta | None, local: Local) -> When:
+    """Lay a requested time over a record's own, or with none, shift that."""
+    if when is None:
+        return shifted(current, shift or timedelta(), local)
+    if when.vague and when.last_day:  # "To next week" keeps its weekday, and "to April" its date.
+        first, old = when.start.date(), current.start.date()
+        span = [first + timedelta(days=offset) for offset in range((when.last_day - first).days + 1)]
+        same = (day for day in span if (day.day == old.day if len(span) > 7 else day.weekday() == old.weekday()))
+        when = when.but(start=datetime.combine(next(same, first), when.start.time()), last_day=None)
+    return when.applied_to(current, local)
+
+
+def occurrence_meant(schedule: Schedule, when: When, local: Local) -> datetime | None:
+    """Find the one time of a daily or weekly series that a new time is for: "at 10 this week", "on the 23rd"."""
+    repeat, day = schedule.repeat, when.start.date()
+    if repeat is None or when.rrule or not when.day_said or repeat.frequency in ("MONTHLY", "YEARLY"):
+        return None
+    monday = day - timedelta(days=day.weekday())
+    windows = [(day, when.last_day or day), (monday, monday + timedelta(days=6))]
+    if when.by_weekday and repeat.frequency == "WEEKLY" and len(repeat.weekdays) < 2:
+        return None
+    for first, last in windows[: 1 if when.by_weekday else 2]:
+        times = list(
+            islice(schedule.between(max(day_start(first, local.zone), local.now), local.day_end(last) - TICK), 2)
+        )
+        if len(times) == 1 or (times and first == last):
+            return times[0]
+    return None
+
+
 def snooze_end(call: Call, when: When | str | None, usual: datetime | None) -> datetime:
     """Return when a snooze ends, by default in ten minutes. A day with no time keeps the `usual` time of day."""
     local = call.as_sent
@@ -78,6 +119,19 @@ def day_range(call: Call, when: When | str | None) -> tuple[date, date]:
     span = valid_time(call, when, spans=True)
     first = span.start.date() if span.day_said else call.as_sent.today
     return first, min(span.last_day or first, first + timedelta(days=366))
+
+
+def day_ranges(call: Call, when: When | str) -> list[tuple[date, date]]:
+    """Return each stretch of days that is named, as "Monday and Thursday" names two."""
+    ranges = []
+    for part in valid_time(call, when, spans=True).each(call.as_sent):
+        schedule = part.schedule(call.as_sent)
+        if schedule.repeat and schedule.repeat.count:
+            days = map(call.local.date_of, islice(schedule.after(schedule.first - TICK), 31))
+            ranges += [(day, day) for day in days]
+        else:
+            ranges.append(day_range(call, part))
+    return ranges
 
 
 def describe_days(first: date, last: date, local: Local) -> str:
@@ -104,7 +158,8 @@ def due_fields(when: When | None, local: Local) -> dict[str, Any]:
     if when is None:
         return {"due": None, "rrule": None}
     is_under_way = when.last_day and not when.timed and when.start.date() <= local.today
-    return {"due": when.last_day if is_under_way else to_start(when, local), "rrule": when.rrule}
+    counting = {"from_completion": True} if when.from_completion else {}
+    return {"due": when.last_day if is_under_way else to_start(when, local), "rrule": when.rrule, **counting}
 
 
 def duration_minutes(when: When) -> int | None:

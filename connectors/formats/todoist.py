@@ -55,7 +55,7 @@ def _task(row: Row, title: str, project: str | None) -> Task:
 
 
 def _spell_out_dates(text: str, *, day_first: bool) -> str:
-    """Spell out dates in figures. Todoist's "every!" counts from completion, and is nearest to "every"."""
+    """Spell out dates in figures. And Todoist's "ev"."""
 
     def spell_out(match: re.Match[str]) -> str:
         is_date = match[4] or match[2] == "/" or match[0] == text
@@ -64,4 +64,4 @@ def _spell_out_dates(text: str, *, day_first: bool) -> str:
         day, has_year = parsed
         return day.isoformat() if has_year else f"{day.day} {day:%B}"
 
-    return sheets.NUMERIC_DATE.sub(spell_out, re.sub(r"(?i)^ev(?:ery)?!?(?= )", "every", text))
+    return sheets.NUMERIC_DATE.sub(spell_out, re.sub(r"(?i)^ev(?=!? )", "every", text))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from gateway.language import matching, new_records
-from gateway.language.intents import CREATE_ACTIONS, Intent
+from gateway.language.intents import CREATE_ACTIONS, Intent, Target
 from gateway.language.interpret import interpret
 from gateway.language.interpret.questions import unread
 from gateway.language.matching import Match, Phrasebook
@@ -70,8 +70,11 @@ class Message:
             first, others = settled.intent, []
         else:
             first, *others = interpret(tagging)
-        if others and all(match.sentence.loose for match in lookups):
-            return [first, *others]
+        if all(match.sentence.loose for match in lookups):
+            if others:
+                return [first, *others]
+            if lookups and not settled and _outranks(tagging, first, lookups[0].intent):
+                return [_ending_with(first, _chain(lookups, None))]
         return [_chain(lookups, None if not settled and any(map(_is_command, lookups)) else first)]
 
 
@@ -111,12 +114,29 @@ def _may_look_up(tagging: Tagging, match: Match) -> bool:
     return not (is_long and first.chance(NO_REQUEST) > _VETO) and len(tagging.requests) == 1
 
 
+def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
+    """Whether the tagger's change goes ahead of a loose sentence's, whose open slots swallow reasons and bounds."""
+    request, arguments = tagging.requests[0], tagged.arguments
+    is_sure = tagged.action.startswith(("items.", "events.add")) and not arguments.get("confirm")
+    target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
+    is_as_exact = target.words or target.when or target.every or target.position or not (named.words or named.position)
+    is_as_exact = is_as_exact or not all(tagging.tags.get(at) == "" for at in _positions_of(tagging, named))
+    return bool(
+        is_sure and is_as_exact and (request.act in ("change", "pause") or target.besides or "count" in arguments)
+    )
+
+
+def _positions_of(tagging: Tagging, target: Target) -> list[int]:
+    return [at for at, token in enumerate(tagging.text.tokens) if token.word in (target.words or "").lower().split()]
+
+
+def _ending_with(intent: Intent, last: Intent) -> Intent:
+    return replace(intent, fallback=_ending_with(intent.fallback, last) if intent.fallback else last)
+
+
 def _chain(lookups: list[Match], last: Intent | None) -> Intent:
     """Link readings so that each is tried if the one before names no record."""
     for match in reversed(lookups):
-        target = match.intent.arguments.get("target")
-        is_update = match.intent.loose and match.intent.arguments.get("verb") == "update"
-        is_sweeping = is_update and target and target.every and not (target.words or target.kind)
-        last = replace(match.intent, fallback=last, doubtful=bool(is_sweeping))
+        last = replace(match.intent, fallback=last)
     assert last is not None
     return last

@@ -51,6 +51,14 @@ class Target(Value):
     """All of it as typed, for a title that holds a day or a word for a kind: "the Friday report", "meeting notes"."""
     position: int | None = None
     """In the last list shown, from 1; -1 is the last."""
+    count: int = 1
+    """How many: from `position` on, or back from the last; 2 for "both"."""
+    besides: tuple[str, ...] = ()
+    """What "everything except" leaves out."""
+    hints: str = ""
+    """The other words of a message with no name and no "it", one of which may yet be a record's."""
+    in_full: bool = False
+    """Whether only a record that has all of the words will do."""
     soonest: bool = False
     every: bool = False
     state: Literal["done", "overdue"] | None = None

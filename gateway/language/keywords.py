@@ -6,6 +6,7 @@ from gateway.language.text import Span, Text
 from gateway.language.times.resolution import resolve_span, resolve_time
 from gateway.language.times.when import When
 
+_LONGEST_DAY = 5
 _FRAME = (
     words.SMALL_WORDS
     | words.QUESTION_WORDS
@@ -30,7 +31,11 @@ def time_in(text: Text, *, spans: bool = False) -> tuple[When | None, list[Span]
     """The time that a message names, wherever it stands, and the stretches that say it."""
     found: Found = {"spans": spans}
     taken = take_time(text, text.whole, found, [], expected=True)
-    parts = found.get("when") or text.times.exactly(0, len(text.tokens))
+    parts = text.times.exactly(0, len(text.tokens), spans=spans) or found.get("when")
+    for start in range(max(1, len(text.tokens) - _LONGEST_DAY), len(text.tokens)) if parts is None else ():
+        if (closing := text.times.exactly(start, len(text.tokens))) and closing.monthdays:  # "I'm back the 21st."
+            parts, taken = closing, [Span(start, len(text.tokens))]
+            break
     return (resolve_span if spans else resolve_time)(parts, text.local) if parts else None, taken
 
 

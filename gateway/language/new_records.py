@@ -15,7 +15,7 @@ from gateway.language.times.clocks import DAY
 from store.search.similarity import STOP_WORDS, plain_words
 
 _ACTS = {"reminders.create": "reminder", "tasks.create": "task", "events.create": "event", "people.save": "contact"}
-_ONLY_FROM_SENTENCES = {"also", "instead", "for_another", "details", "known_list", "adds", "known"}
+_ONLY_FROM_SENTENCES = {"instead", "for_another", "details", "known_list", "adds", "known"}
 """Arguments that the tagger has no tag for."""
 _TIME_CLAIMS = ("shared", "was", "end", "length", "lead")
 _BREAK = re.compile(
@@ -49,6 +49,9 @@ def _note_or_link(tagging: Tagging, exact: Intent) -> list[Intent]:
     first, *others = tagging.requests
     if exact.action == "notes.create" and tagging.pasted and tagging.pasted.start > 1 and first.act == "note":
         return [replace(intent, doubts=()) for intent in interpret(tagging)]
+    is_plan = first.chance(("reminder", "task", "event")) > doubts.SURE_ACT and first.first("when") and not others
+    if exact.action == "notes.create" and is_plan and not re.search(r"(?i)\bnote|:", tagging.text.raw):
+        return interpret(tagging)  # "Put down the dentist for Friday at 3."
     is_apart = others and first.spans and first.spans[-1].span.end < others[0].spans[0].span.start
     is_several = is_apart and not tagging.pasted and others[0].chance((*CREATES, *CHANGES)) > doubts.SURE_ACT
     return interpret(tagging) if is_several and first.act in ("note", "link") else [exact]
@@ -80,9 +83,11 @@ def _is_right_card(_: Tagging, exact: Intent, tagged: list[Intent]) -> bool:
 def _is_right_plan(tagging: Tagging, exact: Intent, tagged: list[Intent]) -> bool:
     ours, theirs = _titles(exact), [title for intent in tagged for title in _titles(intent)]
     is_one = len(tagging.requests) == 1
+    if "anchor" in exact.arguments and tagging.requests[0].all("lead")[1:]:
+        return False
     if not _ONLY_FROM_SENTENCES.isdisjoint(exact.arguments) or not ours:
         is_one_title = len(set(theirs)) <= 1
-        return is_one_title if "details" in exact.arguments or "also" in exact.arguments else is_one
+        return is_one_title if "details" in exact.arguments else is_one
     if len(tagged) > 1 and exact.arguments.get("alert_minutes", 0) >= DAY:
         return False
     is_doubted, is_corrected = any(intent.doubts for intent in tagged), tagging.requests[0].first("was")

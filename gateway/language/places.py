@@ -10,7 +10,6 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import available_timezones
 
-from gateway.language.times.clocks import ZONES
 from store.search.similarity import plain_words
 
 TABLE = Path(__file__).with_name("places.tsv")
@@ -45,7 +44,32 @@ _IN_EVERY_CITY = {"chinatown", "downtown", "midtown", "uptown", "old town", "new
 _RIVAL_RANK = 4
 """A namesake further down the table than this many times the best known is not meant unless its region is named."""
 _CANONICAL = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split(", ")}
-_ABBREVIATIONS = {word: zone for words, zone in ZONES.items() for word in words.split()}
+_LETTERS = {
+    "utc gmt": "UTC",
+    "et est edt eastern": "America/New_York",
+    "ct cst cdt central": "America/Chicago",
+    "mt mst mdt mountain": "America/Denver",
+    "pt pst pdt pacific": "America/Los_Angeles",
+    "akst akdt": "America/Anchorage",
+    "hst": "Pacific/Honolulu",
+    "brt": "America/Sao_Paulo",
+    "bst": "Europe/London",
+    "cet cest": "Europe/Berlin",
+    "eet eest": "Europe/Athens",
+    "msk": "Europe/Moscow",
+    "sast": "Africa/Johannesburg",
+    "pkt": "Asia/Karachi",
+    "ist": "Asia/Kolkata",
+    "sgt": "Asia/Singapore",
+    "hkt": "Asia/Hong_Kong",
+    "jst": "Asia/Tokyo",
+    "kst": "Asia/Seoul",
+    "awst": "Australia/Perth",
+    "acst acdt": "Australia/Adelaide",
+    "aest aedt aet": "Australia/Sydney",
+    "nzst nzdt nzt": "Pacific/Auckland",
+}
+ZONE_LETTERS = {word: zone for words, zone in _LETTERS.items() for word in words.split()}
 _OFFSET = re.compile(r"(?:utc|gmt)? ?([+-]) ?([0-9]{1,2})(?::?([0-9]{2}))?")
 _ODD_OFFSETS = {
     "+3:30": "Asia/Tehran",
@@ -91,8 +115,8 @@ def _zone_names() -> dict[str, str]:
 def zone_named(text: str) -> str | None:
     """Return the zone for a name such as "europe/london", "PST" or "UTC+2"."""
     name = text.strip().casefold()
-    if name in _ABBREVIATIONS:
-        return _ABBREVIATIONS[name]
+    if name in ZONE_LETTERS:
+        return ZONE_LETTERS[name]
     if offset := _OFFSET.fullmatch(name):
         sign, hours, minutes = offset[1], int(offset[2]), offset[3] or "00"
         if minutes != "00":

@@ -15,7 +15,7 @@ from gateway.language.splitting import split
 from gateway.language.text import Text
 from gateway.language.times.clocks import from_now
 from gateway.language.times.parts import SURE
-from gateway.language.times.resolution import resolve_span, resolve_time
+from gateway.language.times.resolution import resolve_half, resolve_span, resolve_time
 from gateway.language.times.when import When
 from store.messages.wording import Local
 from store.time.schedules import instant, wall_time
@@ -99,6 +99,16 @@ def read_time(raw: str, local: Local, *, spans: bool = False, first_day: date | 
         if length := text.times.length(start, content[-1] + 1):
             return resolve_time(from_now(local, length, SURE), local)
     return None
+
+
+def read_correction(raw: str, local: Local, *, spans: bool = False) -> When | None:
+    """Read words that should be a record's new time and little else. A bare length is not one, but "pm" is."""
+    text = Text(raw, local)
+    content = [at for at in text.word_positions(text.whole) if text.tokens[at].word not in _FILLERS]
+    if content and (half := text.times.number(content[0], content[-1] + 1, "half")) is not None:
+        return resolve_half(half // 60, None, local)
+    is_length = content and text.find_spans("length", text.whole) and not text.times.within(0, len(text.tokens))
+    return None if is_length else read_time(raw, local, spans=spans)
 
 
 def read_as(slot: str, raw: str, local: Local, **known: object) -> Found:

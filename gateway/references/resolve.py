@@ -1,6 +1,5 @@
 """Finds the records that the user's words name."""
 
-import operator
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -11,7 +10,8 @@ from gateway.language import words
 from gateway.language.intents import Target
 from gateway.language.places import normalize
 from gateway.language.times.when import When
-from gateway.references import routine_names
+from gateway.references import names, routine_names
+from gateway.references.names import stems
 from store.accounts import sync_mappings
 from store.changelog import changes
 from store.records import calendar, events, reminders, tasks
@@ -25,7 +25,7 @@ from store.records.people import ContactIndex, Person
 from store.records.reminders import Reminder
 from store.records.routines import Routine
 from store.records.tasks import Task
-from store.search import index, similarity
+from store.search import index, ranking, similarity
 from store.time.schedules import day_start, wall_time
 
 _ROUTINE_KINDS = (Routine.KIND, Brief.KIND)
@@ -72,6 +72,18 @@ def _search(call: Call, target: Target, kinds: Collection[str]) -> Matches:
     matches = match_title(target.words, on_time) if target.words else Matches(on_time)
     if not matches.sure and target.words and set(normalize(target.words).split()) <= words.OCCASIONS:
         matches = Matches([hit for hit in on_time if isinstance(hit.record, Event)])
+    if target.in_full:  # Then "the dentist" is not "ring the dentist" either.
+        is_errand = names.is_errand(target.words or "")
+        whole = [hit for hit in matches.sure if has_all(target.words or "", hit.record)]
+        return Matches(
+            [
+                hit
+                for hit in whole
+                if isinstance(hit.record, Event | Task) and (is_errand or not names.is_errand(hit.record.label))
+            ]
+        )
+    if target.words and not (matches.sure or matches.near):
+        matches = Matches(near=_by_meaning(call, target.words, on_time))
     if target.soonest and matches.sure:
         return Matches(_soonest(call, matches.sure))
     if matches.sure or target.said is None or (target.kind is None and target.when is None):
@@ -111,6 +123,22 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
     if kind == Person.KIND and target.words:
         return [*ContactIndex(scope).matching(target.words)]
     return changes.find(scope, scope.kinds[kind])
+
+
+def load(call: Call, refs: Iterable[Ref]) -> list[RecordHit]:
+    return [RecordHit(record, ref.occurrence) for ref in refs if (record := changes.get_by_ref(call.scope, ref))]
+
+
+def in_last_list(call: Call, target: Target) -> list[RecordHit]:
+    """Find the records at a target's places in the list that was last shown, or nothing if it is too short."""
+    position, shown = target.position or 0, call.listed
+    first = position - 1 if position > 0 else len(shown) + position + 1 - target.count
+    return load(call, shown[first : first + target.count]) if 0 <= first <= len(shown) - target.count else []
+
+
+def has_all(typed: str, record: Record) -> bool:
+    fit = names.fit(typed, record)
+    return fit is not None and fit.level >= names.COMPLETE
 
 
 def contacts(call: Call, name: str) -> list[Person]:
@@ -167,46 +195,31 @@ def _plans_first(matches: Matches, typed: str) -> Matches:
     namesakes = [hit for hit in people if set(stems(typed)) <= set(stems(hit.record.label))]
     plans = [*plans, *namesakes] if plans else matches.sure
     ids = {hit.record.id for hit in plans if isinstance(hit.record, Event)}
-    return Matches([hit for hit in plans if getattr(hit.record, "event_id", None) not in ids], matches.near)
-
-
-def stems(text: str) -> list[str]:
-    return [similarity.stem(words.PAST_FORMS.get(word, word)) for word in similarity.keywords(text)]
-
-
-_OPTIONAL = set(stems(" ".join((*words.OCCASIONS, "session", "thing", "stuff"))))
-_BUY_VERBS = set(stems("buy get grab pick"))
-
-
-def _record_stems(record: Record) -> list[str]:
-    if isinstance(record, Person):
-        return stems(f"{record.name} {record.relationship or ''}")
-    if isinstance(record, Note | Link):
-        return stems(f"{record.label} {record.body}")
-    title = stems(record.label)
-    is_to_buy = isinstance(record, Task) and (record.list or _BUY_VERBS & set(title))  # As anything on a list is.
-    return [*title, *_BUY_VERBS] if is_to_buy else title
+    plans = [hit for hit in plans if getattr(hit.record, "event_id", None) not in ids]
+    # "My flight" is the flight, and not "check in for the flight".
+    errands = [hit for hit in plans if isinstance(hit.record, Task | Reminder) and names.is_errand(hit.record.label)]
+    errands = errands if ids and not names.is_errand(typed) else []
+    return Matches([hit for hit in plans if hit not in errands], [*errands, *matches.near])
 
 
 def match_title(typed: str, hits: Iterable[RecordHit]) -> Matches:
-    wanted = stems(typed)
-    needed = [word for word in wanted if word not in _OPTIONAL] or wanted
-    exact, complete, partial = [], [], []
-    for hit in hits:
-        stored, needs_all = _record_stems(hit.record), isinstance(hit.record, Note | Link | Person)
-        is_alike = operator.eq if isinstance(hit.record, Person) else similarity.stems_match  # Karen is not Karin.
-        matched = [word for word in wanted if any(is_alike(word, other) for other in stored)]
-        if hit.record.label.casefold() == typed.casefold() or (wanted and wanted == stems(hit.record.label)):
-            exact.append(hit)
-        elif matched and set(needed) <= set(matched) and (len(matched) == len(wanted) or not needs_all):
-            complete.append((len(matched), hit))
-        elif set(matched) - _BUY_VERBS:
-            partial.append((len(matched), hit))
-    best = [hit for count, hit in complete if count == max(count for count, _ in complete)]
-    near = [hit for _, hit in sorted(partial, key=lambda pair: -pair[0])]
-    return Matches(exact or best, [*best, *near] if exact else near)
+    """Rank hits by their words. The best are sure if they have all the words, or one stands alone as close."""
+    fits = [(fit, hit) for hit in hits if (fit := names.fit(typed, hit.record))]
+    fits.sort(key=lambda pair: pair[0], reverse=True)
+    best = [hit for fit, hit in fits if fit == fits[0][0]]
+    is_alone = len({hit.record.ref for hit in best}) == 1
+    is_sure = fits and (fits[0][0].level >= names.COMPLETE or (fits[0][0].level == names.CLOSE and is_alone))
+    return Matches(best if is_sure else [], [hit for _, hit in fits[len(best) if is_sure else 0 :]])
+
+
+def _by_meaning(call: Call, typed: str, hits: list[RecordHit]) -> list[RecordHit]:
+    """Find the hits that plainly mean the same as some words, where embeddings are on."""
+    kinds = sorted({hit.record.KIND for hit in hits}.intersection(call.scope.kinds.searched))
+    near = call.fetcher.near(call.scope.user_id, typed, kinds) if call.fetcher and kinds else []
+    strong = [ref for ref, hit in ranking.nearest_per_record(near).items() if hit.cosine >= ranking.STRONG_COSINE]
+    return [hit for ref in strong for hit in hits if hit.record.ref == ref]
 
 
 def is_vague(target: Target) -> bool:
     """Whether it is no more than "the meeting", which may as well be "it"."""
-    return target.when is None and set(stems(target.words or "")) <= _OPTIONAL | {"call"}
+    return set(stems(target.words or "")) <= names.VAGUE | {"call", "event"}

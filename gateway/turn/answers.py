@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from gateway.language import places
-from gateway.language.intents import Intent
+from gateway.language.intents import CREATE_ACTIONS, Intent, Target
 from gateway.language.reading import read_as, read_time
 from gateway.language.slots import targets
 from gateway.language.text import Text
@@ -15,7 +15,7 @@ from store.messages.wording import Local
 
 _SLOTS = {"events.create": "event", "tasks.create": "items", "reminders.create": "errand", "people.save": "card"}
 _PROSE_ACTIONS = ("briefs.update", "mails.send", "mails.draft")
-_NEVER_PROSE = ("general.never_mind", "reminders.create", "tasks.create", "agenda.show", "history.undo")
+_NEVER_PROSE = ("general.never_mind", "agenda.show", "history.undo")
 _YES = {"yes", "yeah", "yep", "yup", "y", "sure", "okay", "confirm", "confirmed", "do", "go", "ahead", "correct"}
 _PADDING = {
     *("actually", "oh", "wait", "about", "the", "one", "ones", "please", "it", "them", "just", "only", "a", "as"),
@@ -50,10 +50,14 @@ def read_answer(question: Question, raw: str, intent: Intent, local: Local) -> I
     earlier = When.model_validate(arguments["when"]) if isinstance(arguments.get("when"), dict) else None
     if question.wants == "when":
         answer = _read_time_answer(question, raw, intent, local=local)
-    elif question.action in _PROSE_ACTIONS and not raw.startswith("/") and intent.action not in _NEVER_PROSE:
-        answer = {"text": raw}  # A draft may well open like a greeting or a request.
+    elif question.action in _PROSE_ACTIONS:  # A draft may well open like a greeting or a request.
+        answer = (
+            None if raw.startswith("/") or intent.action in _NEVER_PROSE or _is_capture(raw, intent) else {"text": raw}
+        )
     elif _is_new_request(question, raw, intent, local=local):
         answer = None
+    elif question.action == "events.update" and question.wants == "title":
+        answer = _read_name(raw, intent, local)
     elif question.wants == "place":
         answer = {"place": raw} if places.find(raw) else None
     elif question.wants == "topic":
@@ -62,7 +66,9 @@ def read_answer(question: Question, raw: str, intent: Intent, local: Local) -> I
         answer = {"location": re.sub(r"^(?:it['’]?s )?(?:at|in|on) ", "", raw, flags=re.IGNORECASE)}
     elif question.action == "notes.create":
         answer = read_as("note", raw, local)
-    elif earlier and (correction := read_time(raw, local, spans=question.action == "events.create")):
+    elif earlier and (
+        correction := read_time(raw, local, spans=question.action == "events.create") or _new_time(intent)
+    ):
         answer = {"when": correction}  # "No, make it 5pm" is no title, so that is asked for again.
     elif question.action in _SLOTS:
         preset = {"list": arguments.get("list")} if question.action == "tasks.create" else {}
@@ -77,6 +83,35 @@ def read_answer(question: Question, raw: str, intent: Intent, local: Local) -> I
     if earlier and isinstance(answer.get("when"), When):
         answer["when"] = answer["when"].applied_to(earlier, local)
     return Intent(question.action, {**arguments, **answer})
+
+
+def _is_capture(raw: str, intent: Intent) -> bool:
+    """Whether words ask outright for a record, or are a short line that surely is one: "dentist Friday at 3"."""
+    is_short = len(raw) <= _LONGEST_CHOICE and "\n" not in raw
+    is_plan = is_short and bool(intent.arguments.get("when")) and not intent.doubts and raw[-1] not in ".?!"
+    return intent.action in CREATE_ACTIONS and (not intent.loose or is_plan)
+
+
+def _new_time(intent: Intent) -> When | None:
+    """Return the time that a correction of "it" gives."""
+    is_correction = intent.arguments.get("verb") == "update" and not intent.arguments.get("target", Target()).words
+    return intent.arguments.get("when") if is_correction else None
+
+
+def _read_name(raw: str, intent: Intent, local: Local) -> dict[str, Any] | None:
+    """Read the name of an event that is saved already. A change to it, a remark or another plan is no name."""
+    text, reading = Text(raw, local), intent
+    while reading.fallback:
+        reading = reading.fallback
+    is_change = reading.action.startswith("items.") and reading.arguments.get("verb") not in ("complete", "delete")
+    if (
+        is_change
+        or text.times.within(0, len(text.tokens))
+        or reading.action in ("general.unchanged", "events.add_person")
+    ):
+        return None
+    titled = reading.arguments.get("title") if reading.action in CREATE_ACTIONS and len(text.tokens) > 4 else None
+    return {"title": titled or text.cut(text.whole)}
 
 
 def _is_new_request(question: Question, raw: str, intent: Intent, local: Local) -> bool:

@@ -10,9 +10,10 @@ from gateway.base import Ask, Call, Reply
 from gateway.language import words
 from gateway.language.intents import CREATE_ACTIONS, Intent, Target
 from gateway.language.interpret.doubts import NOT_ASKED, UNSURE
-from gateway.language.reading import read_time
+from gateway.language.reading import read_correction
 from gateway.language.times.when import When
 from gateway.references import resolve
+from gateway.references.names import stems
 from store.messages.model import Offer
 from store.messages.questions import ActionRequest
 from store.messages.wording import Local
@@ -80,7 +81,9 @@ def doubted(call: Call, intent: Intent) -> Intent:
     ):
         return intent
     for hit in resolve.resolve(call, Target(words=title), [kind]).sure:
-        if kind == "tasks" or set(resolve.stems(hit.record.label)) == set(resolve.stems(title)):
+        if (kind == "tasks" and resolve.has_all(title, hit.record)) or set(stems(hit.record.label)) == set(
+            stems(title)
+        ):
             return replace(intent, doubts=(f"You have one already: {hit.record.describe(call.local)}", *intent.doubts))
     return intent
 
@@ -121,7 +124,7 @@ def corrected(draft: RecordDraft, raw: str, intent: Intent, local: Local) -> Rec
         draft = draft.as_kind(intent.action) if can_change else draft
         changes = {"when": intent.arguments["when"]} if intent.arguments.get("when") else {}
         return (_changed(draft, changes, local) if changes else draft) if draft.is_of(intent.action) else None
-    if when := read_time(raw, local, spans=draft.is_of("events.create")):
+    if when := read_correction(raw, local, spans=draft.is_of("events.create")):
         return _changed(draft, {"when": when}, local)
     reading: Intent | None = intent
     while reading:

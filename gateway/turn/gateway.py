@@ -252,6 +252,7 @@ class Gateway:
             self._registry,
             recent=situation.recent,
             is_fresh=situation.is_fresh,
+            is_reply=situation.is_reply,
             listed=situation.listed,
             shared=situation.shared,
             replacing=list(question.replaces) if question and context.understanding.is_answer else [],

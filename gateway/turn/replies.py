@@ -46,9 +46,7 @@ def consume_answer(scope: Scope, context: TurnContext, registry: Registry) -> Tu
         inbox.set_origin(scope, context.entry, asked_in)
     if question and understanding.ends_question:
         questions.clear(scope)
-        if (
-            understanding.is_answer or question.action != drafts.SAVE
-        ):  # A draft that was passed over can still be saved.
+        if understanding.is_answer or question.action != drafts.SAVE:  # A draft that was passed over can be saved.
             buttons.spend(scope, question.choice)
     if question and understanding.is_answer:
         waiting = (Intent(request.action, request.arguments) for request in question.waiting)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from itertools import takewhile
 
 from store.changelog import changes
 from store.changelog.changes import Change
@@ -39,6 +40,11 @@ class Situation:
     recent: tuple[tuple[Ref, ...], ...] = ()
     """What our last messages were about, newest first; only the one, if the user replied to one."""
     is_fresh: bool = False
+    is_reply: bool = False
+    just_spoke: bool = False
+    """Whether our last message came within the last few minutes."""
+    earlier_texts: tuple[str, ...] = ()
+    """The user's last few messages, newest first."""
     listed: tuple[Ref, ...] = ()
     """The list that "the second one" refers to."""
     offered: tuple[Button, ...] = ()
@@ -60,7 +66,7 @@ def load_situation(scope: Scope, entry: InboxEntry) -> Situation:
     )
     if incoming.kind == "press":
         return situation
-    earlier = inbox.previous_entries(scope, entry, limit=2)
+    earlier = inbox.previous_entries(scope, entry, limit=4)
     versions = inbox.earlier_versions(scope, entry) if incoming.kind == "edit" else []
     if incoming.kind == "forward" and _is_comment(incoming, earlier):
         versions = earlier[:1]
@@ -68,7 +74,27 @@ def load_situation(scope: Scope, entry: InboxEntry) -> Situation:
         written = changes.in_turns(scope, *inbox.turns_with_answers(scope, [version.id for version in versions]))
         situation = replace(situation, edit=Edit(versions[0].incoming.text, tuple(written)))
     situation = replace(situation, shared=_shared(incoming, earlier), lessons=tuple(changes.find(scope, Lesson)))
-    return _with_conversation(scope, situation, versions[-1] if versions else entry)
+    texts = (other.incoming.text for other in earlier if other.incoming.kind == "text")
+    situation = replace(situation, earlier_texts=tuple(texts))
+    situation = _with_conversation(scope, situation, versions[-1] if versions else entry)
+    return situation if versions or _is_open(scope, situation, incoming) else replace(situation, question=None)
+
+
+def _is_open(scope: Scope, situation: Situation, incoming: Incoming) -> bool:
+    """Whether words could still be the answer to our question. Its buttons go on working in any case."""
+    question = situation.question
+    asking = outbox.get_reply(scope, question.turn) if question and question.turn else None
+    if question is None or asking is None:
+        return True
+    is_last = situation.last_messages[:1] == (asking,)
+    if situation.is_reply and situation.last_messages:
+        return is_last
+    is_recent = questions.pending(scope, incoming.sent_at, within=_FRESH) is not None
+    if is_last:  # Any words could be a title, but only a time answers "when?".
+        return is_recent or question.wants in ("when", "place", "correction")
+    since = takewhile(lambda message: message != asking, situation.last_messages)
+    has_moved_on = any(message.about and not (message.listing or message.notice) for message in since)
+    return is_recent and not has_moved_on
 
 
 def _is_comment(forward: Incoming, earlier: list[InboxEntry]) -> bool:
@@ -107,6 +133,7 @@ def _with_conversation(scope: Scope, situation: Situation, original: InboxEntry)
             recent=(about,) if about else (),
             listed=about,
             is_fresh=True,
+            is_reply=True,
             offered=quoted.buttons if quoted else (),
             last_messages=(quoted,) if quoted else (),
         )
@@ -123,5 +150,6 @@ def _with_conversation(scope: Scope, situation: Situation, original: InboxEntry)
         last_messages=tuple(message for _, message in sent),
         listed=next(lists, recent[0] if recent else ()),
         is_fresh=is_fresh,
+        just_spoke=any(incoming.sent_at - at < _JUST_SHARED for at, _ in sent[:1]),
         offered=sent[0][1].buttons if sent and incoming.sent_at - sent[0][0] < _FRESH else (),
     )

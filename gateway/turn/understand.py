@@ -13,7 +13,7 @@ from gateway.language.matching import Phrasebook
 from gateway.language.reading import Reading, read_time
 from gateway.language.times.when import When
 from gateway.registry import Registry
-from gateway.turn import answers, drafts
+from gateway.turn import answers, drafts, follow_ups
 from gateway.turn.drafts import RecordDraft
 from gateway.turn.situation import Edit, Situation
 from store.messages.buttons import PressedButton
@@ -85,6 +85,8 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         when = answer.arguments.get("when")
         when = when if reading.when and isinstance(when, When) else None
         return Understanding((answer,), when, is_answer=True, ends_question=True)
+    if follow_up := follow_ups.read(text, situation, lambda words: _read(words, situation, registry).intents[0]):
+        reading = replace(reading, intents=(follow_up,))
     # A question about a time can wait while other things are done. One for a title would swallow the next stray words.
     cannot_wait = question is not None and question.wants != "when"
     ends_question = cannot_wait or reading.intents[0].action == "general.never_mind"

@@ -34,9 +34,9 @@ def save(scope: Scope, question: Question) -> None:
     scope.put(questions, {}, question=question, at=scope.now)
 
 
-def pending(scope: Scope, at: datetime) -> Question | None:
+def pending(scope: Scope, at: datetime, within: timedelta = _OPEN_FOR) -> Question | None:
     row = scope.rows(questions).first()
-    return Question.model_validate(row.question) if row and row.at > at - _OPEN_FOR else None
+    return Question.model_validate(row.question) if row and row.at > at - within else None
 
 
 def clear(scope: Scope) -> None:

@@ -1,13 +1,12 @@
 """A user's local time, and the wording of days, times and repeats for them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
-from itertools import product
 from zoneinfo import ZoneInfo
 
 from store.time.repeats import Repeat
-from store.time.schedules import day_start, wall_time
+from store.time.schedules import Schedule, day_start, wall_time
 from store.values import Value
 
 # Spelled out here because strftime's names change with the host's locale.
@@ -93,20 +92,31 @@ class Local:
 
     def repeat(self, repeat: Repeat) -> str:
         """Word a rule: "every 2 weeks on Mon and Wed, 5 times". A single time of day is left to the caller."""
-        words = _repeat_days(repeat)
-        if repeat.positions:
-            words += f" (the {join_words(map(ordinal, repeat.positions))} of those)"
-        clocks = [self.clock(time(*clock)) for clock in product(repeat.hours, repeat.minutes or (0,))]
-        if repeat.is_subdaily and clocks:
-            words += f" from {clocks[0]} to {clocks[-1]}"
-        elif clocks:
-            words += f" at {join_words(clocks)}"
+        clocks = [self.clock(clock) for clock in repeat.clocks]
+        if window := repeat.window:
+            first_time, last_time, step = window
+            steps = Repeat("MINUTELY", step) if step % 60 else Repeat("HOURLY", step // 60)
+            words = _repeat_days(replace(steps, weekdays=repeat.weekdays))
+            words += f" from {self.clock(first_time)} to {self.clock(last_time)}"
+        elif repeat.is_subdaily and repeat.hours and not repeat.minutes:
+            first = next((hour for hour in repeat.hours if (hour - 1) % 24 not in repeat.hours), 0)
+            end = (first + len(repeat.hours)) % 24
+            words = f"{_repeat_days(repeat)} between {self.clock(time(first))} and {self.clock(time(end))}"
+        elif repeat.is_subdaily and clocks:
+            words = f"{_repeat_days(repeat)} from {clocks[0]} to {clocks[-1]}"
+        else:
+            words = _repeat_days(repeat) + (f" at {join_words(clocks)}" if clocks else "")
         if repeat.count:
             words += f", {pluralize(repeat.count, 'time')}"
         if repeat.until:
             clock = "" if repeat.until.time() >= time(23, 59) else f", {self.clock(repeat.until.time())}"
             words += f" until {self.date(repeat.until.date())}{clock}"
         return words
+
+    def rule(self, schedule: Schedule) -> str:
+        """Word a schedule's repeat, if it has one."""
+        words = self.repeat(schedule.repeat) if schedule.repeat else ""
+        return f"{words}, counted from when it's done" if words and schedule.from_completion else words
 
 
 Due = date | datetime
@@ -150,6 +160,17 @@ def _repeat_days(repeat: Repeat) -> str:
     unit = _UNITS[repeat.frequency]
     period = f"every {unit}" if repeat.interval == 1 else f"every {repeat.interval} {unit}s"
     months = join_words(MONTHS[month - 1] for month in repeat.months) if repeat.months else ""
+    if repeat.positions and not (repeat.frequency == "DAILY" and repeat.hours):
+        which = join_words(map(ordinal, repeat.positions))
+        if repeat.weekdays == tuple((0, day) for day in range(5)) and not (repeat.monthdays or repeat.hours):
+            return f"{period} on the {which} working day{months and f' of {months}'}"
+        return f"{_repeat_days(replace(repeat, positions=()))} (the {which} of those)"
+    if repeat.year_days:
+        return f"{period} on the {join_words(map(ordinal, repeat.year_days))} day"
+    if repeat.months and repeat.frequency not in ("MONTHLY", "YEARLY"):
+        return f"{_repeat_days(replace(repeat, months=()))} in {months}"
+    if repeat.monthdays and len(repeat.weekdays) == 1 and not (repeat.weekdays[0][0] or months):
+        return f"{period} on {WEEKDAYS[repeat.weekdays[0][1]]} the {join_words(map(ordinal, repeat.monthdays))}"
     if repeat.monthdays:
         days = join_words(ordinal(day) if day > 0 else f"{ordinal(day)} day" for day in repeat.monthdays)
         return f"{period} on the {days}{months and f' of {months}'}"
@@ -161,7 +182,7 @@ def _repeat_days(repeat: Repeat) -> str:
     weekdays = sorted(day for _, day in repeat.weekdays)
     is_workweek = weekdays == [0, 1, 2, 3, 4]
     days = join_words(WEEKDAYS[day] if len(weekdays) == 1 else WEEKDAYS[day][:3] for day in weekdays)
-    if period == "every week":
+    if period in ("every week", "every day"):
         return "every weekday" if is_workweek else f"every {days}"
     return f"{period} on {'weekdays' if is_workweek else days}"
 

@@ -91,7 +91,8 @@ class Reminder(Record):
 
     def armed_after(self, moment: datetime) -> Self:
         """Return it waiting for its first occurrence after `moment` that is not skipped."""
-        coming = (occurrence for occurrence in self.schedule.after(moment) if occurrence not in self.skips)
+        skipped = set(self.skips)
+        coming = (occurrence for occurrence in self.schedule.after(moment) if occurrence not in skipped)
         return self.but(next_at=next(coming, None), skips=tuple(skip for skip in self.skips if skip > moment))
 
     def resumed(self, now: datetime) -> Self:
@@ -146,7 +147,7 @@ class Reminder(Record):
         if repeat is None:
             return join_dotted(title, local.when(self.wakes_at), *notes)
         is_elsewhere = self.schedule.zone != local.zone.key and not repeat.stride
-        rule = local.repeat(repeat) + (f" ({self.schedule.zone} time)" if is_elsewhere else "")
+        rule = local.rule(self.schedule) + (f" ({self.schedule.zone} time)" if is_elsewhere else "")
         return join_dotted(title, rule, f"next {local.when(self.wakes_at)}", *notes)
 
     def computed(self, local: Local) -> Timing:
@@ -186,8 +187,15 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     named = patch.values("title", optional=("nag_minutes", "shared"))
     reminder, *split_off = _rescheduled(scope, reminder.but(**named), patch)
     reminder = reminder.but(**patch.values("paused", "snoozes", "event_id", "event_occurrence", "lead_minutes"))
-    for occurrence in (*patch.skip, *filter(None, [patch.done_for, patch.snooze.occurrence if patch.snooze else None])):
+    # Latest first, so that it is armed again only once.
+    for occurrence in (
+        *sorted(patch.skip, reverse=True),
+        *filter(None, [patch.done_for, patch.snooze.occurrence if patch.snooze else None]),
+    ):
         reminder = reminder.without(occurrence, scope.now)
+    if patch.done_for and reminder.schedule.from_completion:
+        afresh = rescheduling.after_completion(reminder.schedule, scope.sent_at)
+        reminder = reminder.but(schedule=afresh, skips=()).armed_after(scope.sent_at)
     if patch.snooze:
         done_for = None if reminder.done_for == patch.snooze.occurrence else reminder.done_for
         reminder = reminder.but(snoozes=(*reminder.snoozes, patch.snooze), done_for=done_for)
@@ -211,6 +219,7 @@ def _rescheduled(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> list
         # If it is next due at a time that was moved off the rule, that is the time which moves again.
         moved = [snooze for snooze in reminder.snoozes if snooze.until == reminder.wakes_at and snooze.occurrence > now]
         reminder = reminder.but(snoozes=tuple(snooze for snooze in reminder.snoozes if snooze not in moved))
+        start = start.but(from_completion=start.from_completion or old.from_completion)
         next_at = max(reminder.planned_for, now)
         schedules = rescheduling.moved_series(old, start, next_at=next_at, skips=reminder.skips)
         if not schedules and start.first > now:  # It next comes then, and after that goes on as it was.

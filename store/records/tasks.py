@@ -20,7 +20,6 @@ from store.search import index, similarity
 from store.search.listing import TextFilters
 from store.text import join_lines
 from store.time import rescheduling
-from store.time.repeats import Repeat
 from store.time.schedules import TICK, Schedule, day_start, wall_time
 from store.values import Internal
 
@@ -113,7 +112,7 @@ class Task(Record):
         return join_dotted(
             capitalize(self.title),
             f"{'was due' if is_overdue(self, local) else 'due'} {local.when(due)}" if due else None,
-            local.repeat(Repeat.parse(self.rrule)) if self.rrule else None,
+            local.rule(self.schedule) if self.schedule else None,
             None if self.priority == "medium" else f"{self.priority} priority",
             self.list and f"{self.list} list",
             "in progress" if self.status == "in_progress" else None,
@@ -138,6 +137,7 @@ class TaskPatch(Patch):
     status: Status | None = None
     """Finishing one that repeats moves it to its next time."""
     priority: Priority | None = None
+    from_completion: Internal[bool] = False
     alert_at: Internal[datetime | None] = None
 
 
@@ -167,7 +167,7 @@ def rescheduled(task: Task, patch: TaskPatch, local: Local) -> Task:
             raise FieldError("due", "a repeat needs a day to start on.")
         return task.but(due_day=None, due_at=None, alert_at=None, schedule=None)
     due = due_of(start)
-    if (due, rule) == (task.due, task.rrule):
+    if (due, rule) == (task.due, task.rrule) and not patch.has("from_completion"):
         return task
     at = start if isinstance(start, Schedule) else wall_start(datetime.combine(start, local.hours.default), local.zone)
     schedule = None
@@ -180,6 +180,9 @@ def rescheduled(task: Task, patch: TaskPatch, local: Local) -> Task:
         schedule = at.but(rrule=rule, follows=at.follows or not patch.has("due"))
         first = rescheduling.first_occurrence(schedule)
         due = first if isinstance(due, datetime) else local.date_of(first)
+    if schedule:
+        was_so = task.schedule is not None and task.schedule.from_completion and rule == task.rrule
+        schedule = schedule.but(from_completion=patch.from_completion if patch.has("from_completion") else was_so)
     if not isinstance(due, datetime):
         return task.but(schedule=schedule, due_day=due, due_at=None, alert_at=None)
     alert_at = task.alert_at if due == task.due_at else due if due > local.now else None
@@ -189,6 +192,8 @@ def rescheduled(task: Task, patch: TaskPatch, local: Local) -> Task:
 def _moved_series(schedule: Schedule, due_at: datetime, start: Schedule) -> Schedule:
     """Return the schedule after the due time has moved. If the rule cannot follow, only that one time moves."""
     old = wall_time(due_at, ZoneInfo(start.zone))
+    if schedule.from_completion:
+        return start.but(rrule=schedule.rrule)
     repeat = schedule.repeat and rescheduling.following_day(schedule.repeat, old, start.start)
     if repeat is None or start.start > (repeat.until or start.start):
         return schedule
@@ -198,6 +203,8 @@ def _moved_series(schedule: Schedule, due_at: datetime, start: Schedule) -> Sche
 
 def _finished(scope: Scope, task: Task) -> Task:
     done_until = max(deadline(task, scope.local) or scope.now, scope.now)
+    if task.schedule and task.schedule.from_completion:
+        task, done_until = task.but(schedule=rescheduling.after_completion(task.schedule, scope.sent_at)), scope.sent_at
     following = task.schedule.next_after(done_until) if task.schedule else None
     if following is None:
         return task.but(status="done")

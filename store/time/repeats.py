@@ -1,11 +1,11 @@
 """The part of RFC 5545's recurrence rules that we read, write and expand, in wall time."""
 
 import calendar
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime, time, timedelta
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice, pairwise, product, takewhile
 from typing import Literal, cast
 
 from dateutil import rrule
@@ -35,10 +35,11 @@ class Repeat:
     count: int | None = None
     until: datetime | None = None
     positions: tuple[int, ...] = ()
+    """Which of each period's times count: the last of a month's working days, or some of a day's times."""
     year_days: tuple[int, ...] = ()
     weeks: tuple[int, ...] = ()
     week_start: int = 0
-    """These four come only from other calendars."""
+    """These two come only from other calendars."""
 
     @classmethod
     @lru_cache(maxsize=512)
@@ -85,7 +86,43 @@ class Repeat:
 
     @property
     def is_subdaily(self) -> bool:
-        return self.frequency in ("MINUTELY", "HOURLY")
+        """Whether it goes by hours or minutes, round the clock or in a window."""
+        return self.frequency in ("MINUTELY", "HOURLY") or self.window is not None
+
+    @property
+    def clocks(self) -> list[time]:
+        """The times of day that the rule itself names."""
+        grid = sorted(time(*clock) for clock in product(self.hours, self.minutes or (0,)))
+        if self.frequency != "DAILY" or not self.positions:
+            return grid
+        return [clock for at, clock in enumerate(grid) if at + 1 in self.positions or at - len(grid) in self.positions]
+
+    @property
+    def window(self) -> tuple[time, time, int] | None:
+        """For times at even steps of two hours or less, the first, the last, and the step in minutes."""
+        clocks = self.clocks if self.frequency == "DAILY" and self.hours[1:] + self.minutes[1:] else []
+        minutes = [60 * clock.hour + clock.minute for clock in clocks]
+        gaps = [(later - earlier) % (24 * 60) for earlier, later in pairwise([*minutes, *minutes[:1]])]
+        if len(clocks) < 4 or min(gaps) > 120 or gaps.count(min(gaps)) < len(gaps) - 1:
+            return None
+        last = max(range(len(gaps)), key=lambda at: (gaps[at], at))
+        return clocks[(last + 1) % len(clocks)], clocks[last], min(gaps)
+
+    def at_clocks(self, clocks: Iterable[time]) -> "Repeat":
+        """Return this daily rule at exactly some times of day."""
+        wanted = set(clocks)
+        hours, minutes = (tuple(sorted({getattr(at, name) for at in wanted})) for name in ("hour", "minute"))
+        grid = replace(self, hours=hours, minutes=minutes, positions=())
+        positions = tuple(at for at, clock in enumerate(grid.clocks, 1) if clock in wanted)
+        return grid if len(positions) == len(grid.clocks) else replace(grid, positions=positions)
+
+    @property
+    def is_simple(self) -> bool:
+        """Whether its words alone make plain when it comes."""
+        days = (*self.monthdays, *(which for which, _ in self.weekdays if which))
+        is_plain_day = not days or (len(days) == 1 and not self.weekdays and 0 < days[0] <= 28)
+        is_plain_day = is_plain_day and not (self.year_days or self.months[self.frequency == "YEARLY" :])
+        return bool(self.interval == 1 and is_plain_day and not (self.is_subdaily or self.hours or self.positions))
 
     @property
     def stride(self) -> timedelta | None:
@@ -118,7 +155,8 @@ class Repeat:
         """
         if near and near > start and not self.count and self.frequency in _PERIODS:
             period = _PERIODS[self.frequency] * self.interval
-            start += period * ((near - start) // period)
+            skipped = period * ((near - start) // period - bool(self.hours))  # The day's earlier hours count too.
+            start += max(skipped, timedelta())
         max_monthday = 0 if strict else max(self.monthdays, default=0)
         moments: Iterator[datetime] = iter(
             rrule.rrule(

@@ -5,11 +5,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from itertools import groupby, islice, product
+from typing import Any
 from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
 
 from store.errors import FieldError
 from store.time.repeats import Repeat
 from store.time.schedules import TICK, Schedule, day_start, wall_time
+
+_STEPS = {
+    "MINUTELY": "minutes",
+    "HOURLY": "hours",
+    "DAILY": "days",
+    "WEEKLY": "weeks",
+    "MONTHLY": "months",
+    "YEARLY": "years",
+}
 
 
 def on_day(schedule: Schedule, day: date) -> list[datetime]:
@@ -123,6 +135,18 @@ def moved_series(
     )
     counts = Counter(place for _, place in firings[:left])
     return [start.but(rrule=str(replace(rules[place], count=counts[place]))) for place in sorted(counts)] or parts
+
+
+def after_completion(schedule: Schedule, now: datetime) -> Schedule:
+    """Return a series that counts from completion, as it goes on once it has been done."""
+    repeat, wall = schedule.repeat, wall_time(now, ZoneInfo(schedule.zone)).replace(microsecond=0)
+    if repeat is None or not schedule.from_completion:
+        return schedule
+    start = wall if repeat.stride else datetime.combine(wall.date(), schedule.start.time())
+    step: dict[str, Any] = {_STEPS[repeat.frequency]: repeat.interval}
+    rest = replace(repeat, count=repeat.count and repeat.count - 1)
+    rest = replace(rest, until=wall) if rest.count == 0 else rest
+    return schedule.but(start=start + relativedelta(**step), rrule=str(rest), fold=0)
 
 
 def with_rule(schedule: Schedule, rule: str | None, next_at: datetime, now: datetime) -> Schedule:

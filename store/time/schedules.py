@@ -1,9 +1,12 @@
 """When something happens: a wall time, a zone and perhaps a repeat, turned into instants."""
 
+import operator
 from collections.abc import Callable, Iterator
 from datetime import UTC, date, datetime, time, timedelta
 from itertools import count, takewhile
 from zoneinfo import ZoneInfo
+
+from pydantic import Field
 
 from store.time.repeats import Repeat
 from store.values import Value
@@ -40,6 +43,8 @@ class Schedule(Value):
     """1 when `start` is the second showing of a wall time that a clock change repeats."""
     strict: bool = False
     """Whether a month that lacks the rule's day is skipped, as it is for an event."""
+    from_completion: bool = Field(False, exclude_if=operator.not_)
+    """Whether the repeat counts afresh from each time that it is done."""
 
     @classmethod
     def fixed(cls, moment: datetime, zone: ZoneInfo, rrule: str | None = None) -> "Schedule":

@@ -27,14 +27,18 @@ def interpret(tagging: Tagging, *, is_asked_for: bool = False) -> list[Intent]:
     for request in requests:
         found = (*shared, *doubts.in_request(request))
         for intent in _intents(tagging, request, planner, is_sure=not found):
-            if intent.action in (*CREATE_ACTIONS, "routines.create"):
-                intent = replace(intent, loose=is_statement, doubts=tuple(dict.fromkeys((*intent.doubts, *found))))
-            intents.append(intent)
+            intents.append(_with_doubts(intent, found, is_statement=is_statement))
     wanted = [intent for intent in intents if intent.route != "general"]
     is_dropped = len(wanted) < len(intents) and any(request.spans for request in requests if request.act in NO_REQUEST)
     return [
         replace(intent, doubts=(*intent.doubts, doubts.UNSURE)) if is_dropped else intent for intent in wanted
     ] or intents[:1]
+
+
+def _with_doubts(intent: Intent, found: tuple[str, ...], *, is_statement: bool) -> Intent:
+    if intent.action in (*CREATE_ACTIONS, "routines.create"):
+        return replace(intent, loose=is_statement, doubts=tuple(dict.fromkeys((*intent.doubts, *found))))
+    return replace(intent, fallback=intent.fallback and _with_doubts(intent.fallback, found, is_statement=is_statement))
 
 
 def _intents(tagging: Tagging, request: Request, planner: plans.Plans, *, is_sure: bool) -> list[Intent]:
@@ -45,7 +49,9 @@ def _intents(tagging: Tagging, request: Request, planner: plans.Plans, *, is_sur
         offer = questions.unread(tagging.text)
         return [replace(offer, route="personal_assistant", guessed_as=(topic(tagging), "write"))]
     if act in plans.ACTS:
-        return planner.intents(request)
+        planned = planner.intents(request)
+        news = changes.as_news(tagging, request) if len(planned) == 1 and act in ("event", "task") else None
+        return [replace(news, fallback=planned[0])] if news else planned
     if act in QUESTIONS:
         return [questions.question(tagging, request)]
     if act == "watch":

@@ -1,111 +1,136 @@
 """Builds the intents that change a saved record. Which record is meant is settled later, against the store."""
 
+import re
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from gateway.language import words
 from gateway.language.intents import Intent, Target
-from gateway.language.interpret.times import read_end, read_length, read_spans
-from gateway.language.slots import errands, targets
-from gateway.language.slots.people import without_possessive
+from gateway.language.interpret import change_targets, clauses, doubts, new_values
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.text import Span
-from gateway.language.times.resolution import resolve_span, resolve_time
 
 _VERBS = {"done": "complete", "started": "update", "change": "update"}
-_SURE_DELETE = 0.97
+_SURE_DELETE = 0.9
 _REMOVING = words.word_set(
     "delete remove cancel cancelled canceled scrap scratch bin drop ditch kill clear rid take forget need stop reminder"
 )
-_SEVERAL = words.word_set("everything anything both")
-_EARLIER = words.word_set("earlier forward forwards up sooner early before prepone preponed")
-_LONGER = words.word_set("longer extend extended extra another more")
-_SHORTER = words.word_set("shorter shorten less")
+_RENAMING = words.word_set("call called name named rename renamed title titled retitle label labeled labelled subject")
+_PLACING = words.word_set("location place venue address")
+_APOLOGY = words.word_set("sorry oops whoops meant mean actually typo no wait its it should be that was make spelt")
+_VALUE_TAGS = ("when", "end", "length", "shift", "place", "priority")
+_LONGEST_SLIP = 3
 
 
 def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent]:
     """Return an intent for each record that is named, or nothing if the change cannot be made out."""
-    fields = _fields(tagging, request)
-    is_sweeping = request.act == "change" and not _SEVERAL.isdisjoint(tagging.own_words) and not request.first("target")
-    if fields is None or request.first("except") or is_sweeping:
+    request = _without_reasons(tagging, request)
+    act, fields = request.act, new_values.read(tagging, request)
+    if act == "pause" and fields and "when" in fields:  # A pause for some days skips them.
+        act = "skip"
+    named = change_targets.read(tagging, request)
+    if act in ("change", "snooze", "skip", "pause"):  # These show what they did, and lose nothing.
+        is_sure = is_sure or doubts.is_clear_change(tagging, request)
+    if slip := _slip(tagging, request) if act == "change" and not request.first("target") else None:
+        arguments = {"verb": "update", "target": named[0], **(fields or {})}
+        return [replace(slip, fallback=_apply(tagging, request, arguments, is_sure=is_sure) if fields else None)]
+    if fields is None:
         return []
-    text, named = tagging.text, _targets(tagging, request)
-    if (old := request.first("old")) and fields.keys() == {"title"}:
-        rewording = {"target": Target(words=text.cut(old)), "title": fields["title"]}
-        return [Intent("items.reword", rewording, loose=True)] if is_sure else []
-    verb = "end" if fields.pop("ends", False) else _VERBS.get(request.act, request.act)
-    is_drastic = verb in ("delete", "complete") or "title" in fields
-    is_sure &= verb != "delete" or request.acts["delete"] >= _SURE_DELETE
-    is_sure &= "title" not in fields or len(fields) == 1  # Beside a new time, a new name may be only the reason.
-    built = []
-    for target in named:
-        confirm = not is_sure or (is_drastic and not target.words and target.position is None) or target.every
-        arguments = {"verb": verb, "target": target, **fields, **({"confirm": True} if confirm else {})}
-        intent = Intent("items.apply", arguments, loose=True, doubtful=confirm)
-        if verb == "delete" and not confirm and _REMOVING.isdisjoint(tagging.own_words):
-            # "It's off" cancels an event, but of milk it may be only a remark.
-            asking = replace(intent, arguments={**arguments, "confirm": True}, doubtful=True)
-            event = {**arguments, "kind": "events", "sure_only": True}
-            intent = replace(intent, arguments=event, tentative=True, fallback=asking)
-        built.append(intent)
-    return built
+    edits = _word_edits(tagging, request, named[0], fields) if act == "change" else []
+    end = fields.pop("ends", None)
+    verbs = [(_VERBS.get(act, act), fields)] if fields or act != "change" else []
+    verbs += [("end", {"when": end})] if end else []
+    requests = ({"verb": verb, "target": target, **values} for target in named for verb, values in verbs)
+    built = [_apply(tagging, request, arguments, is_sure=is_sure) for arguments in requests]
+    return [*built, *edits] if is_sure or not edits else []
 
 
-def _targets(tagging: Tagging, request: Request) -> list[Target]:
-    text, listed = tagging.text, dict[str, Any]()
-    named = [_named(tagging, span) for span in request.all("target")] or [Target()]
-    if (span := request.first("list")) and errands.list_name(text, span, listed):
-        named = [target.but(list=listed["list"] or None) for target in named]
-    times = request.all("was") or (request.all("when") if request.act in ("delete", "skip") else [])
-    was = read_spans(tagging, times).parts
-    # With no name, "not 4, 5" corrects what was just spoken of, and the old time need not find it.
-    if was and (request.act != "change" or any(target.words for target in named)):
-        named = [target.but(when=target.when or resolve_span(was, text.local)) for target in named]
-    return named
-
-
-def _named(tagging: Tagging, span: Span) -> Target:
-    """The "'s" of "swimming's been moved" is no part of the name."""
-    target = targets.named(tagging.text, span)
-    return target.but(words=without_possessive(target.words)) if target.words else target
-
-
-def _fields(tagging: Tagging, request: Request) -> dict[str, Any] | None:
-    """Read the new values. Return None if one of them cannot be read, or a change has none."""
-    text, local = tagging.text, tagging.text.local
-    if request.act == "started":
-        return {"status": "in_progress"}
-    if request.act == "pause":
-        return None if request.all("end", "when", "length") else {}
-    if request.act == "snooze":
-        reading = read_spans(tagging, request.all("when", "length", "shift"), counts_down=True)
-        return None if reading.unread else {"when": resolve_time(reading.parts, local)} if reading.parts else {}
-    if request.act != "change":
-        return {}
-    fields: dict[str, Any] = {}
-    start, end = read_spans(tagging, request.all("when", "shared")), read_end(tagging, request.all("end"))
-    if start.unread or end.unread or (request.first("end") and end.parts is None):
+def as_news(tagging: Tagging, request: Request) -> Intent | None:
+    """Read "football is at 10" as a change, which holds if there is such a record."""
+    title, value = request.first("title"), next(iter(request.all(*_VALUE_TAGS)), None)
+    if title is None or value is None or len(request.all("title")) > 1 or tagging.pasted:
         return None
-    if start.parts:
-        clock = end.parts.clocks[0] if end.parts and end.parts.clocks else None
-        fields["when"] = resolve_span(replace(start.parts, end_clock=clock or start.parts.end_clock), local)
-    elif end.parts:  # "Until 5" is an event's end, but "until the 15th" is more often a later deadline.
-        return {"ends": bool(end.parts.clocks), "when": resolve_time(end.parts, local)}
-    for tag in ("shift", "length"):
-        if span := request.first(tag):
-            if (length := read_length(tagging, span)) is None or not length.minutes:
-                return None
-            fields |= _by_length(tag, length.minutes, set(text.words(span if tag == "shift" else text.whole)))
-    for tag, field in (("place", "location"), ("title", "title")):
-        fields |= {field: text.cut(span)} if (span := request.first(tag)) else {}
-    fields |= {"priority": errands.priority_in(text.as_typed(span))} if (span := request.first("priority")) else {}
-    return None if not fields or ("shift" in fields and "when" in fields) else fields
+    between = tagging.text.words(Span(title.end, value.start + 1))
+    says_is = len(between) < 6 and not {"is", "are"}.isdisjoint(between)
+    if not (says_is or request.acts["change"] > 0.1) or not words.REQUEST_WORDS.isdisjoint(tagging.own_words):
+        return None
+    read = intents(tagging, request.taken_as("change").retagged(title, "target"), is_sure=True)
+    if len(read) != 1 or read[0].action != "items.apply" or not (target := read[0].arguments["target"]).words:
+        return None
+    arguments = {**read[0].arguments, "sure_only": True, "target": target.but(in_full=True)}
+    return Intent("items.apply", arguments, loose=True, tentative=True)
 
 
-def _by_length(tag: str, minutes: int, around: set[str]) -> dict[str, Any]:
-    if around & (_LONGER | _SHORTER) and not (tag == "length" and "to" in around):
-        return {"longer_by": -minutes if around & _SHORTER else minutes}
-    if tag == "length":
-        return {"minutes": minutes}
-    return {"shift": timedelta(minutes=-minutes if around & _EARLIER else minutes)}
+def _without_reasons(tagging: Tagging, request: Request) -> Request:
+    """Drop or retag the spans of a change that say why, or which, rather than what it is to be."""
+    said, text = set(tagging.own_words), tagging.text
+    times, title, shift = request.all("when"), request.first("title"), request.first("shift")
+    if request.act != "change":
+        return request
+    if title and said & _PLACING and not (said & _RENAMING or request.first("place")):
+        request = request.retagged(title, "place")
+    elif title and not (said & _RENAMING or request.first("old")):
+        is_reason = any(not clauses.is_same(text, title, span) for span in request.all(*_VALUE_TAGS))
+        request = request.retagged(title, "aside") if is_reason or request.first("url") else request
+    if times[1:] and not clauses.is_same(text, *times[-2:]) and new_values.clash(tagging, *times[-2:]):
+        return request.retagged(times[-2], "aside")  # "It will rain Saturday. Do Sunday."
+    is_which = times and shift and times[0].start < shift.start and not request.first("was")
+    return request.retagged(times[0], "was") if is_which else request  # "Everything on Friday back a day."
+
+
+def _slip(tagging: Tagging, request: Request) -> Intent | None:
+    """Read a lone number, or a word or two with an apology, as what was meant in the title just saved."""
+    text, spans = tagging.text, [tagged.span for tagged in request.spans]
+    if len(spans) == 1 and re.fullmatch(r"\d+", number := text.as_typed(spans[0])):
+        return Intent("items.correct", {"title": number}, loose=True, tentative=True)
+    meant = [at for at in text.word_positions(text.whole) if text.tokens[at].word not in _APOLOGY | {"i"}]
+    is_marked = len(meant) < len(text.words(text.whole)) or "*" in text.raw
+    if spans or not (is_marked and meant and meant[-1] - meant[0] < _LONGEST_SLIP):
+        return None
+    arguments = {"title": text.cut(Span(meant[0], meant[-1] + 1)), "if_alike": True}
+    return Intent("items.correct", arguments, loose=True)
+
+
+def _apply(tagging: Tagging, request: Request, arguments: dict[str, Any], *, is_sure: bool) -> Intent:
+    verb, target = arguments["verb"], arguments["target"]
+    is_named = target.words or target.position or target.every or target.when
+    is_sure &= verb != "delete" or (request.acts["delete"] >= _SURE_DELETE and bool(is_named))
+    intent = Intent("items.apply", arguments | ({} if is_sure else {"confirm": True}), loose=True, doubtful=not is_sure)
+    if verb == "delete" and is_sure and _REMOVING.isdisjoint(tagging.own_words):
+        # "It's off" cancels an event, but of milk it may be only a remark.
+        event = {**arguments, "kind": "events", "sure_only": True}
+        return replace(intent, arguments=event, tentative=True, fallback=_asking(intent))
+    fallback = _otherwise(tagging, request, intent) if verb in ("update", "end") and not target.every else None
+    return replace(intent, tentative=fallback is not None and not target.words, fallback=fallback)
+
+
+def _asking(intent: Intent) -> Intent:
+    return replace(intent, arguments={**intent.arguments, "confirm": True}, doubtful=True)
+
+
+def _otherwise(tagging: Tagging, request: Request, intent: Intent) -> Intent | None:
+    """Return the reading of a change for when no record has its name or its old time."""
+    target: Target = intent.arguments["target"]
+    if span := new_values.as_range(tagging, request):  # "From 2 to 3" is then the new start and end.
+        return replace(intent, arguments={**intent.arguments, "when": span, "target": target.but(when=None)})
+    in_view = replace(intent, arguments={**intent.arguments, "target": Target(), "correcting": True}, tentative=True)
+    if target.when and not target.words:  # "Not 4, 5" corrects what was just spoken of, whatever its time was.
+        return _asking(in_view) if target.when.day_said else in_view
+    name, values = request.first("target"), request.all(*_VALUE_TAGS)
+    if name is None or not values or clauses.is_same(tagging.text, name, values[-1]):
+        return None
+    # "I reread the flyer, and it's at 6": the name was only the reason.
+    return in_view if clauses.has_pronoun(tagging.text, values[-1]) else _asking(in_view)
+
+
+def _word_edits(tagging: Tagging, request: Request, target: Target, fields: dict[str, Any]) -> list[Intent]:
+    """Build the intents that change some of a title's words, and take those out of `fields`."""
+    text, old = tagging.text, request.first("old")
+    people = [text.cut(span) for span in request.all("name")]
+    if old and (new := fields.pop("title", None) or next(iter(people), None)):
+        return [Intent("items.reword", {"target": Target(words=text.cut(old)), "title": new, "of": target}, loose=True)]
+    if fields.keys() == {"title"} and not (target.words or target.position) and _RENAMING.isdisjoint(tagging.own_words):
+        return [Intent("items.correct", {"title": fields.pop("title")}, loose=True)]
+    if old and not fields:
+        return [Intent("items.take_out", {"target": target, "text": text.cut(old)}, loose=True)]
+    return [Intent("events.add_person", {"target": target, "name": name}, loose=True) for name in people]

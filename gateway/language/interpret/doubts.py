@@ -12,6 +12,8 @@ NOT_ASKED = "That looks like somebody else's text."
 
 SURE_ACT = 0.85
 _SURE_KIND = 0.6
+_LIKELY_ACT, _MAY_BE_NAME = 0.7, 0.3
+_ADJUSTING = ("change", "snooze", "skip", "pause")
 _SURE_TOKEN = 0.6
 _SURE_SPLIT = 0.7
 _NAMING = ("title", "more", "text", "target", "name")
@@ -35,6 +37,14 @@ def in_request(request: Request) -> Iterator[str]:
         yield UNSURE
     if any(tagged.split_confidence < _SURE_SPLIT for tagged in request.spans):
         yield UNSURE
+
+
+def is_clear_change(tagging: Tagging, request: Request) -> bool:
+    """Whether a change is likely enough, leaves no time unread, and has no word that may name another record."""
+    text, free = tagging.text, [at for at, tag in tagging.tags.items() if not tag]
+    has_stray_time = any(text.times.within(span.start, span.end) for span in _unclaimed(tagging))
+    may_be_named = not request.first("target") and any(tagging.chance(at, ("target",)) > _MAY_BE_NAME for at in free)
+    return request.chance(_ADJUSTING) >= _LIKELY_ACT and not (has_stray_time or may_be_named or tagging.pasted)
 
 
 def in_title(title: str) -> Iterator[str]:

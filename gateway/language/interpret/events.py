@@ -59,9 +59,7 @@ def fields(tagging: Tagging, request: Request, parts: Parts | None, title: str) 
     if parts and not parts.clocks and (start := read_end(tagging, request.all("end")[:-1]).parts):
         parts = parts.completed_by(start)  # Of two ends, the first is a start.
     when = _when(tagging, request, at_usual_hour(parts, title), end=end.parts) if parts else None
-    places = [
-        " ".join(text.cut(span).replace("\n", ", ").split()) for span in request.all("place") or request.all("url")
-    ]
+    places = [" ".join(text.cut(span).replace("\n", ", ").split()) for span in request.all("place", "url")]
     found = {"when": when, "location": ", ".join(places)[:_LONGEST_PLACE] or _phrase(tagging, request, "from")}
     minutes = {"minutes": length.minutes} if length and length.elapsed and not (when and when.timed) else {}
     return {**found, **minutes, **_remarks(tagging)}, unread

@@ -1,5 +1,6 @@
 """Builds the intents for new notes, contacts, links and routines."""
 
+import re
 from typing import Any
 
 from gateway.language import words
@@ -44,6 +45,8 @@ def contact(tagging: Tagging, request: Request) -> Intent:
     for tag, field in _CARD_FIELDS.items():
         if span := max(request.all(tag), key=lambda span: span.end - span.start, default=None):
             arguments[field] = " ".join(text.cut(span).replace("\n", ", ").split())
+    if title := request.first("title"):  # "Mia's birthday"
+        arguments.setdefault("name", re.sub(r"['’]s .*", "", text.cut(title)))
     name = arguments.get("name") or arguments.get("relationship") or arguments.get("company") or arguments.get("title")
     arguments["name"] = people.without_possessive(name or "") or None
     found: list[str] = []

@@ -37,6 +37,7 @@ class Plans:
         self._doubts = [doubts.UNSURE] * named.is_guess
         is_anchored = request.first("target") and request.first("lead")
         names = list(named.titles) or ([] if is_anchored or not request.all("when", "lead") else self._titles[-1:])
+        names = names or [word for word in self._tagging.own_words if word in ("timer", "alarm")][:1]
         parts = self._time(request)
         build = {"reminder": self._reminders, "event": self._events}.get(request.act, self._tasks)
         intents = build(request, names, parts)
@@ -65,8 +66,10 @@ class Plans:
         if parts and not parts.clocks and last.act == request.act and not last.all("title", "lead"):
             parts = parts.completed_by(read_when(tagging, last).parts or parts)  # "On 4 May and 11 May at 5."
         if parts and is_errand and parts.dangles(spans=False):
-            if parts.until and not (parts.day or parts.clocks):
+            if parts.until and not parts.day and not (parts.clocks and parts.start):
                 return replace(parts, day=parts.until, until=None)
+            if parts.clocks and parts.lasting and parts.lasting.days > 1:  # "At 9 for five days."
+                return replace(parts, period=("DAILY", 1))
             self._doubts.append(doubts.unread(" ".join(map(self._text.as_typed, request.all("when")))))
         return parts
 

@@ -1,10 +1,12 @@
 """Builds the intents that read, and those for a message that asks for nothing of ours."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 from gateway.language import keywords, words
-from gateway.language.intents import Intent, Route
+from gateway.language.intents import Intent, Route, Target
+from gateway.language.interpret import doubts
 from gateway.language.interpret.times import read_spans
 from gateway.language.slots import errands, people, targets
 from gateway.language.tagger.decoding import Request, Tagging
@@ -19,6 +21,12 @@ _ELSEWHERE: dict[str, tuple[str, Route]] = {
     "help": ("general.help", "general"),
 }
 _SURE_CHAT, _SURE_QUESTION = 0.8, 0.9
+_DONE_YET = re.compile(
+    r"(?i)\b(?:did|was|has|have)\b.*\blast\b(?! (?:week|month|year|night))|\blast time\b|\blong since\b"
+)
+_HOW_LONG = re.compile(
+    r"(?i)\bhow (?:many (?:days|weeks|months|sleeps)|(?:long|far)\b.*\b(?:until|till?|before|to go|away))\b"
+)
 _ABOUT_US = words.word_set("you your help bot how commands")
 
 
@@ -34,18 +42,31 @@ def question(tagging: Tagging, request: Request) -> Intent:
         return Intent("people.show", {"name": name}, loose=True, fallback=search) if name else search
     if act == "find":
         span = request.first("target")
-        if span is None:
-            return search
-        by_name = Intent("search.find", {"text": text.cut(span)}, loose=True)
-        lookup = Intent("items.show", {"target": targets.named(text, span)}, loose=True, tentative=True)
-        return replace(lookup, fallback=replace(search, fallback=by_name))
+        if span is None:  # "And where?"
+            is_bare = not keywords.telling_words(text) and when is None
+            return Intent("items.show", {"target": Target()}, tentative=True, fallback=search) if is_bare else search
+        by_name, target = Intent("search.find", {"text": text.cut(span)}, loose=True), targets.named(text, span)
+        lookup = Intent("items.show", {"target": target}, loose=True, tentative=True)
+        lookup = replace(lookup, fallback=replace(search, fallback=by_name))
+        if _DONE_YET.search(text.raw):
+            return Intent("items.last_time", {"target": target}, loose=True, tentative=True, fallback=lookup)
+        if _HOW_LONG.search(text.raw):
+            return Intent("items.countdown", {"target": target}, loose=True, tentative=True, fallback=lookup)
+        return lookup
     if act == "tasks":
         listed: dict[str, Any] = {}
         if (span := request.first("list")) and errands.list_name(text, span, listed) and listed["list"]:
             dated["list"] = listed["list"]
     act = "agenda" if when and act != "free" and "list" not in dated and request.acts[act] < _SURE_CHAT else act
     action = {"agenda": "agenda.show" if when else "events.list", "free": "agenda.free"}.get(act, f"{act}.list")
-    return Intent(action, dated, loose=True, doubtful=bool(reading.unread) or request.acts[act] < _SURE_QUESTION)
+    if reading.unread and not when:  # Some other days' answer would be worse than none.
+        return Intent(
+            "general.explain", {"text": f"{doubts.unread(reading.unread)} Name a day or some dates."}, doubtful=True
+        )
+    among_tasks = (
+        Intent("search.find", {"text": dated["list"], "kind": "tasks"}, tentative=True) if "list" in dated else None
+    )
+    return Intent(action, dated, loose=True, fallback=among_tasks, doubtful=request.acts[act] < _SURE_QUESTION)
 
 
 def no_request(tagging: Tagging, request: Request) -> Intent:

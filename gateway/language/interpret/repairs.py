@@ -27,7 +27,7 @@ _WORTH_A_DRAFT = 0.2
 
 def repaired(tagging: Tagging) -> Tagging:
     requests = []
-    for request in _with_halves_joined([_without_nagging(tagging, request) for request in tagging.requests]):
+    for request in _with_halves_joined(tagging, [_without_nagging(tagging, request) for request in tagging.requests]):
         spans = [part for tagged in request.spans for part in _with_bounds_apart(tagging, tagged)]
         spans = _without_stray_dates(tagging, _with_edges_mended(tagging, spans, request.act))
         request = _as_request(tagging, replace(request, spans=(*spans, *_frequency(tagging))))
@@ -58,7 +58,7 @@ def _without_nagging(tagging: Tagging, request: Request) -> Request:
     return replace(request, spans=tuple(spans))
 
 
-def _with_halves_joined(requests: Sequence[Request]) -> list[Request]:
+def _with_halves_joined(tagging: Tagging, requests: Sequence[Request]) -> list[Request]:
     """Join a request that has no subject to the one before: "I must ring Bo. Remind me at 5"; "it lasts two hours"."""
     joined = [requests[0]]
     for request in requests[1:]:
@@ -66,13 +66,21 @@ def _with_halves_joined(requests: Sequence[Request]) -> list[Request]:
         is_untimed = last.act in ("task", "reminder") and not last.all("when", "lead", "list")
         if not has_subject and is_untimed and request.act == "reminder":
             joined[-1] = replace(request, spans=(*last.spans, *request.spans))
-        elif not has_subject and request.act == last.act and not request.all("when", "lead", "to", "phone"):
+        elif (not has_subject and request.act == last.act and not request.all("when", "lead", "to", "phone")) or (
+            request.act == last.act == "note" and not _is_asked_for(tagging, last, request)
+        ):
             joined[-1] = replace(last, spans=(*last.spans, *request.spans))
         elif _is_remark(last) and request.first("title") and request.first("when"):
             joined[-1] = request
         else:
             joined.append(request)
     return joined
+
+
+def _is_asked_for(tagging: Tagging, last: Request, request: Request) -> bool:
+    """Whether words between two requests ask for the second, which the heading of a note's next part does not."""
+    between = Span(last.spans[-1].span.end, request.spans[0].span.start) if last.spans and request.spans else Span(0, 0)
+    return not words.REQUEST_WORDS.union(("also", "another")).isdisjoint(tagging.text.words(between))
 
 
 def _is_remark(request: Request) -> bool:

@@ -23,9 +23,7 @@ _GLUE = words.word_set(
     day later back again please um uh er erm you know only itself local standard daylight summer us canada"""
 )
 _BRACKETS = re.compile(r"[()\[\]|•·\n]")
-_OFFSET = re.compile(r"\(?\b(?:utc|gmt) ?[+-] ?\d{1,2}(?::?\d\d)?\)?", re.IGNORECASE)
 _UNTIL = re.compile(r"(?i)^\W*(?:until|till?|to|through|thru)\b")
-_DOTTED_DATE = re.compile(r"(?<![\d.])(\d{1,2})\.(0[1-9]|1[0-2])\b\.?(?![\d.]| ?[ap]\.?m)")
 _LOOSE_MERIDIEM = re.compile(r"(?i)(?<=\d):?([ap])m?\b")
 _MOST_TOKENS = 40
 
@@ -51,25 +49,28 @@ def _zone(name: str) -> str | None:
     return zones.pop() or None if len(zones) == 1 else None
 
 
+def _spelled_out(text: Text) -> Text:
+    """Complete a word that is a time only since the tagger says so: "weekend", "July", or 26 for the 26th."""
+    said = text.words(text.whole)
+    if said in (["week"], ["weekend"]):
+        return Text(f"this {said[0]}", text.local)
+    if len(said) == 1 and text.times.number(0, len(text.tokens), "month"):
+        return Text(f"in {said[0]}", text.local)
+    is_monthday = len(said) == 1 and said[0] in map(str, range(25, 32))
+    return Text(f"{said[0]}th", text.local) if is_monthday else text
+
+
 def _read_one(text: Text) -> tuple[list[Parts], bool]:
     """Return the pieces of one span, and whether they account for all of its words."""
-    if offset := _OFFSET.search(text.raw):
-        pieces, is_whole = _read_one(Text(text.raw.replace(offset[0], " "), text.local))
-        zone = places.zone_named(offset[0].strip("()"))
-        is_named = any(piece.zone for piece in pieces)
-        return (pieces, is_whole) if is_named else ([*pieces, Parts(zone=zone)], zone is not None)
-    text = Text(f"this {text.raw}", text.local) if text.words(text.whole) in (["week"], ["weekend"]) else text
+    text = _spelled_out(text)
     if parts := text.times.exactly(0, len(text.tokens), spans=True):
         return [parts], True
     pieces, left = text.times.cover(0, len(text.tokens))
-    dotted = _DOTTED_DATE.search(text.raw)
-    if dotted and not any(piece.day for piece in pieces) and (len(pieces) > 1 or "on" in text.words(text.whole)):
-        return _read_one(Text(_DOTTED_DATE.sub(r"\1/\2", text.raw, count=1), replace(text.local, day_first=True)))
     remarks = {at for span, _ in text.find_spans("all_day", text.whole) for at in range(span.start, span.end)}
     left = [at for at in left if at not in remarks and not travel.is_airport(text.as_typed(Span(at, at + 1)))]
     left = [at for at in left if text.tokens[at].kind != "mark" and text.tokens[at].word not in _GLUE]
     if left and pieces and (zone := _zone(text.as_typed(Span(left[0], left[-1] + 1)))):
-        return [*pieces, Parts(zone=zone)], True
+        return [*(replace(piece, zone=None) for piece in pieces), Parts(zone=zone)], True  # "(GMT+1) Berlin"
     return pieces, not left
 
 
@@ -89,31 +90,25 @@ def read_spans(
         for piece in pieces:
             both = _together(parts, piece) if parts else piece
             parts, is_whole = both or parts, is_whole and both is not None
+    if parts and parts.only_qualifies and (parts.until or parts.until_clock) and not parts.lasting:  # "Not till 3."
+        clocks = (parts.until_clock,) if parts.until_clock else None
+        parts = replace(parts, day=parts.until, clocks=clocks, until=None, until_clock=None)
     parts = None if parts is None or parts.only_qualifies else parts
     if parts and parts.zone == local.zone.key:
         parts = replace(parts, zone=None)
     is_whole &= bool(parts or joined.find_spans("all_day", joined.whole))
+    if parts and parts.repeats and not is_whole:  # What could be read of it would be another repeat.
+        return TimeReading(Parts(SURE, fault=f"I can't follow the repeat “{' '.join(joined.raw.split())[:120]}”."))
     return TimeReading(parts, None if not texts or is_whole else joined.raw)
 
 
 def _together(first: Parts, second: Parts) -> Parts | None:
-    """Join two pieces. A day beside a repeat is where the repeat starts, and a date outranks its own weekday."""
+    """Join two pieces. A day beside a repeat is where the repeat starts."""
     for repeat, day in ((first, second), (second, first)):
         if repeat.repeats and day.day and not (day.repeats or day.last_day or repeat.start):
             is_weekday = day.weekdays and not day.monthdays and not repeat.weekdays
-            bare = replace(day, day=None, other_day=None, or_today=None, weekdays=None, monthdays=None, months=None)
+            bare = day.without_day()
             return repeat.plus(day if is_weekday else replace(bare, start=day.day))
-    for named, dated in ((first, second), (second, first)):
-        if not (named.day and dated.day):
-            continue
-        if dated.last_day and not named.last_day:  # "Tuesday" of "next week"; "the tenth" of "next month".
-            days = (dated.day + timedelta(days=step) for step in range((dated.last_day - dated.day).days + 1))
-            fits = (
-                d for d in days if (d.day == named.day.day if named.monthdays else d.weekday() == named.day.weekday())
-            )
-            return replace(named, day=inside, other_day=None, or_today=None) if (inside := next(fits, None)) else None
-        if named.weekdays and not named.monthdays and dated.day.weekday() == named.day.weekday():
-            return dated.plus(replace(named, day=None, other_day=None, or_today=None, weekdays=None))
     return first.plus(second)
 
 

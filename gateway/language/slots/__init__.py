@@ -74,9 +74,7 @@ SLOTS = {
     "whatever": Slot(lambda *_: True, 16),
     "title": Slot(titles.title, 60, is_open=True),
     "target": Slot(targets.target, 24, is_open=True),
-    "dated_target": Slot(targets.dated, 12, is_open=True),
-    "ticked": Slot(targets.ticked, 12, is_open=True),
-    "deed": Slot(targets.deed, 16, is_open=True),
+    "occasion": Slot(targets.occasion, 12, is_open=True),
     "kind": Slot(_kind, 1),
     # Reminders and tasks
     "errand": _open(errands.errand),

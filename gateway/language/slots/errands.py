@@ -12,7 +12,6 @@ from gateway.language.slots.titles import Found, take_time, take_title
 from gateway.language.text import Span, Text
 from gateway.language.times.clocks import from_now
 from gateway.language.times.parts import SURE, Parts
-from gateway.language.times.resolution import resolve_time
 
 _PRIORITIES: dict[tuple[str, ...], str] = {
     (level, name) if level_first else (name, level): priority
@@ -38,8 +37,7 @@ def errand(text: Text, span: Span, found: Found) -> bool:
         )
         taken.append(stretch)
     taken += _countdown(text, span, found) or _anchor(text, span, found, taken)
-    taken += (timing := take_time(text, span, found, taken, expected=True))
-    take_title(text, span, found, [*taken, *_other_days(text, span, found, timing)])
+    take_title(text, span, found, [*taken, *take_time(text, span, found, taken, expected=True)])
     if "instead" in text.words(text.whole)[-2:]:
         found["instead"] = True
     if (
@@ -52,20 +50,6 @@ def errand(text: Text, span: Span, found: Found) -> bool:
         once = replace(parts, period=None)
         found["when"] = Parts(SURE, elapsed=timedelta(minutes=found["nag_minutes"])) if once.only_qualifies else once
     return True
-
-
-def _other_days(text: Text, span: Span, found: Found, timing: list[Span]) -> list[Span]:
-    """The second half of "every Monday at 9 and Friday at 5", which no one rule can hold."""
-    first, phrases = found.get("when"), text.times.within(span.start, span.end) if "and" in text.words(span) else []
-    for prior, other in pairwise(phrases):
-        is_joined = text.words(Span(prior.end, other.start)) == ["and"] and prior.parts.clocks and other.parts.clocks
-        left = [phrase for phrase in (prior, other) if Span(phrase.start, phrase.end) not in timing]
-        if first and is_joined and len(left) == 1 and (left[0].parts.day or left[0].parts.weekdays):
-            habit = (prior.parts.repeats or None) and not other.parts.repeats
-            second = replace(other.parts, habit=True, period=prior.parts.period) if habit else other.parts
-            found["when"], found["also"] = prior.parts, resolve_time(second, text.local)
-            return [Span(prior.start, other.end)]
-    return []
 
 
 def telling(text: Text, span: Span, found: Found) -> bool:

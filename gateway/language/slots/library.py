@@ -6,8 +6,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 
-_TAG = r"(?<!\S)#([^\W\d_][\w-]*)"
-_CLOSING_TAGS = re.compile(r"(?:\s+#[^\W\d_][\w-]*){1,20}$")
+_COLOUR = r"(?:(?=[A-Fa-f]*\d)(?:[\dA-Fa-f]{3}){1,2}|(?i:[fe]{6}|fff))\b"
+_TAG = rf"(?<!\S)#(?!{_COLOUR})([^\W\d_][\w-]*)"
+_CLOSING_TAGS = re.compile(rf"(?:\s+#(?!{_COLOUR})[^\W\d_][\w-]*){{1,20}}$")
 _TAGS_IN_WORDS = re.compile(
     r"[,;.]?\s+(?:and )?(?:tags? ?:|tagged(?: as| with)?|tag (?:it|as|with)(?: as| with)?) ([^\n]{1,80})$",
     re.IGNORECASE,

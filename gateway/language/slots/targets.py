@@ -27,13 +27,17 @@ KIND_WORDS = {
 _STAND_INS = {"it", "one", "them", "item", "items", "ones", "thing", "things", "again", "entry", "him", "her"}
 _DAYS = "|".join((*WEEKDAYS, "yesterday", "today", "tomorrow", "tmrw", "tonight"))
 _POSSESSIVE = re.compile(rf"\b(?:({_DAYS})['’]?|(week|weekend|month|morning|afternoon|evening)['’])s\b", re.IGNORECASE)
+_EVERY = ("all", "every", "everything", "both")
 _LONGEST_TIME = 9
+_ENDS = {"first": 1, "top": 1, "last": -1, "bottom": -1}
 
 
 def target(text: Text, span: Span, found: Found) -> bool:
     """it; the second one; the dentist reminder; my task to call Sam; tomorrow's standup; all my tasks"""
     if text.words(span)[0] in ("a", "an", "up", "another", "new") and text.words(span)[1:]:
         return False  # "Set up a call on Friday" is not about the call that there is already.
+    if {"except", "but", "apart", "besides"}.intersection(text.words(span)[1:]) and text.words(span)[0] in _EVERY:
+        return False  # The tagger finds what is left out.
     meant = named(text, span)
     kind, known = found.pop("kind", None) or meant.kind, found.pop("target", meant)
     found["target"] = meant.but(
@@ -42,25 +46,17 @@ def target(text: Text, span: Span, found: Found) -> bool:
     return True
 
 
+def occasion(text: Text, span: Span, found: Found) -> bool:
+    """half term; Christmas; 5 May"""
+    found["target"] = named(text, span)
+    if parts := text.times.exactly(span.start, span.end):
+        found["when"] = parts
+    return True
+
+
 def from_now_on(text: Text, span: Span, found: Found) -> bool:
     found["target"] = Target(every=True)
     return " ".join(text.words(span)) in ("from now on", "going forward", "permanently", "for good")
-
-
-def dated(text: Text, span: Span, found: Found) -> bool:
-    return target(text, span, found) and found["target"].when is not None and found["target"].words is not None
-
-
-def ticked(text: Text, span: Span, found: Found) -> bool:
-    """A name with a tick before or after it."""
-    return any(token.word in "✅✔✓☑" for token in text.tokens if token.kind == "mark") and target(text, span, found)
-
-
-def deed(text: Text, span: Span, found: Found) -> bool:
-    """An errand in the past tense: "paid the water bill"."""
-    said = text.words(span)
-    found["target"] = Target(words=text.cut(span), kind=found.pop("kind", None))
-    return len(said) > 1 and words.is_past_verb(said[0]) and said[1] not in words.PRONOUNS
 
 
 def named(text: Text, span: Span) -> Target:
@@ -76,14 +72,16 @@ def named(text: Text, span: Span) -> Target:
         return rest.tokens[positions[index]].word if is_there and not rest.tokens[positions[index]].quoted else ""
 
     meant = Target(when=resolve_span(parts, text.local) if parts else None)
-    if word(0) in ("all", "every", "everything", "both") or "series" in (word(-1), word(1), word(2)):
-        meant = meant.but(every=True)
-        filler = ("all", "every", "everything", "both", "series", "whole", "entire", "future", "upcoming")
+    if word(0) in _EVERY or "series" in (word(-1), word(1), word(2)):
+        meant = meant.but(every=True, count=2 if word(0) == "both" else 1)
+        filler: tuple[str, ...] = (*_EVERY, "series", "whole", "entire", "future", "upcoming")
+        filler += ("thats", "left", "remaining", "due", "else") if word(0) == "everything" else ()
         positions = [at for at in positions if rest.tokens[at].word not in filler]
     while word(0) in words.DETERMINERS:
         positions = positions[1:]
     if word(0) == "next":
-        meant, positions = meant.but(soonest=True), positions[1:]
+        is_counted = len(positions) > 2 and rest.times.number(positions[1], positions[1] + 1) is not None
+        meant, positions = meant.but(soonest=True), positions[1 + is_counted :]
     if word(0) in ("completed", "finished", "done", "overdue") and (word(1) in KIND_WORDS or word(1) in _STAND_INS):
         meant, positions = meant.but(every=True, state="overdue" if word(0) == "overdue" else "done"), positions[1:]
     if word(-1) in KIND_WORDS or word(0) in KIND_WORDS:
@@ -97,11 +95,24 @@ def named(text: Text, span: Span) -> Target:
         positions = positions[:-1]
     if not positions:
         return meant.but(said=said if parts else None)
+    if run := _run_of_places(rest, positions):
+        return meant.but(position=run[0], count=run[1])
     number = Span(positions[word(0) in ("number", "no") and len(positions) > 1], positions[-1] + 1)
     place = rest.times.number(number.start, number.end) or rest.times.number(number.start, number.end, "which")
     if place and place < 1000:
         return meant.but(position=place)
     return meant.but(words=rest.cut(Span(positions[0], positions[-1] + 1), timing), said=said)
+
+
+def _run_of_places(text: Text, positions: list[int]) -> tuple[int, int] | None:
+    """Read "first two", "last 3" or "2 to 4" as a place in a list and a count."""
+    said, last = [text.tokens[at].word for at in positions], positions[-1]
+    count = text.times.number(last, last + 1)
+    if count and len(said) == 2 and said[0] in _ENDS:
+        return _ENDS[said[0]], count
+    first = text.times.number(positions[0], positions[0] + 1)
+    is_run = last - positions[0] == 2 and text.tokens[last - 1].word in ("to", "through", "-")
+    return (first, count - first + 1) if first and count and is_run and first < count else None
 
 
 def _time_at_an_end(text: Text) -> tuple[Parts | None, list[Span]]:

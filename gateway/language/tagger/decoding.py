@@ -42,6 +42,9 @@ class Request:
     def first(self, tag: str) -> Span | None:
         return next(iter(self.all(tag)), None)
 
+    def retagged(self, span: Span, tag: str) -> "Request":
+        return replace(self, spans=tuple(replace(old, tag=tag) if old.span == span else old for old in self.spans))
+
     def taken_as(self, act: str) -> "Request":
         return replace(self, acts={name: float(name == act) for name in ACTS})
 

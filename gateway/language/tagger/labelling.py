@@ -72,13 +72,14 @@ def _widened(text: Text, scores: Scores, labels: list[str]) -> list[str]:
 def _with_whole_times(text: Text, scores: Scores, labels: list[str]) -> list[str]:
     """Make one span of a phrase that the grammar reads whole and the network cut up: "2 weeks from 5 May"."""
     rows = {position: row for row, position in enumerate(scores.positions)}
-    may_be_cut = len(labels) <= _LONGEST_TYPED and labels.count("B-when") + labels.count("B-length") > 1
+    may_be_cut = len(labels) <= _LONGEST_TYPED and "B-when" in labels
     for phrase in text.times.within(0, len(text.tokens)) if may_be_cut else ():
         if phrase.start not in rows or rows.get(phrase.end - 1) != rows[phrase.start] + phrase.end - 1 - phrase.start:
             continue
         first, end = rows[phrase.start], rows[phrase.end - 1] + 1
         own = labels[first:end]
         is_cut = "B-length" in own or (phrase.parts.repeats and own.count("B-when") > 1)
+        is_cut = is_cut or (own.count("B-when") == 1 and own[-1] == "O")  # "At 10", and then "this week".
         if is_cut and "B-when" in own and {name[2:] for name in own} <= {"when", "length", ""}:
             labels[first:end] = ["I-when" if own[0] == "I-when" else "B-when", *["I-when"] * (end - first - 1)]
             while labels[end : end + 1] == ["I-length"]:

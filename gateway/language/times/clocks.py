@@ -11,26 +11,13 @@ from store.messages.wording import Local
 NOON = 12 * 60
 DAY = 24 * 60
 
-ZONES = {
-    "utc gmt": "UTC",
-    "et est edt eastern": "America/New_York",
-    "ct cst cdt central": "America/Chicago",
-    "mst mdt mountain": "America/Denver",
-    "pt pst pdt pacific": "America/Los_Angeles",
-    "bst": "Europe/London",
-    "cet cest": "Europe/Berlin",
-    "eet eest": "Europe/Athens",
-    "ist": "Asia/Kolkata",
-    "sgt": "Asia/Singapore",
-    "jst": "Asia/Tokyo",
-    "aest aedt": "Australia/Sydney",
-}
-
 token_pattern("with_colon", r"([0-9]{1,2}):([0-9]{2})(?::[0-5][0-9])?")
 token_pattern("with_point", r"([0-9]{1,2})\.([0-5][0-9])")
 token_pattern("run_together", r"([0-9]{1,2})([0-5][0-9])")
-TIMES.vocabulary("meridiem", {"am": 0, "pm p": NOON})
-TIMES.vocabulary("zone", ZONES)
+TIMES.vocabulary("meridiem_word", {"am": 0, "pm p": NOON})
+TIMES.rule("meridiem", "{meridiem_word}")(lambda _, meridiem_word: meridiem_word)
+TIMES.rule("meridiem", "a m")(lambda _: 0)
+TIMES.rule("meridiem", "p m")(lambda _: NOON)
 TIMES.vocabulary(
     "day_part",
     {"morning dawn": "morning", "afternoon": "afternoon", "evening": "evening", "night": "night", "lunchtime": "lunch"},
@@ -68,7 +55,18 @@ def _face_in_numbers(_: Local, hour: int, minute: int | None = None, early: int 
     return _face(hour, minute or early, BARE)
 
 
-@TIMES.rule("clock", "{face} [oclock|o clock] {meridiem}")
+@TIMES.rule("face", "{small:hour} [-] {small:minute}")
+def _face_in_words(_: Local, hour: int, minute: int) -> Parts | None:
+    """eleven ten. In figures that would be two hours."""
+    return _face(hour, minute, BARE) if 10 <= minute < hour or (minute == 10 and hour < 8) else None
+
+
+@TIMES.rule("clock", "[oh|zero] {number:hour} hundred [hours|hrs]")
+def _hundred_hours(_: Local, hour: int) -> Parts | None:
+    return _face(hour, 0, BARE, padded=True)
+
+
+@TIMES.rule("clock", "{face} [oclock|o clock|[-] ish|in the] {meridiem}")
 def _with_meridiem(_: Local, face: Parts, meridiem: int) -> Parts | None:
     """3pm, 11.00 a.m."""
     minutes = only_clock(face).minutes
@@ -102,12 +100,12 @@ def _military(_: Local, run_together: re.Match[str]) -> Parts | None:
     return _face(int(hour), int(minute), LIKELY, padded=True) if len(hour) == 2 else None
 
 
-@TIMES.rule("clock", "[12|twelve|the] (noon|midday|mid day)")
+@TIMES.rule("clock", "[12|twelve|the|high] [oclock] (noon|noonish|midday|mid [-] day)")
 def _noon(_: Local) -> Parts:
     return _at(NOON, settled=True, strength=LIKELY)
 
 
-@TIMES.rule("clock", "[12|twelve] midnight")
+@TIMES.rule("clock", "[12|twelve] [oclock] (midnight|mid [-] night)")
 def _midnight(_: Local) -> Parts:
     """The one that ends the day, so "Friday at midnight" is Friday night."""
     return _at(DAY, settled=True, strength=LIKELY)
@@ -121,6 +119,11 @@ def _plain(_: Local, face: Parts) -> Parts:
 @TIMES.rule("offset", "[a] quarter")
 def _quarter(_: Local) -> int:
     return 15
+
+
+@TIMES.rule("offset", "three [-] quarters")
+def _three_quarters(_: Local) -> int:
+    return 45
 
 
 @TIMES.rule("offset", "{number} (min|mins|minute|minutes)")
@@ -144,16 +147,29 @@ def _past(_: Local, round_offset: int, clock: Parts) -> Parts:
     return _shifted(clock, round_offset, LIKELY)
 
 
-@TIMES.rule("time", "{round_offset} (to|before|until) {clock}", "{offset:round_offset} of {clock}")
-def _to(_: Local, round_offset: int, clock: Parts) -> Parts | None:
+@TIMES.rule("time", "{offset} (to|before|until|of) {clock}")
+def _to(_: Local, offset: int, clock: Parts) -> Parts | None:
+    """quarter to five, three minutes to eight"""
+    return None if only_clock(clock).minutes % 60 else _shifted(clock, -offset, LIKELY)
+
+
+@TIMES.rule("time", "{round_offset} (to|before|until|of) {clock}")
+def _bare_minutes_to(local: Local, round_offset: int, clock: Parts) -> Parts | None:
     """ten to five. "10 to 11" and "5 to 6pm" are left to be ranges."""
-    hour = only_clock(clock).minutes // 60 % 12 or 12
-    if round_offset < hour or only_clock(clock).minutes % 60:
-        return None
-    return _shifted(clock, -round_offset, WEAK)
+    time = _to(local, round_offset, clock) if round_offset >= (only_clock(clock).minutes // 60 % 12 or 12) else None
+    return time and time.stronger(WEAK - LIKELY)
 
 
-@TIMES.rule("time", "half [past] {clock}")
+@TIMES.rule("time", "{length} {direction} {clock}")
+def _counted_from_time(_: Local, length: Length, direction: int, clock: Parts) -> Parts | None:
+    """two hours before midnight"""
+    base = only_clock(clock)
+    minutes = base.minutes + direction * length.minutes
+    is_same_day = length.elapsed is not None and base.settled and 0 <= minutes <= DAY
+    return _at(minutes, settled=True, strength=SURE) if is_same_day else None
+
+
+@TIMES.rule("time", "half [past|after] {clock}")
 def _half_past(_: Local, clock: Parts) -> Parts:
     return _shifted(clock, 30, LIKELY)
 
@@ -172,7 +188,20 @@ def _times(_: Local, time: Parts, times: Parts | None = None) -> Parts | None:
     return Parts(max(time.strength, times.strength), clocks=clocks) if len(clocks) <= 12 else None
 
 
-@TIMES.rule("piece", "{clock:start} to {clock:end}")
+@TIMES.rule("times", "{time} [/] {times}")
+def _times_with_no_and(local: Local, time: Parts, times: Parts) -> Parts | None:
+    """8am 2pm and 8pm. Each has to be plainly a time of day, and later than the one before."""
+    are_plain = min(time.strength, times.strength) >= LIKELY and only_clock(time).minutes < only_clock(times).minutes
+    return _times(local, time, times) if are_plain else None
+
+
+@TIMES.rule("half", "[to|in|at] [the] {meridiem}")
+def _half(_: Local, meridiem: int) -> int:
+    """The "pm" of "I meant pm", as the minute at which that half of the day begins."""
+    return meridiem
+
+
+@TIMES.rule("hours", "{clock:start} (to|until) {clock:end}")
 def _range_or_minutes(local: Local, start: Parts, end: Parts) -> Parts | None:
     """10 to 11 is a range, but ten to five is one time."""
     hours, until = only_clock(start).minutes / 60, only_clock(end).minutes / 60
@@ -180,12 +209,12 @@ def _range_or_minutes(local: Local, start: Parts, end: Parts) -> Parts | None:
     return None if is_minutes else _range(local, start, end)
 
 
-@TIMES.rule("piece", "from {clock:start} <through> {clock:end}", "between {clock:start} (and|-) {clock:end}")
+@TIMES.rule("hours", "from {time:start} <through> {time:end}", "between {time:start} (and|-|to) {time:end}")
 def _stated_range(local: Local, start: Parts, end: Parts) -> Parts:
     return _range(local, start, end).stronger(WEAK)
 
 
-@TIMES.rule("piece", "{clock:start} (-|through|until) {clock:end}")
+@TIMES.rule("hours", "{time:start} (-|through) {time:end}")
 def _range(_: Local, start: Parts, end: Parts) -> Parts:
     """2-3:30pm"""
     first, last = only_clock(start), only_clock(end)
@@ -194,10 +223,15 @@ def _range(_: Local, start: Parts, end: Parts) -> Parts:
     return Parts(max(start.strength, end.strength, WEAK), clocks=(first,), end_clock=last)
 
 
-@TIMES.rule("piece", "{times} [{zone} [time]] [approximately|on the dot]")
-def _clock_piece(_: Local, times: Parts, zone: str | None = None) -> Parts:
-    """3pm EST"""
-    return replace(times, zone=zone)
+@TIMES.rule("hours", "{times}")
+def _hours(_: Local, times: Parts) -> Parts:
+    return times
+
+
+@TIMES.rule("piece", "{hours} [{zone}] [approximately|on the dot|or so]")
+def _clock_piece(_: Local, hours: Parts, zone: Parts | None = None) -> Parts | None:
+    """3pm EST, 9-10 Tokyo time"""
+    return hours.plus(zone) if zone else hours
 
 
 @TIMES.rule("piece", "{with_colon} [{meridiem}]", "{digits} {meridiem}")
@@ -212,14 +246,25 @@ def _no_such_time(
     return Parts(WEAK, fault=f"{typed[0]}{ending} is not a time of day.")
 
 
+@TIMES.rule("piece", "{times} (in the [early|late]|at) {day_part}", "[early|late] {day_part} at {times}")
+def _time_in_a_part(_: Local, times: Parts, day_part: DayPart) -> Parts:
+    """8 in the morning"""
+    return replace(times, part=day_part).stronger(LIKELY)
+
+
 @TIMES.rule("piece", "in the [early|late] {day_part}")
 def _in_the_part(_: Local, day_part: DayPart) -> Parts:
     return Parts(LIKELY, part=day_part)
 
 
-@TIMES.rule("piece", "[early|late] {day_part}")
+@TIMES.rule("piece", "[early|late|mid [-]] {day_part}")
 def _part(_: Local, day_part: DayPart) -> Parts:
     return Parts(BARE, part=day_part)
+
+
+@TIMES.rule("piece", "(dinner|tea) time | dinnertime | teatime")
+def _mealtime(_: Local) -> Parts:
+    return Parts(BARE, part="evening")
 
 
 @TIMES.rule("piece", "first thing [in the morning]")
@@ -257,9 +302,15 @@ def _end_of_day(_: Local) -> Parts:
     return Parts(LIKELY, part="closing")
 
 
+@TIMES.rule("piece", "(in|within) the next ({length}|{unit:length})")
+def _within_the_hour(local: Local, length: Length) -> Parts | None:
+    """Of days it is a stretch: "in the next 30 days"."""
+    return from_now(local, length, SURE) if length.elapsed is not None else None
+
+
 @TIMES.rule(
     "piece",
-    "(in|after|within) [the next] [<roughly>] {length} [time|' time] [from now]",
+    "(in|after|within) [<roughly>] {length} [time|' time] [from now]",
     "[<roughly>] {length} (from now|later|hence)",
 )
 def _from_now(local: Local, length: Length) -> Parts:

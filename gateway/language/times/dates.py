@@ -9,7 +9,7 @@ from datetime import date
 from dateutil.relativedelta import relativedelta
 
 from gateway.language.times.numbers import token_pattern
-from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
+from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, WORKING_DAYS, Parts
 from store.messages.wording import MONTHS, Local, ordinal
 
 _YEARS = range(1970, 2200)
@@ -19,6 +19,7 @@ TIMES.vocabulary(
 )
 token_pattern("full_date", r"([0-9]{1,4})[-/.]([0-9]{1,2})[-/.]([0-9]{1,4})")
 token_pattern("short_date", r"([0-9]{1,2})/([0-9]{1,2})")
+token_pattern("dotted", r"([0-9]{1,2})\.([0-9]{1,2})")
 
 
 def months_from(day: date) -> Iterator[date]:
@@ -55,6 +56,19 @@ def _spoken_year(_: Local, number: int) -> int | None:
     return 2000 + number if 10 <= number < 100 else None
 
 
+TIMES.vocabulary("which_year", {"this": 0, "next": 1})
+
+
+@TIMES.rule("year", "{which_year} year")
+def _near_year(local: Local, which_year: int) -> int:
+    return local.today.year + which_year
+
+
+@TIMES.rule("year", "' {digits}")
+def _short_year(_: Local, digits: re.Match[str]) -> int | None:
+    return 2000 + int(digits[0]) if len(digits[0]) == 2 else None
+
+
 @TIMES.rule("monthday", "{ordinal:day}", "{number:day}")
 def _monthday(_: Local, day: int) -> int | None:
     return day if 1 <= day <= 31 else None
@@ -62,24 +76,17 @@ def _monthday(_: Local, day: int) -> int | None:
 
 @TIMES.rule(
     "date",
-    "[the] {monthday} [day] [of|-|/|.] {month} [[,|-|/] {year}]",
-    "{month} [the|-|/] {monthday} [[,|-|/] {year}]",
-    "{year} [-|/] {month} [-|/] {monthday}",
+    "[the] {monthday} [day] [of|-|/|.|,] {month} [[,|-|/|of|in] {year}]",
+    "{month} [,] [the|-|/] {monthday} [[,|-|/|of|in] {year}]",
+    "{year} [-|/|,|on] {month} [-|/|the] {monthday}",
+    "{year} [-|/|,|on] [the] {monthday} [-|/|of] {month}",
+    "{monthday} (-|/) {year} (-|/) {month}",
+    "{month} (-|/) {year} (-|/) {monthday}",
 )
 def _spelled_date(local: Local, monthday: int, month: int, year: int | None = None) -> Parts | None:
     """3 March, the third of March, Mar 3 2028"""
     # "May" and "march" are verbs too, and "sep" or "dec" may be anything.
     return date_parts(local, monthday, month, year=year, strength=LIKELY if month in (3, 5) and not year else SURE)
-
-
-@TIMES.rule("date", "{date_this_year:day_and_month} [,|of] next year")
-def _date_next_year(local: Local, day_and_month: tuple[int, int]) -> Parts | None:
-    return date_parts(local, *day_and_month, year=local.today.year + 1)
-
-
-@TIMES.rule("date_this_year", "[the] {monthday} [of] {month}", "{month} [the] {monthday}")
-def _day_and_month(_: Local, monthday: int, month: int) -> tuple[int, int]:
-    return monthday, month
 
 
 @TIMES.rule("date", "{full_date}", "{short_date}")
@@ -96,6 +103,10 @@ def _numeric_date(
     if year is not None and year not in _YEARS:
         return None
     strength = WEAK if not rest else SURE if len(match[3]) == 4 else LIKELY if "." not in match[0] else WEAK
+    return in_figures(local, first, second, year=year, strength=strength)
+
+
+def in_figures(local: Local, first: int, second: int, *, year: int | None = None, strength: int) -> Parts | None:
     orders = [(first, second), (second, first)][:: 1 if local.day_first else -1]
     readings = [parts for order in orders if (parts := date_parts(local, *order, year=year, strength=strength))]
     if len(readings) == 2 and readings[0].day and first != second:
@@ -103,15 +114,47 @@ def _numeric_date(
     return readings[0] if readings else None
 
 
+@TIMES.rule("date", "{number:first} / {number:second} / {year}", "{short_date} [,] {year}")
+def _spaced_date(
+    local: Local, year: int, first: int = 0, second: int = 0, short_date: re.Match[str] | None = None
+) -> Parts | None:
+    """4 / 3 / 2027; 4/3, 2027"""
+    first, second = map(int, short_date.groups()) if short_date else (first, second)
+    return in_figures(local, first, second, year=year, strength=SURE) if 0 <= year - local.today.year < 10 else None
+
+
+@TIMES.rule("dotted_date", "{dotted} [.]")
+def _dotted_date(local: Local, dotted: re.Match[str]) -> Parts | None:
+    """10.12, which is a date only where its neighbours say so, since it may be a time of day or an amount."""
+    parts = _numeric_date(local, short_date=dotted)
+    return replace(parts, strength=BARE) if parts and parts.day else None
+
+
+@TIMES.rule("date", "{dotted} [.]")
+def _plain_dotted_date(local: Local, dotted: re.Match[str]) -> Parts | None:
+    """26.03 and 19.3, which are no time of day"""
+    first, second = dotted.groups()
+    return _dotted_date(local, dotted) if int(first) > (12 if len(second) == 1 else 23) else None
+
+
+@TIMES.rule("piece", "{dotted_date} [,] ({hours}|(at|from) {hours:led})")
+def _dotted_date_and_time(
+    _: Local, dotted_date: Parts, hours: Parts | None = None, led: Parts | None = None
+) -> Parts | None:
+    """10.12 at 9, 3.4. 14:00"""
+    time = led.stronger(LIKELY) if led else hours
+    return time.stronger(LIKELY).plus(dotted_date) if time and time.strength else None
+
+
 @TIMES.rule("date", "[the] {ordinal:day}")
-def _day_of_month(local: Local, day: int) -> Parts | None:
+def day_of_month(local: Local, day: int) -> Parts | None:
     """the 18th"""
     days = (first.replace(day=day) for first in months_from(local.today) if day <= month_length(first))
     upcoming = next((candidate for candidate in days if candidate >= local.today), None)
     return Parts(BARE, day=upcoming, monthdays=(day,)) if upcoming else None
 
 
-@TIMES.rule("some_month", "{month} [{year}]")
+@TIMES.rule("some_month", "[next|this] {month} [[,|of] {year}]")
 def named_month(local: Local, month: int, year: int | None = None) -> tuple[date, ...]:
     """Return the months that the words could mean, as their first days."""
     if year:
@@ -130,9 +173,14 @@ def next_month(local: Local) -> tuple[date, ...]:
 
 
 # "The first Tuesday of the month" is a habit, so "the month" is not among these.
-TIMES.rule("one_month", "{month} [{year}]")(named_month)
+TIMES.rule("one_month", "[next|this] {month} [[,|of] {year}]")(named_month)
 TIMES.rule("one_month", "this month")(this_month)
 TIMES.rule("one_month", "[the] next month")(next_month)
+
+
+@TIMES.rule("date", "mid [-] {some_month}")
+def _mid_month(local: Local, some_month: tuple[date, ...]) -> Parts | None:
+    return _within_month(local, 15, some_month)
 
 
 @TIMES.rule("which", "{ordinal:nth}")
@@ -140,7 +188,12 @@ def _nth(_: Local, nth: int) -> int | None:
     return nth if nth <= 31 else None
 
 
-@TIMES.rule("which", "last", "{ordinal:nth} [to [the]|from|-] last")
+@TIMES.rule("which", "(penultimate|next to last)")
+def _penultimate(_: Local) -> int:
+    return -2
+
+
+@TIMES.rule("which", "last|final", "{ordinal:nth} [[-] (to [the]|from)] [-] last")
 def _nth_last(_: Local, nth: int = 1) -> int | None:
     return -nth if nth <= 28 else None
 
@@ -155,18 +208,40 @@ def _first_day(_: Local) -> int:
     return 1
 
 
+@TIMES.rule("which_day", "[the] middle")
+def _middle_day(_: Local) -> int:
+    return 15
+
+
 @TIMES.rule("which_day", "[the] end")
 def _last_day(_: Local) -> int:
     return -1
 
 
-@TIMES.rule("date", "{which_day:which} of {some_month}", "[the] {which} {weekday} (of|in) {one_month:some_month}")
-def _within_month(local: Local, which: int, some_month: tuple[date, ...], weekday: int | None = None) -> Parts | None:
-    """the end of the month, the 15th of next month, the last Friday in October"""
+@TIMES.rule("day_kind", "{weekday}")
+def _weekday_kind(_: Local, weekday: int) -> tuple[int, ...]:
+    return (weekday,)
+
+
+@TIMES.rule("day_kind", "<working_day>")
+def _working_kind(_: Local) -> tuple[int, ...]:
+    return WORKING_DAYS
+
+
+@TIMES.rule(
+    "date",
+    "{which_day:which} of {some_month}",
+    "[the] {which} [day] {relative_month:some_month}",
+    "[the] {which} {day_kind} [of|in] {one_month:some_month}",
+)
+def _within_month(
+    local: Local, which: int, some_month: tuple[date, ...], day_kind: tuple[int, ...] = ()
+) -> Parts | None:
+    """the end of the month, the 15th of next month, the last Friday in October, the first working day of May"""
     matches = []
     for first in some_month:
         days = [first.replace(day=day) for day in range(1, month_length(first) + 1)]
-        days = [day for day in days if weekday in (None, day.weekday())]
+        days = [day for day in days if day.weekday() in day_kind or not day_kind]
         matches += days[which - 1 : which] if which > 0 else days[which:][:1]
     if not matches:
         return None
@@ -175,7 +250,7 @@ def _within_month(local: Local, which: int, some_month: tuple[date, ...], weekda
     return Parts(
         SURE,
         day=day,
-        weekdays=None if weekday is None else ((which, weekday),),
-        monthdays=(which,) if weekday is None else None,
+        weekdays=((which, day_kind[0]),) if len(day_kind) == 1 else None,
+        monthdays=None if day_kind else (which,),
         months=(day.month,) if is_named else None,
     )

@@ -42,12 +42,25 @@ token_pattern("digits", r"[0-9]{1,4}")
 token_pattern("decimal", r"([0-9]{1,3}\.[0-9]{1,2})|([1-9])/([2-8])")
 
 
-@TIMES.rule("number", "{digits}", "{small}", "{tens} [[-] {small}]")
+@TIMES.terminal("lone_tens")
+def _lone_tens(parse: Parse[Local], at: int) -> Iterator[tuple[int, int]]:
+    """The "forty" of "forty-five" is no number by itself."""
+    for end, tens in parse.read("tens", at):
+        if parse.words[end : end + 1] != ["-"] or all(small > 9 for _, small in parse.read("small", end + 1)):
+            yield end, tens
+
+
+@TIMES.rule("number", "{digits}", "{small}", "{tens} [-] {small}", "{lone_tens:tens}")
 def _number(_: Local, digits: re.Match[str] | None = None, tens: int = 0, small: int = 0) -> int | None:
     """7, seven, twenty-five"""
     if digits:
         return int(digits[0])
     return None if tens and small > 9 else tens + small
+
+
+@TIMES.rule("amount", "(a|{small}) hundred [[and] {number}]")
+def _hundreds(_: Local, small: int = 1, number: int = 0) -> int:
+    return 100 * small + number
 
 
 @TIMES.rule("ordinal", "{digits} (st|nd|rd|th)", "[{tens} [-]] {ordinal_word}")
@@ -56,7 +69,7 @@ def _ordinal(_: Local, digits: re.Match[str] | None = None, tens: int = 0, ordin
     return (int(digits[0]) if digits else tens + ordinal_word) or None
 
 
-@TIMES.rule("amount", "{number}", "{decimal}")
+@TIMES.rule("amount", "{number}", "{decimal} [of an|an]")
 def _amount(_: Local, number: int = 0, decimal: re.Match[str] | None = None) -> float:
     """2, 1.5, 3/4"""
     if decimal:
@@ -64,9 +77,13 @@ def _amount(_: Local, number: int = 0, decimal: re.Match[str] | None = None) -> 
     return number
 
 
-@TIMES.rule("amount", "{number} and [a] half", "{number} ½")
-def _and_a_half(_: Local, number: int) -> float:
-    return number + 0.5
+TIMES.vocabulary("fraction", {"half ½ 1/2": 0.5, "quarter ¼ 1/4": 0.25, "¾ 3/4": 0.75})
+
+
+@TIMES.rule("amount", "{number} [-] [and [-] [a|an] [-]] {fraction}")
+def _and_a_fraction(_: Local, number: int, fraction: float) -> float:
+    """two and a half, 1 1/2"""
+    return number + fraction
 
 
 def _idiom(template: str, amount: float) -> None:
@@ -74,11 +91,12 @@ def _idiom(template: str, amount: float) -> None:
 
 
 _idiom("a | an | another", 1)
-_idiom("[a] half [a|an] | ½", 0.5)
-_idiom("[a] quarter [of] [an]", 0.25)
-_idiom("three quarters of an", 0.75)
+_idiom("[a] half [-] [of] [a|an] [-] | ½ [an]", 0.5)
+_idiom("[a|one] quarter [of] [a|an]", 0.25)
 _idiom("[a] couple [of]", 2)
 _idiom("[a] few", 3)
+_idiom("three [-] quarters [of] [a|an] | ¾", 0.75)
+_idiom("¼ [of] [an]", 0.25)
 
 
 @dataclass(frozen=True)
@@ -131,9 +149,9 @@ def _one_length(_: Local, amount: float, unit: Length) -> Length | None:
     return unit.times(amount) if amount else None
 
 
-@TIMES.rule("one_length", "{amount} {unit} and a half")
-def _length_and_a_half(_: Local, amount: float, unit: Length) -> Length | None:
-    return unit.times(amount + 0.5)
+@TIMES.rule("one_length", "[{amount}] {unit} and a {fraction}")
+def _length_and_a_fraction(_: Local, unit: Length, fraction: float, amount: float = 1) -> Length | None:
+    return unit.times(amount + fraction)
 
 
 @TIMES.rule("one_length", "{number:hours} (h|hr|hrs|hour|hours) {number:minutes}")

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.language.grammar import Parse
-from gateway.language.times import clocks, dates, days, modifiers, ranges, repeats  # noqa: F401  (they declare rules)
+from gateway.language.times import bounds, clocks, dates, days, holidays, modifiers, ranges, repeats, series, zones  # noqa: F401
 from gateway.language.times.numbers import Length
 from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from gateway.language.tokens import Token
@@ -19,6 +19,8 @@ from store.messages.wording import Local
 _REACH = 60
 """In a long message, times are looked for this many tokens from either end."""
 _MOST_PIECES = 8
+_PAUSES = (",", "-", "(")
+_LONGEST_ESTIMATE = 6
 _OPENERS = {"me", "us", "to", "task", "todo", "reminder", "back", "is", "be"}
 _DESCRIBERS = {"the", "a", "an", "my", "our", "your", "his", "her", "their", "that", "last"}
 _BOOKINGS = {"table", "dinner", "lunch", "brunch", "breakfast", "booking", "reservation", "tickets", "room"}
@@ -55,13 +57,34 @@ def _due(_: Local, piece: Parts) -> tuple[Parts, str]:
 @TIMES.rule("led", "{for_day:word} {piece}", "[starting] {for_clock:word} [<roughly>] {piece}", "starting {piece}")
 def _with_preposition(_: Local, piece: Parts, word: str = "at") -> tuple[Parts, str] | None:
     is_clock = bool(piece.clocks or piece.part or piece.fault)
-    if (word == "on" and piece.clocks) or (word in ("after", "from") and not piece.clocks):
+    if (word == "on" and piece.clocks and piece.strength < SURE and not piece.day) or (
+        word in ("after", "from") and not piece.clocks
+    ):
         return None
     if word == "at" and not (is_clock or piece.strength >= LIKELY):
         return None
     # "For 4" and "by 2" are more often amounts than hours.
     doubtful = word in ("for", "from") or (word in ("over", "during") and not piece.last_day)
     return piece.stronger(WEAK if doubtful else LIKELY), word
+
+
+@TIMES.rule("led", "(on|due [on|by]) {dotted_date:day}", "on a {day}")
+def _day_with_preposition(_: Local, day: Parts) -> tuple[Parts, str]:
+    """on 10.12, on a Friday"""
+    return day.stronger(LIKELY), "on"
+
+
+@TIMES.rule("led", "on {number:day} [- {number:other}]")
+def _number_as_day(local: Local, day: int, other: int | None = None) -> tuple[Parts, None] | None:
+    """on 15, which counts only beside a time; on 4-22"""
+    parts = dates.day_of_month(local, day) if other is None else dates.in_figures(local, day, other, strength=LIKELY)
+    return (parts, None) if parts and parts.day and (other is None or max(day, other) > 12) else None
+
+
+@TIMES.rule("led", "<roughly> {piece}")
+def _roughly(_: Local, piece: Parts) -> tuple[Parts, None] | None:
+    """The "about 7" of "tonight about 7"."""
+    return (piece, None) if piece.clocks and piece.strength == BARE else None
 
 
 @TIMES.rule("step", "{led}", "{led} [,] not {led:dropped}")
@@ -158,6 +181,8 @@ class Times:
         while start < end and self._tokens[start].kind == "mark" and self._tokens[start].word != "at":
             start += 1
         while start < end and self._tokens[end - 1].kind == "mark":
+            if self._word(end - 1) == ")" and "(" in map(self._word, range(max(start, end - _REACH), end)):
+                break
             end -= 1
         return start, end
 
@@ -181,14 +206,21 @@ class Times:
 
     def _extended(self, phrase: Phrase, limit: int) -> list[Phrase]:
         at, is_first = phrase.end, phrase.end == phrase.start
-        if not is_first and self._word(at) in (",", "of", "-"):
-            at += 1
+        is_range = self._word(at) == "-" and self._word(at - 1).isdigit() and self._word(at + 1).isdigit()
+        for skipped in (_PAUSES, ("of",), _PAUSES) if not (is_first or is_range) else ():
+            at += self._word(at) in skipped
         if not is_first and self._word(at) == "t" and self._tokens[at].joined:  # 2027-03-11T15:00
             at += 1
         longer = []
         for end, (piece, preposition) in self._parse.read("step", at):
             both = phrase.parts.plus(piece) if end <= limit else None
             if both is None or self._is_count(piece, phrase, end, limit=limit):
+                continue
+            if self._word(phrase.end) == "(" and not is_first:
+                if self._word(end) != ")" or end >= limit:
+                    continue
+                end += 1
+            if not is_first and (self._is_estimate(phrase.start, 12) or self._is_estimate(at, _LONGEST_ESTIMATE)):
                 continue
             longer.append(Phrase(phrase.start, end, both, preposition=preposition if is_first else phrase.preposition))
         return longer
@@ -198,14 +230,23 @@ class Times:
         is_party_size = self._word(phrase.start) == "for" and self._word(phrase.start - 1) in _BOOKINGS
         if is_party_size and piece.strength == WEAK:
             return phrase.end == phrase.start and piece.clocks is not None  # "dinner for 4 on Saturday"
-        counts = piece.strength == BARE and piece.clocks is not None and phrase.end > phrase.start
+        is_number = piece.clocks is not None or (piece.monthdays is not None and self._word(end - 1).isdigit())
+        counts = piece.strength == BARE and is_number and phrase.end > phrase.start
         return counts and not self._is_clear_after(end, limit) and not self._parse.read("led", end)
+
+    def _is_estimate(self, at: int, most: int) -> bool:
+        """Whether hours such as "2h", with no "at", say how long something takes. Beside a day they could be either."""
+        hours = self._word(at)
+        is_range = "-" in (self._word(at + 2), self._word(at + 3))
+        return self._word(at + 1) == "h" and hours in map(str, range(most + 1)) and not is_range
 
     def _is_time(self, phrase: Phrase, start: int, end: int, *, expected: bool) -> bool:
         parts = phrase.parts
         clear_after = self._is_clear_after(phrase.end, end)
         if parts.only_qualifies:
-            return clear_after
+            return clear_after and not parts.zone
+        if self._is_estimate(phrase.start, _LONGEST_ESTIMATE) and (phrase.start, phrase.end) != (start, end):
+            return False
         before = self._word(phrase.start - 1) if phrase.start > start else ""
         opens = phrase.start == start or self._tokens[phrase.start - 1].kind == "mark" or before in _OPENERS
         if phrase.preposition is None and not self._opens_well(phrase, opens):

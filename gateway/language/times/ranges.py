@@ -1,4 +1,4 @@
-"""Ranges of days: weeks, weekends, months, from one date to another. And the fixed holidays."""
+"""Ranges of days: weeks, weekends, months, from one date to another."""
 
 from datetime import date, timedelta
 
@@ -7,22 +7,8 @@ from dateutil.relativedelta import relativedelta
 from gateway.language.times.dates import date_parts, month_length, named_month, next_month, this_month
 from gateway.language.times.days import monday_of
 from gateway.language.times.numbers import Length
-from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
+from gateway.language.times.parts import LIKELY, SURE, TIMES, WEAK, Parts
 from store.messages.wording import Local
-
-
-def _holiday(template: str, day: int, month: int) -> None:
-    """Declare a fixed holiday. These name things too, so they need an "on" or a time beside them."""
-    TIMES.rule("day", template)(lambda local: date_parts(local, day, month, strength=BARE))
-
-
-_holiday("(christmas|xmas) eve", 24, 12)
-_holiday("(christmas|xmas) [day]", 25, 12)
-_holiday("boxing day", 26, 12)
-_holiday("new years eve | nye", 31, 12)
-_holiday("new years [day]", 1, 1)
-_holiday("valentines [day]", 14, 2)
-_holiday("halloween", 31, 10)
 
 
 @TIMES.rule("stretch", "{week}")
@@ -52,11 +38,16 @@ TIMES.rule("relative_month", "this month")(this_month)
 TIMES.rule("relative_month", "next month")(next_month)
 
 
-@TIMES.rule("stretch", "[the] (next|coming) {number} {unit}")
-def _days_ahead(local: Local, number: int, unit: Length) -> Parts | None:
-    """the next 3 days"""
-    length = unit.times(number)
-    return Parts(WEAK, day=local.today, last_day=(local.wall + length.delta).date()) if length else None
+@TIMES.rule("stretch", "[in|within] [the] (next|coming) {length}", "(in|within|over) the (next|coming) {unit:length}")
+def _days_ahead(local: Local, length: Length) -> Parts | None:
+    """in the next 3 days"""
+    is_days = length.elapsed is None
+    return Parts(LIKELY, day=local.today, last_day=(local.wall + length.delta).date()) if is_days else None
+
+
+@TIMES.rule("stretch", "[the] rest of [the|this] month")
+def _rest_of_month(local: Local) -> Parts:
+    return _whole_month(local, this_month(local)).stronger(LIKELY)
 
 
 @TIMES.rule("stretch", "last week", "[the] (last|past) {number} {unit}", "[the] past {unit}")

@@ -14,6 +14,9 @@ from store.time.repeats import Frequency, Repeat
 from store.time.schedules import wall_time
 
 _NEVER = "That repeat has no time left in it."
+_WAKING = (8 * 60, 20 * 60)
+"""The first and last of "three times a day"."""
+_SPREAD_WEEKS = {2: (0, 3), 3: (0, 2, 4), 4: (0, 1, 3, 4), 5: (0, 1, 2, 3, 4), 6: (0, 1, 2, 3, 4, 5)}
 
 
 def _period(parts: Parts) -> tuple[Frequency, int]:
@@ -27,6 +30,20 @@ def _period(parts: Parts) -> tuple[Frequency, int]:
     return "WEEKLY" if parts.weekdays else "DAILY", 1
 
 
+def _with_days_spread(parts: Parts, local: Local) -> Parts:
+    """Choose the days of "twice a week", where none were said."""
+    count, (frequency, interval) = parts.days_a_period or 1, _period(parts)
+    if count == 1 or interval > 1 or parts.weekdays or parts.monthdays or parts.months:
+        return parts
+    if frequency == "WEEKLY" and count in _SPREAD_WEEKS:
+        return replace(parts, weekdays=tuple((0, day) for day in _SPREAD_WEEKS[count]))
+    if frequency == "MONTHLY" and count <= 4:
+        return replace(parts, monthdays=tuple(range(1, 28, 28 // count))[:count])
+    if frequency == "YEARLY" and 12 % count == 0:
+        return replace(parts, period=("MONTHLY", 12 // count), days_a_period=None)
+    return parts
+
+
 def _rule(parts: Parts) -> Repeat:
     """Build the rule for its days. A date that does not fit the period, as in "daily on 3 March", only starts it."""
     frequency, interval = _period(parts)
@@ -36,28 +53,47 @@ def _rule(parts: Parts) -> Repeat:
         weekdays = tuple((0, day) for day in days if day not in parts.except_weekdays)
         frequency = "WEEKLY" if (frequency, interval) == ("DAILY", 1) else frequency
     if frequency not in ("MONTHLY", "YEARLY"):
-        weekdays = tuple((which, day) for which, day in weekdays if not which)
-        return Repeat(frequency, interval, weekdays, count=parts.count)
-    months = parts.months if frequency == "YEARLY" else None
-    monthdays = () if weekdays else parts.monthdays or ()
+        return Repeat(frequency, interval, weekdays, months=parts.only_months or (), count=parts.count)
+    months = parts.only_months or (parts.months if frequency == "YEARLY" or not parts.day else None)
+    monthdays = () if weekdays and parts.day else parts.monthdays or ()
+    monthdays = monthdays or ((1,) if parts.months and not (weekdays or parts.day) else ())
     if frequency == "YEARLY" and not months and parts.day:
         months = (parts.day.month,)
-    return Repeat(frequency, interval, weekdays, monthdays=monthdays, months=months or (), count=parts.count)
+    repeat = Repeat(frequency, interval, weekdays, monthdays=monthdays, months=months or (), count=parts.count)
+    return replace(repeat, positions=parts.positions or (), year_days=parts.year_days or ())
+
+
+def _misfit(parts: Parts, repeat: Repeat) -> str | None:
+    """Say what the rule would leave out or get wrong of what was said."""
+    is_short = repeat.frequency not in ("MONTHLY", "YEARLY")
+    has_nth = any(which for which, _ in repeat.weekdays)
+    days = len(repeat.weekdays or repeat.monthdays or (0,)) * len(repeat.months or (0,))
+    is_each_week = repeat.weekdays and not (is_short or has_nth or repeat.positions or repeat.monthdays)
+    if is_short and (has_nth or (parts.monthdays and not parts.day)):
+        return "it counts in days or weeks, but names a day of the month"
+    if parts.days_a_period and (days != parts.days_a_period or is_each_week):
+        return "say which days"
+    if parts.times_a_day and len(parts.clocks or ()) not in (0, 1, parts.times_a_day):
+        return f"it is {parts.times_a_day} times a day, but has {len(parts.clocks or ())} times of day"
+    if repeat.positions and ((parts.clocks or ())[1:] or parts.times_a_day):
+        return "a working day of the month can have only one time of day"
+    if parts.from_completion and (parts.weekdays or parts.monthdays) and not parts.day:
+        return "it can count from when it is done, or keep to set days, but not both"
+    return None
 
 
 def _times_of_day(parts: Parts, repeat: Repeat, local: Local) -> tuple[Repeat, list[int]]:
     """Return the rule with its hours spelled out where there are several, and the times that it starts from."""
-    clocks = clock_minutes(parts, local)
-    if parts.times_a_day and parts.times_a_day > 1 and not parts.clocks:
-        clocks = [60 * round(8 + 12 * index / (parts.times_a_day - 1)) for index in range(parts.times_a_day)]
-    if parts.end_clock and repeat.is_subdaily:
-        last = min([DAY, *(minutes for minutes in clock_readings(parts.end_clock, None) if minutes > clocks[0])])
+    clocks, count = clock_minutes(parts, local), parts.times_a_day or 1
+    first = clocks[0] if parts.clocks else _WAKING[0]
+    ends = clock_readings(parts.end_clock, None) if parts.end_clock else []
+    last = min((end + DAY * (end <= first) for end in ends), default=first + _WAKING[1] - _WAKING[0])
+    if count > 1 and len(parts.clocks or ()) < 2:
+        clocks = [first + 60 * round((last - first) / 60 * index / (count - 1)) for index in range(count)]
+    elif ends and repeat.is_subdaily:
         step = repeat.interval * (60 if repeat.frequency == "HOURLY" else 1)
-        if 60 % step == 0 and step < 60:
-            hours, past_hour = tuple(range(clocks[0] // 60, -(-last // 60))), tuple(range(0, 60, step))
-            return replace(repeat, interval=1, frequency="HOURLY", hours=hours, minutes=past_hour), clocks
-        clocks = list(range(clocks[0], last + 1, step))
-        repeat = replace(repeat, frequency="WEEKLY" if repeat.weekdays else "DAILY", interval=1)
+        window = (at_minutes(local.today, minutes).time() for minutes in range(first, last + 1, step))
+        return replace(repeat, frequency="DAILY", interval=1).at_clocks(window), [first]
     clocks = sorted({minutes % DAY for minutes in clocks})
     if len(clocks) > 1 and len({minutes % 60 for minutes in clocks}) == 1 and not repeat.is_subdaily:
         return replace(repeat, hours=tuple(minutes // 60 for minutes in clocks), minutes=(clocks[0] % 60,)), clocks[:1]
@@ -69,6 +105,8 @@ def _until(parts: Parts, repeat: Repeat, start: datetime, local: Local) -> datet
         lasting = parts.lasting
         if lasting.hours or lasting.minutes:
             return (start if parts.clocks else local.wall) + lasting
+        if repeat.stride and not lasting.months:  # A course of doses round the clock has all of its last day's.
+            return start + lasting - timedelta(seconds=1)
         # "Daily for 10 days" is ten days' worth; longer periods run to the same date, as in "Fridays for a month".
         if repeat.frequency == "DAILY" or repeat.is_subdaily:
             return datetime.combine(start.date() + lasting - timedelta(days=1), time(23, 59, 59))
@@ -89,21 +127,26 @@ def _until(parts: Parts, repeat: Repeat, start: datetime, local: Local) -> datet
 
 
 def resolve_repeat(parts: Parts, local: Local) -> When:
-    now = local.wall.replace(microsecond=0)
+    now, parts = local.wall.replace(microsecond=0), _with_days_spread(parts, local)
+    if misfit := _misfit(parts, _rule(parts)):
+        return When(start=now, fault=f"I can't follow that repeat: {misfit}.")
     repeat, (first, *more) = _times_of_day(parts, _rule(parts), local)
     if not parts.repeats:  # "on Monday and Wednesday": once each
         repeat = replace(repeat, count=len(repeat.weekdays or repeat.monthdays) * len(repeat.hours or (0,)))
     if parts.day and parts.last_day and repeat.frequency not in ("MONTHLY", "YEARLY"):  # "every day next week"
         parts = replace(parts, start=parts.start or parts.day, until=parts.until or parts.last_day)
-    names_days = bool(repeat.weekdays or repeat.monthdays)
-    day = parts.start or (None if names_days else parts.day)
-    start = at_minutes(day or local.today, first)
+    if parts.day and repeat.is_subdaily and (parts.end_clock or not parts.clocks) and not (parts.until or parts.count):
+        parts = parts if parts.lasting else replace(parts, until=parts.day)  # "Every hour tomorrow."
+    names_days = bool(repeat.weekdays or repeat.monthdays or repeat.year_days)
+    day = parts.start or (None if names_days and not repeat.is_subdaily else parts.day)
+    # A window that is open now has its next time today, even if it began yesterday evening.
+    start = at_minutes(day or local.today, first if day or not repeat.hours else 0)
     is_timed = bool(parts.clocks or parts.times_a_day)
     moment = None
     if repeat.stride and (parts.elapsed or not (is_timed or parts.part or (day and day > local.today))):
         moment = local.now.replace(microsecond=0) + (parts.elapsed or repeat.stride)
         start, is_timed = wall_time(moment, local.zone), True
-    repeat = repeat.with_days(start)
+    repeat = repeat if parts.from_completion else repeat.with_days(start)
     keep_phase = not names_days and (day is not None or repeat.frequency != "DAILY")
     upcoming = start if moment else first_upcoming(repeat, start, now, keep_phase=keep_phase)
     until = upcoming and _until(parts, repeat, upcoming, local=local)
@@ -117,6 +160,9 @@ def resolve_repeat(parts: Parts, local: Local) -> When:
         part_said=bool(parts.part),
         rrule=str(replace(repeat, until=until, count=None if until else repeat.count)),
         instant=moment,
+        for_its_days=bool(parts.for_its_days),
+        from_completion=bool(parts.from_completion),
+        overnight=bool(parts.overnight),
         except_days=parts.except_days or (),
         more_clocks=tuple(at_minutes(local.today, minutes).time() for minutes in more),
     )

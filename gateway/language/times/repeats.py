@@ -1,18 +1,16 @@
-"""Repeats: how often, on which days, and from when until when."""
+"""Repeats: how often, and on which days."""
 
 from dataclasses import replace
-from datetime import date
 
-from gateway.language.times.clocks import only_clock
 from gateway.language.times.numbers import Length
-from gateway.language.times.parts import LIKELY, SURE, TIMES, WEAK, DayPart, Parts
+from gateway.language.times.parts import LIKELY, SURE, TIMES, WEAK, WORKING_DAYS, ClockTime, DayPart, Parts
 from store.messages.wording import Local
 from store.time.repeats import Frequency
 
 Cadence = tuple[Frequency, int]
 Numbers = tuple[int, ...]
 
-_WORKING_DAYS, _WEEKEND = (0, 1, 2, 3, 4), (5, 6)
+_WEEKEND = (5, 6)
 
 TIMES.vocabulary(
     "adverb",
@@ -23,14 +21,15 @@ TIMES.vocabulary(
         "fortnightly biweekly": ("WEEKLY", 2),
         "monthly": ("MONTHLY", 1),
         "quarterly": ("MONTHLY", 3),
+        "semiannually biannually": ("MONTHLY", 6),
         "yearly annually annual": ("YEARLY", 1),
     },
 )
 TIMES.vocabulary(
     "day_parts", {"mornings": "morning", "afternoons": "afternoon", "evenings": "evening", "nights": "night"}
 )
-TIMES.vocabulary("day_set", {"weekday workday": _WORKING_DAYS, "weekend": _WEEKEND})
-TIMES.vocabulary("day_sets", {"weekdays workdays": _WORKING_DAYS, "weekends": _WEEKEND})
+TIMES.vocabulary("day_set", {"weekday workday": WORKING_DAYS, "weekend": _WEEKEND})
+TIMES.vocabulary("day_sets", {"weekdays workdays": WORKING_DAYS, "weekends": _WEEKEND})
 TIMES.vocabulary("times_word", {"once": 1, "twice": 2, "thrice": 3})
 
 
@@ -62,16 +61,28 @@ def _nth(_: Local, ordinal: int) -> int | None:
     return ordinal if 1 < ordinal <= 100 else None
 
 
-@TIMES.rule("period", "<every> [single|{nth}] {unit}", "[once] <every> {length}", "once (a|an|per) {unit}")
+@TIMES.rule("period", "<every> [single|{nth}] {unit}", "[once] <every> {length}")
 def _period(_: Local, unit: Length | None = None, nth: int = 1, length: Length | None = None) -> Cadence | None:
     """every day, every other week, every 90 minutes, once a year"""
     length = unit.times(nth) if unit else length
     return _period_of(length) if length else None
 
 
+@TIMES.rule("period", "(alternate|alternating) {unit}")
+def _alternate(local: Local, unit: Length) -> Cadence | None:
+    return _period(local, unit, 2)
+
+
 @TIMES.rule("period", "<every> quarter")
 def _quarter(_: Local) -> Cadence:
     return ("MONTHLY", 3)
+
+
+@TIMES.rule("piece", "every ! ({length}|[{nth}] {unit:length})")
+def _period_from_completion(local: Local, length: Length, nth: int = 1) -> Parts | None:
+    """Todoist's "every! 3 days"."""
+    period = _period(local, length, nth)
+    return Parts(SURE, period=period, from_completion=True) if period else None
 
 
 @TIMES.rule("piece", "{period}")
@@ -100,10 +111,32 @@ def _times_a_day(_: Local, how_many: int) -> Parts | None:
     return Parts(SURE, period=("DAILY", 1), times_a_day=how_many) if how_many <= 12 else None
 
 
+@TIMES.rule("piece", "({how_many}|{number:how_many} days) ((a|an|per|<every>|/) {unit}|{adverb})")
+def _days_a_period(_: Local, how_many: int, unit: Length | None = None, adverb: Cadence | None = None) -> Parts | None:
+    """twice a week, 3 times a year"""
+    period = _period_of(unit) if unit else adverb
+    if period == ("HOURLY", 1) and 60 % how_many == 0:
+        return Parts(SURE, period=("MINUTELY", 60 // how_many))
+    return Parts(SURE, period=period, days_a_period=how_many) if period else None
+
+
 @TIMES.rule("piece", "<every> [{nth}] {day_part}")
 def _every_part(_: Local, day_part: DayPart, nth: int = 1) -> Parts:
     """every morning"""
     return Parts(SURE, period=("DAILY", nth), part=day_part)
+
+
+@TIMES.rule("piece", "[<every>] {some_parts}")
+def _several_parts(local: Local, some_parts: tuple[DayPart, ...]) -> Parts | None:
+    """every morning and evening"""
+    hours = sorted({getattr(local.hours, part) for part in some_parts})
+    clocks = tuple(ClockTime(60 * at.hour + at.minute, settled=True) for at in hours)
+    return Parts(LIKELY, habit=True, clocks=clocks) if hours[1:] else None
+
+
+@TIMES.rule("some_parts", "({day_part}|{day_parts:day_part}) [<and> [<every>] {some_parts:rest}]")
+def _some_parts(_: Local, day_part: DayPart, rest: tuple[DayPart, ...] = ()) -> tuple[DayPart, ...]:
+    return (day_part, *rest)
 
 
 @TIMES.rule("piece", "[in the] {day_parts}", "nightly")
@@ -127,9 +160,13 @@ def _some_weekdays(_: Local, days: Numbers = (), one_weekday: int = 0) -> Number
     return days or (one_weekday,)
 
 
-@TIMES.rule("some_weekdays", "(working|business|work|week) (day|days)")
+TIMES.rule("some_weekdays", "mwf | m / w / f")(lambda _: (0, 2, 4))
+TIMES.rule("some_weekdays", "tth | tuth")(lambda _: (1, 3))
+
+
+@TIMES.rule("some_weekdays", "m - f", "(working|business|work|week) (day|days)")
 def _working_days(_: Local) -> Numbers:
-    return _WORKING_DAYS
+    return WORKING_DAYS
 
 
 @TIMES.rule("weekdays", "{some_weekdays:first} [[<and>|/|+] {weekdays:rest}]")
@@ -138,9 +175,16 @@ def _weekdays(_: Local, first: Numbers, rest: Numbers = ()) -> Numbers | None:
     return None if set(first) & set(rest) else first + rest
 
 
-@TIMES.rule("piece", "<every> [{nth}] {weekdays}", "(alternate|alternating) {weekdays:alternate}")
+@TIMES.rule(
+    "piece",
+    "<every> [single|{nth}] {weekdays}",
+    "(alternate|alternating) {weekdays:alternate}",
+    "<every> {number:nth} {weekdays}",
+)
 def _every_weekday(_: Local, weekdays: Numbers = (), nth: int = 0, alternate: Numbers = ()) -> Parts:
-    """every Monday, every other weekend"""
+    """every Monday, every other weekend, every 4 Thursdays"""
+    if nth > 1 and weekdays == WORKING_DAYS:
+        return Parts(SURE, fault="I can't count a repeat in working days. Name the days of the week.")
     interval = 2 if alternate else nth
     period: Cadence | None = ("WEEKLY", interval) if interval else None
     return Parts(SURE, period=period, habit=True, weekdays=_by_day(weekdays or alternate))
@@ -161,26 +205,10 @@ def _habitual_weekdays(_: Local, first: int = 0, days: Numbers = (), rest: Numbe
 @TIMES.rule("piece", "{weekdays}")
 def _several_weekdays(_: Local, weekdays: Numbers) -> Parts | None:
     """on Monday and Wednesday, once each. Three or more days are a habit."""
-    if len(weekdays) > 2 and weekdays != _WORKING_DAYS:
+    if len(weekdays) > 2 and weekdays != WORKING_DAYS:
         return Parts(LIKELY, habit=True, weekdays=_by_day(weekdays))
-    strength = WEAK if weekdays in (_WEEKEND, _WORKING_DAYS) else LIKELY
+    strength = WEAK if weekdays in (_WEEKEND, WORKING_DAYS) else LIKELY
     return Parts(strength, weekdays=_by_day(weekdays)) if weekdays[1:] else None
-
-
-@TIMES.rule("piece", "(except|but not|excluding|apart from) [on|for|at] {weekdays}")
-def _except(_: Local, weekdays: Numbers) -> Parts | None:
-    return Parts(LIKELY, except_weekdays=weekdays) if len(weekdays) < 7 else None
-
-
-@TIMES.rule("dates", "{date:first} [<and> {dates:rest}]", "{day:first}")
-def _dates(_: Local, first: Parts, rest: tuple[date, ...] = ()) -> tuple[date, ...] | None:
-    return (first.day, *rest) if first.day and len(rest) < 12 else None
-
-
-@TIMES.rule("piece", "(except|but not|excluding|apart from|skipping) [on|for] {dates}")
-def _except_days(_: Local, dates: tuple[date, ...]) -> Parts:
-    """except 5 April and 12 April"""
-    return Parts(LIKELY, except_days=dates)
 
 
 @TIMES.rule("positions", "[the] {which} [<and> {positions}]")
@@ -189,21 +217,53 @@ def _positions(_: Local, which: int, positions: Numbers = ()) -> Numbers | None:
     return None if which in positions else (which, *positions)
 
 
-@TIMES.rule("month_days", "{positions} [day|days]", "{which_day}")
+@TIMES.rule("month_days", "{positions} [day|days]", "{which_day}", "(day|days) {monthdays:positions}")
 def _month_days(_: Local, positions: Numbers = (), which_day: int = 0) -> Parts:
     return Parts(monthdays=positions or (which_day,))
 
 
-@TIMES.rule("month_days", "{positions} {one_weekday}")
-@TIMES.rule("nth_weekdays", "{positions} {one_weekday}")
-def _nth_weekdays(_: Local, positions: Numbers, one_weekday: int) -> Parts | None:
-    """the first and third Friday"""
-    return Parts(weekdays=tuple((which, one_weekday) for which in positions)) if max(map(abs, positions)) <= 5 else None
+@TIMES.rule("nth_weekdays", "{positions} {one_weekday} [<and> {nth_weekdays:rest}|and {weekday:same}]")
+def _nth_weekdays(
+    _: Local, positions: Numbers, one_weekday: int, rest: Parts | None = None, same: int | None = None
+) -> Parts | None:
+    """the first and third Friday; the first Monday and last Friday; the second Tuesday and Thursday"""
+    days = tuple((which, day) for which in positions for day in (one_weekday, same) if day is not None)
+    is_possible = max(map(abs, positions)) <= 5 and not (rest and rest.positions)
+    return Parts(weekdays=(*days, *((rest and rest.weekdays) or ()))) if is_possible else None
+
+
+@TIMES.rule("nth_weekdays", "{positions} <working_day>")
+def _nth_working_days(_: Local, positions: Numbers) -> Parts | None:
+    """the last working day"""
+    return Parts(weekdays=_by_day(WORKING_DAYS), positions=positions) if max(map(abs, positions)) <= 20 else None
+
+
+@TIMES.rule("nth_weekdays", "{positions} (instance|occurrence|one) of {weekdays}")
+def _nth_of_some_days(_: Local, positions: Numbers, weekdays: Numbers) -> Parts | None:
+    return Parts(weekdays=_by_day(weekdays), positions=positions) if max(map(abs, positions)) <= 4 else None
+
+
+@TIMES.rule("piece", "<every> {weekday} [the] {ordinal}")
+def _weekday_on_a_date(_: Local, weekday: int, ordinal: int) -> Parts | None:
+    """every Friday the 13th"""
+    parts = Parts(SURE, period=("MONTHLY", 1), weekdays=((0, weekday),), monthdays=(ordinal,))
+    return parts if ordinal <= 28 else None
+
+
+TIMES.rule("month_days", "{nth_weekdays}")(lambda _, nth_weekdays: nth_weekdays)
+
+
+@TIMES.rule("piece", "[<every>] {month_days} (of|in) (<every>|the) quarter")
+def _days_of_each_quarter(_: Local, month_days: Parts) -> Parts | None:
+    """the last day of each quarter. A day that counts back from the end is in the quarter's last month."""
+    places = month_days.positions or month_days.monthdays or [which for which, _ in month_days.weekdays or ()]
+    months = (3, 6, 9, 12) if max(places) < 0 else (1, 4, 7, 10) if min(places) > 0 else None
+    return replace(month_days, strength=SURE, period=("MONTHLY", 1), months=months) if months else None
 
 
 @TIMES.rule(
     "piece",
-    "[<every>] {month_days} (of|in) {period}",
+    "[<every>] {month_days} [of|in|,] ({period}|{adverb:period})",
     "<every> {month_days} (of|in) [the|a] month",
     "({period}|{adverb:period}) [,] [on|at] {month_days}",
     "{nth_weekdays:month_days} (of|in) the month",
@@ -213,11 +273,10 @@ def _days_of_each_month(_: Local, month_days: Parts, period: Cadence = ("MONTHLY
     return replace(month_days, strength=SURE, period=period) if period[0] == "MONTHLY" else None
 
 
-@TIMES.rule("piece", "<every> {positions} [{one_weekday}]")
-def _every_nth(local: Local, positions: Numbers, one_weekday: int | None = None) -> Parts | None:
+@TIMES.rule("piece", "<every> ({positions}|{nth_weekdays})")
+def _every_nth(local: Local, positions: Numbers = (), nth_weekdays: Parts | None = None) -> Parts:
     """every 15th, every last Friday. "Every 2nd Friday" has been taken as fortnightly above."""
-    days = _month_days(local, positions) if one_weekday is None else _nth_weekdays(local, positions, one_weekday)
-    return days and replace(days, strength=SURE, habit=True)
+    return replace(nth_weekdays or _month_days(local, positions), strength=SURE, habit=True)
 
 
 @TIMES.rule("monthdays", "[the] {monthday} [<and> {monthdays}]")
@@ -225,65 +284,73 @@ def _monthdays(_: Local, monthday: int, monthdays: Numbers = ()) -> Numbers | No
     return None if monthday in monthdays else (monthday, *monthdays)
 
 
-@TIMES.rule("year_days", "{month} {monthdays}", "{monthdays} [of] {month}", "{month_days} (of|in) {month}")
-def _year_days(_: Local, month: int, monthdays: Numbers = (), month_days: Parts | None = None) -> Parts:
-    return replace(month_days or Parts(monthdays=monthdays), months=(month,))
+@TIMES.rule("months", "{month} [<and> {months}]")
+def _months(_: Local, month: int, months: Numbers = ()) -> Numbers | None:
+    return None if month in months else tuple(sorted((month, *months)))
 
 
-@TIMES.rule("piece", "<every> {year_days}", "({period}|{adverb:period}) [,] [on] {year_days}")
-def _days_of_each_year(_: Local, year_days: Parts, period: Cadence = ("YEARLY", 1)) -> Parts | None:
+@TIMES.rule(
+    "year_day", "{months} [the] {monthdays}", "{monthdays} [of] {months}", "{month_days} (of|in) [<every>] {months}"
+)
+def _year_day(_: Local, months: Numbers, monthdays: Numbers = (), month_days: Parts | None = None) -> Parts:
+    return replace(month_days or Parts(monthdays=monthdays), months=months)
+
+
+@TIMES.rule("year_day", "{date:parts}", "{dotted_date:parts}")
+def _year_day_in_digits(_: Local, parts: Parts) -> Parts | None:
+    return Parts(monthdays=parts.monthdays, months=parts.months) if parts.monthdays and parts.months else None
+
+
+@TIMES.rule("year_days", "{year_day} [<and> [on|<every>] {year_days:rest}]")
+def _year_days(_: Local, year_day: Parts, rest: Parts | None = None) -> Parts:
+    """1 May and 1 November are one rule; 3 April and 19 October are two."""
+    if rest is None:
+        return year_day
+    if replace(rest, months=None) == replace(year_day, months=None):
+        return replace(rest, months=tuple(sorted({*(year_day.months or ()), *(rest.months or ())})))
+    return replace(year_day, others=(replace(rest, others=None), *(rest.others or ())))
+
+
+@TIMES.rule(
+    "piece",
+    "<every> {year_days}",
+    "({period}|{adverb:period}|{how_many} (a|per) year) [,|:] [on] {year_days}",
+    "{year_days} [,|of] ({period}|{adverb:period})",
+)
+def _days_of_each_year(_: Local, year_days: Parts, period: Cadence = ("YEARLY", 1), how_many: int = 0) -> Parts | None:
     """every July 4th, every year on December 21st and 31st"""
     return replace(year_days, strength=SURE, period=period) if period[0] == "YEARLY" else None
 
 
-@TIMES.rule("piece", "<every> {month}")
-def _every_month_named(_: Local, month: int) -> Parts:
-    return Parts(LIKELY, period=("YEARLY", 1), months=(month,), monthdays=(1,))
+@TIMES.rule("in_year", "[the] ({ordinal:nth}|{which:nth}) ({weekday}|day)", "day {number:nth}")
+def _day_of_year(_: Local, nth: int, weekday: int | None = None) -> Parts | None:
+    """the 100th day, the last Friday"""
+    if weekday is not None:
+        return Parts(weekdays=((nth, weekday),)) if abs(nth) <= 52 else None
+    return Parts(year_days=(nth,)) if 0 < abs(nth) <= 365 else None
 
 
-@TIMES.rule("bound", "{day}", "{stretch:day}", "{some_month}")
-def _bound(_: Local, day: Parts | None = None, some_month: tuple[date, ...] = ()) -> date | None:
-    return day.day if day else some_month[0]
+@TIMES.rule("piece", "({period}|{adverb:period}) [,] on {in_year}", "[<every>] {in_year} (of|in) {period}")
+def _day_of_each_year(_: Local, in_year: Parts, period: Cadence) -> Parts | None:
+    return replace(in_year, strength=SURE, period=period) if period[0] == "YEARLY" else None
 
 
-@TIMES.rule("piece", "(starting|beginning|start|starts) [on|from|in] {bound}")
-def _starting(_: Local, bound: date) -> Parts:
-    return Parts(LIKELY, start=bound)
+@TIMES.rule("piece", "(in|during) {months}")
+def _in_months(_: Local, months: Numbers) -> Parts | None:
+    """The "in May and June" of a repeat. One month alone is a stretch of days."""
+    return Parts(LIKELY, only_months=months) if months[1:] else None
 
 
-@TIMES.rule("piece", "from {bound} [on|onwards]")
-def _from(_: Local, bound: date) -> Parts:
-    return Parts(start=bound)
+@TIMES.rule("piece", "<except> [in|during] {months}")
+def _except_months(_: Local, months: Numbers) -> Parts:
+    return Parts(LIKELY, only_months=tuple(month for month in range(1, 13) if month not in months))
 
 
-@TIMES.rule("piece", "from {bound:start} <through> {bound:until}")
-def _from_until(_: Local, start: date, until: date) -> Parts:
-    return Parts(LIKELY, start=start, until=until)
+@TIMES.rule("piece", "{month_days} (of|in) <every> {months}")
+def _days_of_named_months(_: Local, month_days: Parts, months: Numbers) -> Parts:
+    return replace(month_days, strength=SURE, period=("YEARLY", 1), months=months)
 
 
-@TIMES.rule("piece", "(until|through|thru|ending [on]|up to) {bound}")
-def _until(_: Local, bound: date) -> Parts:
-    return Parts(LIKELY, until=bound)
-
-
-@TIMES.rule("piece", "until {time}")
-def _until_time(_: Local, time: Parts) -> Parts:
-    return Parts(time.strength, until_clock=only_clock(time))
-
-
-@TIMES.rule("piece", "<through> {day} [,|at] {time}", "<through> {time} [on] {day}")
-def _until_day_and_time(_: Local, day: Parts, time: Parts) -> Parts | None:
-    """to Sunday at 2pm"""
-    return Parts(LIKELY, until=day.day, until_clock=only_clock(time)) if time.strength else None
-
-
-@TIMES.rule("piece", "[for] [up to] {how_many}")
-def _count(_: Local, how_many: int) -> Parts:
-    return Parts(WEAK, count=how_many)
-
-
-@TIMES.rule(
-    "piece", "(for|lasting|lasts) [the next|up to|<roughly>] {length}", "for the next {unit:length}", "{length} long"
-)
-def _lasting(_: Local, length: Length) -> Parts:
-    return Parts(WEAK, lasting=length.delta)
+@TIMES.rule("piece", "<every> {months}")
+def _every_month_named(_: Local, months: Numbers) -> Parts:
+    return Parts(LIKELY, period=("YEARLY", 1), months=months)

@@ -19,11 +19,15 @@ from store.time.schedules import instant, wall_time
 def resolve_time(parts: Parts, local: Local) -> When:
     if parts.fault:
         return When(start=local.wall, fault=parts.fault)
+    if parts.others:
+        return _several([resolve_time(alone, local) for alone in parts.each()])
     if parts.zone:
         in_zone = replace(local, zone=ZoneInfo(parts.zone))
-        when = resolve_time(replace(parts, zone=None), in_zone)
-        moment = instant(when.start, in_zone.zone)
-        return when.but(start=wall_time(moment, local.zone), instant=moment, zone=parts.zone, other=None)
+        whens = resolve_time(replace(parts, zone=None), in_zone).each(in_zone)
+        moments = [(when, instant(when.start, in_zone.zone)) for when in whens]
+        return _several(
+            [when.but(start=wall_time(at, local.zone), instant=at, zone=parts.zone) for when, at in moments]
+        )
     if parts.repeats or len(parts.weekdays or ()) > 1 or len(parts.monthdays or ()) > 1:
         return _repeating(parts, local)
     if parts.elapsed is not None:
@@ -33,6 +37,16 @@ def resolve_time(parts: Parts, local: Local) -> When:
     if parts.other_day:
         whens[1:] = _once(replace(parts, day=parts.other_day), local)[:1]
     return whens[0].but(other=whens[1]) if len(whens) > 1 else whens[0]
+
+
+def resolve_half(hour: int, day: date | None, local: Local) -> When:
+    """Resolve "am" or "pm" alone, given as the hour at which it begins, for a correction."""
+    return resolve_time(Parts(day=day or local.today), local).but(day_said=day is not None, half=hour)
+
+
+def _several(whens: list[When]) -> When:
+    first, *more = sorted(whens, key=lambda when: (not when.fault, when.start))
+    return first.but(more=tuple(more), other=None)
 
 
 def _repeating(parts: Parts, local: Local) -> When:
@@ -67,6 +81,7 @@ def _once(parts: Parts, local: Local) -> list[When]:
         part=parts.part,
         last_day=parts.last_day,
         vague=bool(parts.vague),
+        by_weekday=bool(parts.weekdays and not parts.monthdays and not parts.weekdays[0][0]),
         more_clocks=tuple(at_minutes(today, minutes).time() for minutes in more),
     )
     return [when, *(when.but(start=start) for start in starts[1:] if start > now)]
@@ -74,6 +89,8 @@ def _once(parts: Parts, local: Local) -> list[When]:
 
 def resolve_span(parts: Parts, local: Local) -> When:
     """Resolve a time that lasts: "2-3:30pm", "for 45 minutes", "Monday to Wednesday", "Friday 6pm to Sunday 2pm"."""
+    if parts.others:
+        return _several([resolve_span(alone, local) for alone in parts.each()])
     if parts.run and not (parts.period or parts.until or parts.count or parts.start):
         first = next_weekday(local.today - timedelta(days=1), parts.run[0])
         parts = replace(parts, day=first, last_day=first + timedelta(days=(parts.run[1] - parts.run[0]) % 7))

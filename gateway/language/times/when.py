@@ -32,6 +32,18 @@ class When(Value):
     zone: str | None = None
     more_clocks: tuple[time, ...] = ()
     """Further times of day that one rule cannot hold, as in "8am and 8:30pm"."""
+    more: "tuple[When, ...]" = ()
+    """Further days or series that one rule cannot hold, as in "Mondays at 6 and Thursdays at 7"."""
+    by_weekday: bool = False
+    """Whether the day was named only by its weekday, which could be said of a whole series."""
+    for_its_days: bool = False
+    """Whether it gives some days a time of day, rather than a series new days: "7:30 at weekends"."""
+    from_completion: bool = False
+    """Whether the repeat counts from each time that it is done."""
+    overnight: bool = False
+    """Whether a short repeat was asked for in quiet hours too."""
+    half: int | None = None
+    """For "make it pm", which says nothing else: the hour at which that half of the day begins."""
     other: "When | None" = None
     """The less likely of two readings."""
     fault: str | None = None
@@ -41,9 +53,18 @@ class When(Value):
         return self.clock_said or self.part_said
 
     def schedule(self, local: Local) -> Schedule:
+        schedule = Schedule(start=self.start, zone=local.zone.key, rrule=self.rrule)
         if self.instant:
-            return Schedule.fixed(self.instant, ZoneInfo(self.zone) if self.zone else local.zone, self.rrule)
-        return Schedule(start=self.start, zone=local.zone.key, rrule=self.rrule)
+            schedule = Schedule.fixed(self.instant, ZoneInfo(self.zone) if self.zone else local.zone, self.rrule)
+        return schedule.but(from_completion=self.from_completion)
+
+    def each(self, local: Local) -> list["When"]:
+        """List it and its further times, each of which needs a record of its own."""
+        first = self.but(more_clocks=(), more=())
+        clocks = (When(start=datetime.combine(local.today, clock), day_said=False) for clock in self.more_clocks)
+        kept = {"except_days": self.except_days, "from_completion": self.from_completion}
+        later = (when for other in self.more for when in other.each(local))
+        return [first, *(clock.applied_to(first, local).but(**kept) for clock in clocks), *later]
 
     def as_said(self, local: Local) -> date | datetime | None:
         """Return the moment, or only the day if no clock time was said."""
@@ -55,9 +76,12 @@ class When(Value):
         """Apply this to an earlier time, as an answer or a correction. What it leaves unsaid stays as it was."""
         if self.instant or self.fault or earlier.fault:
             return self
+        if self.half is not None:
+            start = self.start.replace(hour=earlier.start.hour % 12 + self.half, minute=earlier.start.minute)
+            return self.but(start=start, half=None, clock_said=True).applied_to(earlier, local)
         chosen = self
-        if self.other and self.other.start.time() != self.start.time() and earlier.timed and not self.day_said:
-            chosen = min(self, self.other, key=lambda reading: abs(reading.start.hour - earlier.start.hour))
+        if self.other and self.other.start.time() != self.start.time() and earlier.timed:
+            chosen = min(self, self.other, key=lambda reading: _distance(reading.start, earlier.start))
         timing = chosen if chosen.timed or not earlier.timed else earlier
         start = datetime.combine(chosen.start.date(), timing.start.time())
         rule = chosen.rrule or earlier.rrule
@@ -77,7 +101,7 @@ class When(Value):
             if not chosen.rrule and chosen.timed and not repeat.is_subdaily:
                 repeat = replace(repeat, hours=(), minutes=())
             if not chosen.rrule and chosen.day_said and repeat.frequency in ("WEEKLY", "MONTHLY", "YEARLY"):
-                repeat = replace(repeat, weekdays=(), monthdays=(), months=()).with_days(start)
+                repeat = replace(repeat, weekdays=(), monthdays=(), months=(), positions=()).with_days(start)
             rule, start = str(repeat), first_upcoming(repeat, start, local.wall) or start
         return chosen.but(
             start=start,
@@ -88,6 +112,11 @@ class When(Value):
             minutes=chosen.minutes or earlier.minutes,
             other=None,
         )
+
+
+def _distance(reading: datetime, earlier: datetime) -> int:
+    """Say how far a reading's hour is from an earlier one. Nobody moves the day's plans to the small hours unsaid."""
+    return abs(reading.hour - earlier.hour) + 12 * (reading.hour < 5 < earlier.hour)
 
 
 def first_upcoming(repeat: Repeat, start: datetime, now: datetime, *, keep_phase: bool = False) -> datetime | None:

@@ -4,15 +4,19 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from gateway import timing
-from gateway.base import ByOccurrence, Call, Reply, say
+from gateway.base import ByOccurrence, Call, Reply, say, with_previous
 from gateway.language.times.when import When
 from gateway.registry import action
+from gateway.subjects.calendar.updates import find_occurrence
 from store.errors import ActionError
-from store.records import event_writes, events, reminders
+from store.records import event_writes, reminders
+from store.records.base import Record
 from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.records.reminders import Reminder, ReminderPatch
 from store.time.schedules import Schedule, instant
+
+_DAY = timedelta(days=1)
 
 
 class End(ByOccurrence):
@@ -30,10 +34,12 @@ def _rule_until(schedule: Schedule, when: When) -> str:
 def end_event(call: Call, args: End) -> Reply:
     """Set the time or day at which an event ends, or the last day of a series."""
     event, when = call.record(Event, args.id), timing.valid_time(call, args.when or "today")
-    if event.schedule.rrule and when.day_said:
-        event = event_writes.update(call.scope, event, EventPatch(rrule=_rule_until(event.schedule, when)))
-        return say(event.describe(call.local), about=(event,))
-    occurrence = events.next_occurrence(call.scope, event) or event.regular_occurrence(event.schedule.first)
+    if event.schedule.rrule and when.day_said and not when.clock_said:
+        saved = event_writes.update(call.scope, event, EventPatch(rrule=_rule_until(event.schedule, when)))
+        return _receipt(call, event, saved)
+    if when.day_said and (meant := timing.occurrence_meant(event.schedule, when.but(by_weekday=False), call.local)):
+        args, when = args.but(which="one", occurrence=meant), when.but(day_said=False)
+    occurrence = find_occurrence(call, event, args.occurrence)
     first = occurrence.days(call.local)[0]
     if event.all_day:
         last = when.start.date()
@@ -43,7 +49,8 @@ def end_event(call: Call, args: End) -> Reply:
     else:
         day = when.start.date() if when.day_said else first
         clocks = (reading.start.time() for reading in (when, when.other) if reading)
-        ends = (instant(datetime.combine(day, clock), call.local.zone) for clock in clocks)
+        ends = [instant(datetime.combine(day, clock), call.local.zone) for clock in clocks]
+        ends += [end + _DAY for end in ends if not when.day_said and end + _DAY - occurrence.start < _DAY / 2]
         end = min((moment for moment in ends if moment > occurrence.start), default=occurrence.start)
         minutes = (end - occurrence.start) // timedelta(minutes=1)
     if minutes < 1:
@@ -57,8 +64,12 @@ def end_reminder(call: Call, args: End) -> Reply:
     """Set the last day of a repeating reminder."""
     reminder = call.record(Reminder, args.id)
     rule = _rule_until(reminder.schedule, timing.valid_time(call, args.when or "today"))
-    reminder = reminders.update(call.scope, reminder, ReminderPatch(rrule=rule))
-    return say(reminder.describe(call.local), about=(reminder,))
+    return _receipt(call, reminder, reminders.update(call.scope, reminder, ReminderPatch(rrule=rule)))
+
+
+def _receipt(call: Call, before: Record, after: Record) -> Reply:
+    line = after.describe(call.local)
+    return with_previous(say(line, about=(after,)), before.describe(call.local), line)
 
 
 @action("events.snooze", "write", tool=True)

@@ -1,13 +1,17 @@
 """Greetings, help, and what to say to a message that asks for nothing we can do."""
 
+from dataclasses import replace
 from typing import Literal
+from zoneinfo import ZoneInfo
 
 from gateway.base import Arguments, Call, NoArguments, Reply, say
+from gateway.language import places
 from gateway.language.commands import Command
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.settings.actions import describe_zone
 from store.messages.model import Offer, heading
+from store.messages.wording import capitalize
 
 _EXAMPLES = (
     "• remind me to call the dentist tomorrow at 3pm",
@@ -113,9 +117,23 @@ def explain(_call: Call, args: Explain) -> Reply:
     return say(args.text)
 
 
+class TellTime(Arguments):
+    place: str | None = None
+
+
 @action("general.time", "none")
-def tell_time(call: Call, _: NoArguments) -> Reply:
-    """Say the time and date."""
+def tell_time(call: Call, args: TellTime) -> Reply:
+    """Say the time and date, here or in another place."""
+    if args.place:
+        zones = [place.zone for place in places.find(args.place)]
+        if not (zones and zones[0]):
+            return say(
+                f"{capitalize(args.place)} has several times. Name a city."
+                if zones
+                else f"I don't know where “{args.place}” is."
+            )
+        there = replace(call.local, zone=ZoneInfo(zones[0]))
+        return say(f"In {capitalize(args.place)} it is {there.clock(there.now)} on {there.date(there.today)}.")
     return say(f"Your time zone is {describe_zone(call.local)}.")
 
 

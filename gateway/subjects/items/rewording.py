@@ -1,11 +1,17 @@
 """Changing or taking out some of a record's words, and leaving the rest."""
 
 import re
+from datetime import datetime
+from itertools import islice
 from typing import Literal
 
+from rapidfuzz import fuzz
+
 from gateway.base import NEVER_MIND, Arguments, Ask, Call, NoMatchError, Reply, say
+from gateway.language import words
 from gateway.language.intents import Target
 from gateway.references import resolve
+from gateway.references.choices import choices
 from gateway.references.resolve import RecordHit
 from gateway.registry import action
 from store.errors import ActionError
@@ -16,6 +22,9 @@ from store.records.notes import Note
 from store.records.reminders import Reminder
 from store.records.tasks import Task
 
+_ALIKE = 55
+_MOST_WORDS = 200
+_WORDED = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND)
 _UNCLEAR = "I'm not sure what you'd like changed, so nothing has."
 
 
@@ -35,18 +44,32 @@ def _phrase_pattern(phrase: str) -> str:
     return rf"(?<!\w){re.escape(re.sub(r'^(?:the|my) ', '', phrase, flags=re.IGNORECASE))}(?!\w)"
 
 
+def _has_words(record: Record, pattern: str) -> bool:
+    text = f"{_text_of(record)} {getattr(record, 'location', None) or ''}"
+    return record.KIND in _WORDED and re.search(pattern, text, re.IGNORECASE) is not None
+
+
 class Reword(Arguments):
     target: Target
     """Names the record by the words that are to change."""
     title: str
+    of: Target = Target()
+    """The record, if it is named apart from those words."""
     sure_only: bool = True
 
 
 @action("items.reword", "write")
 def reword(call: Call, args: Reword) -> Reply:
     """Put new words in the place of some in a title. In a note that says "X is Y", changing X gives it a new Y."""
-    record = _single_record(call, args.target, (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND))
-    old, update = _phrase_pattern(args.target.words or ""), call.actions[f"{record.KIND}.update"]
+    old, record = _phrase_pattern(args.target.words or ""), call.last_record()
+    if args.of.words or not (record and _has_words(record, old)):
+        record = _single_record(call, args.of if args.of.words else args.target, _WORDED)
+    update = call.actions[f"{record.KIND}.update"]
+    if isinstance(record, Event) and not re.search(old, record.label, re.IGNORECASE) and _has_words(record, old):
+        place = re.sub(old, lambda _: args.title, record.location or "", count=1, flags=re.IGNORECASE)
+        return update(call, id=record.id, which="all", location=place)
+    if args.of.words and not _has_words(record, old):
+        raise NoMatchError(say(_UNCLEAR))
     if args.target.words is None or not isinstance(record, Note):
         title, count = re.subn(old, lambda _: args.title, record.label, count=1, flags=re.IGNORECASE)
         is_part = count and args.target.words and args.target.kind is None
@@ -59,6 +82,62 @@ def reword(call: Call, args: Reword) -> Reply:
     return update(call, id=record.id, text=content, rewrite=True)
 
 
+class Correct(Arguments):
+    title: str
+    if_alike: bool = False
+    """The words may be no correction at all, so they count only if they are like some of the title's."""
+
+
+@action("items.correct", "write")
+def correct(call: Call, args: Correct) -> Reply:
+    """Put words that were meant in the place of the likest in what was just saved: "sorry, I meant oat milk"."""
+    hits = [
+        hit
+        for hit in resolve.load(call, call.recent[0] if call.recent and call.is_fresh else ())
+        if hit.record.KIND in _WORDED
+    ]
+    if args.title.isdigit():  # Of something with a time of day, a small number is its new hour.
+        hits = [hit for hit in hits if int(args.title) > 24 or not isinstance(hit.record.planned_for, datetime)]
+    fits = [(*_likest(args.title, _text_of(hit.record)), hit.record) for hit in hits]
+    likeness, text, record = max(fits, key=lambda fit: fit[0], default=(0, "", None))
+    if record and likeness >= _ALIKE:
+        return _rewrite(call, record, text)
+    if record is None or args.if_alike or args.title.isdigit() or isinstance(record, Note):
+        raise NoMatchError(say(_UNCLEAR))
+    if len(hits) == 1 and (isinstance(record, Event) or len(record.label.split()) <= len(args.title.split())):
+        return _rewrite(call, record, args.title)
+    renames = [
+        (hit, f"{hit.record.KIND}.update", {"id": hit.record.id, "which": "all", "title": args.title}) for hit in hits
+    ]
+    return choices(call, f"Shall I rename this to “{args.title}”?", renames)
+
+
+def _text_of(record: Record) -> str:
+    return record.content if isinstance(record, Note) else record.label
+
+
+def _rewrite(call: Call, record: Record, text: str) -> Reply:
+    change = {"text": text, "rewrite": True} if isinstance(record, Note) else {"title": text, "which": "all"}
+    return call.actions[f"{record.KIND}.update"](call, id=record.id, **change)
+
+
+def _likest(meant: str, text: str) -> tuple[float, str]:
+    """Find the run of words that is most like some others. Return how alike, and the text with those in its place."""
+    old, size = list(islice(re.finditer(r"[\w'’-]+", text), _MOST_WORDS)), len(meant.split())
+
+    def likeness(start: int, end: int) -> float:  # One number is as like another as can be.
+        run = text[old[start].start() : old[end - 1].end()]
+        shapes = (re.sub(r"\d+", "0", side.lower()) for side in (meant, run))
+        return 0.9 * fuzz.ratio(*shapes) + 0.1 * fuzz.ratio(meant.lower(), run.lower())
+
+    runs = ((start, end) for start in range(len(old)) for end in range(start + 1, min(len(old), start + size + 1) + 1))
+    best, start, end = max(((likeness(*run), *run) for run in runs), default=(0, 0, 0))
+    # "Oat milk" for "buy soy milk" takes the place of "soy" too, but never of the errand's verb.
+    while end - start < size and start > 0 and old[start - 1][0].lower() not in words.ERRAND_VERBS | words.SMALL_WORDS:
+        start -= 1
+    return best, text[: old[start].start()] + meant + text[old[end - 1].end() :] if old else meant
+
+
 class TakeOut(Arguments):
     target: Target = Target()
     text: str
@@ -68,13 +147,12 @@ class TakeOut(Arguments):
 def take_out(call: Call, args: TakeOut) -> Reply:
     """Take some words out of a note, or a name out of an event."""
     record = _single_record(call, args.target, (Event.KIND, Note.KIND))
-    text, phrase = record.content if isinstance(record, Note) else record.label, _phrase_pattern(args.text)
+    text, phrase = _text_of(record), _phrase_pattern(args.text)
     # With the comma, "and" or "with" that tied it in.
     for pattern in (rf"{phrase}(?:, | and | & )", rf"(?:, | and | & | with |\n){phrase}", phrase):
         rest, count = re.subn(pattern, "", text, count=1, flags=re.IGNORECASE)
         if count and rest.strip():
-            change = {"text": rest.strip(), "rewrite": True} if isinstance(record, Note) else {"title": rest.strip()}
-            return call.actions[f"{record.KIND}.update"](call, id=record.id, which="all", **change)
+            return _rewrite(call, record, rest.strip())
     raise ActionError(f"I can't take “{args.text}” out of that, so nothing has changed.\n{record.describe(call.local)}")
 
 

@@ -1,4 +1,4 @@
-"""Setting, listing and changing reminders."""
+"""Setting and listing reminders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,11 +8,12 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 from pydantic import Field
 
-from gateway import timing
-from gateway.base import Arguments, ByOccurrence, Call, Reply, say
+from gateway import repeats, timing
+from gateway.base import Arguments, Call, Reply, say
 from gateway.language import words
 from gateway.language.commands import Command
 from gateway.language.intents import Anchor, Target
+from gateway.language.interpret.leads import Lead
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.references.choices import choices
@@ -20,17 +21,17 @@ from gateway.references.paging import Paged, paginate
 from gateway.references.resolve import RecordHit
 from gateway.registry import action
 from gateway.subjects.people.actions import next_birthday
-from gateway.subjects.reminders import occurrences
-from store.changelog import changes, history
+from store.changelog import changes
 from store.messages.lists import ListItem
 from store.messages.model import Offer
 from store.messages.wording import capitalize
 from store.records import events, reminders
 from store.records.base import Record, Shared
 from store.records.events import Event
-from store.records.reminders import Reminder, ReminderPatch, Snooze
+from store.records.reminders import Reminder, ReminderPatch
+from store.records.tasks import Task
 from store.time.repeats import Repeat
-from store.time.schedules import Schedule, day_start, wall_time
+from store.time.schedules import TICK, Schedule, day_start, wall_time
 from store.values import Internal
 
 _ONLY_YOU = "I message nobody but you, so it is you that I'll remind."
@@ -40,7 +41,7 @@ class Create(Arguments):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     also: Internal[When | None] = None
-    """A second time, for a second reminder with the same title."""
+    """A second time, for a second reminder with the same title. Only stored buttons and questions hold it."""
     instead: Internal[bool] = False
     """It takes the place of one with the same title."""
     anchor: Internal[Anchor | None] = None
@@ -66,19 +67,18 @@ def create(call: Call, args: Create) -> Reply:
     when = call.time(args.when) if args.when else None
     patch = ReminderPatch.of(title=title).but(shared=shared)
     if when is None and earlier and earlier.next_at:
-        return _receipt(call, [call.create(Reminder, patch, reminders.create, reminders.update)], None)
-    if when is None or (problem := _time_problem(call, when)):
+        return receipt(call, [call.create(Reminder, patch, reminders.create, reminders.update)], None)
+    if when is None or (problem := time_problem(call, when)):
         return _ask_when(args, problem if when else None)
-    more = (When(start=datetime.combine(call.as_sent.today, clock), day_said=False) for clock in when.more_clocks)
-    created = []
+    created, waking = [], repeats.outside_quiet_hours(call, when)
     if args.instead:
         namesakes = [old.ref for old in reminders.waiting(call.scope) if old.title.casefold() == title.casefold()]
         call.replacing.extend(namesakes if len(namesakes) == 1 and not call.replacing else ())
-    for time in (when, *filter(None, [args.also]), *(extra.applied_to(when, call.as_sent) for extra in more)):
-        timed = patch.but(nag_minutes=args.nag_minutes, **_time_fields(call, time))
+    for time in (*(waking or when).each(call.as_sent), *filter(None, [args.also])):
+        timed = patch.but(nag_minutes=args.nag_minutes, **time_fields(call, time))
         created.append(call.create(Reminder, timed, reminders.create, reminders.update))
-    receipt = _receipt(call, created, when)
-    return replace(receipt, lines=(*receipt.lines, _ONLY_YOU)) if args.for_another else receipt
+    reply = receipt(call, created, when, without_night=bool(waking))
+    return replace(reply, lines=(*reply.lines, _ONLY_YOU)) if args.for_another else reply
 
 
 def _ask_when(args: Create, problem: str | None) -> Reply:
@@ -108,7 +108,7 @@ def _create_for_event(call: Call, args: Create, anchor: Anchor) -> Reply:
         ]
     elif target.words or target.when or target.soonest:
         hits = resolve.resolve(call, target.but(kind=None), [Event.KIND]).sure
-    else:
+    elif not (hits := _named_in_title(call, args.title)):
         spoken_of = call.last_record()
         if isinstance(spoken_of, Reminder) and spoken_of.event_id:  # "And the day before" is of that reminder's event.
             spoken_of = changes.get(call.scope, Event, spoken_of.event_id)
@@ -117,6 +117,10 @@ def _create_for_event(call: Call, args: Create, anchor: Anchor) -> Reply:
     if len(hits) > 1:
         return choices(call, "Which one?", [(hit, create.name, args.stored(event_id=hit.record.id)) for hit in hits])
     own_title = None if (args.title or "it").lower() in words.PRONOUNS else args.title
+    if not hits and (task := _dated_task(call, target, own_title)):
+        return create(
+            call, **args.stored(title=own_title or task.title, anchor=None, when=_before_task(call, task, anchor))
+        )
     if not hits:
         return _create_without_event(call, args.but(title=own_title or target.words, anchor=None), target, lead)
     event = call.record(Event, hits[0].record.id)
@@ -130,6 +134,23 @@ def _create_for_event(call: Call, args: Create, anchor: Anchor) -> Reply:
     reminder = call.create(Reminder, patch, reminders.create)
     each_time = f"And likewise for each {event.title} after that." if event.schedule.rrule and not occurrence else None
     return say(reminder.describe(call.local), each_time, about=(reminder,))
+
+
+def _named_in_title(call: Call, title: str | None) -> list[RecordHit]:
+    """Find the event of "remind me about parents evening an hour before", which outranks the one just spoken of."""
+    return resolve.resolve(call, Target(words=title), [Event.KIND]).sure if title else []
+
+
+def _dated_task(call: Call, target: Target, title: str | None) -> Task | None:
+    name = target.words or title
+    named = [hit.record for hit in resolve.resolve(call, Target(words=name), [Task.KIND]).sure] if name else []
+    task = named[0] if len(named) == 1 else None if target.words or target.when else call.last_record()
+    return task if isinstance(task, Task) and task.due else None
+
+
+def _before_task(call: Call, task: Task, anchor: Anchor) -> When:
+    due = timing.as_when(task.due or call.local.today, None, call.local)
+    return Lead(anchor.minutes, anchor.part).before(due, call.as_sent)
 
 
 def _lead_minutes(call: Call, event: Event, anchor: Anchor) -> int:
@@ -158,7 +179,7 @@ def _create_without_event(call: Call, args: Create, target: Target, lead: timede
     return _ask_when(args, f"I can't find {f'“{target.words}”' if target.words else 'that'} in your calendar.")
 
 
-def _time_problem(call: Call, when: When) -> str | None:
+def time_problem(call: Call, when: When) -> str | None:
     first = when.schedule(call.as_sent).first
     if when.fault or not timing.has_passed(first, call):
         return when.fault
@@ -167,14 +188,31 @@ def _time_problem(call: Call, when: When) -> str | None:
     return "I need a time of day for that."
 
 
-def _time_fields(call: Call, when: When) -> dict[str, Any]:
+def time_fields(call: Call, when: When) -> dict[str, Any]:
     return {"due": when.schedule(call.as_sent).but(rrule=None), "rrule": when.rrule, "except_days": when.except_days}
 
 
-def _receipt(call: Call, saved: Sequence[Record], when: When | None) -> Reply:
-    label = timing.alternative_label(when, call.local) if when else None
-    offers = (update.offer(label, once=True, id=saved[0].id, when=when.other),) if when and label else ()
-    return say(*(reminder.describe(call.local) for reminder in saved), offers=offers, about=tuple(saved))
+def receipt(call: Call, saved: Sequence[Record], when: When | None, *, without_night: bool = False) -> Reply:
+    """Describe saved reminders. `when` is the time as it was asked for."""
+    lines = [line for reminder in saved for line in (reminder.describe(call.local), _next_three(call, reminder))]
+    label, offers = timing.alternative_label(when, call.local) if when else None, []
+    if when and without_night:
+        lines.append("It keeps out of your quiet hours.")
+        offers.append(_offer_time("Include the night", saved[0], when.but(overnight=True)))
+    elif when and when.other and label:
+        offers.append(_offer_time(label, saved[0], when.other))
+    return say(*lines, offers=tuple(offers), about=tuple(saved))
+
+
+def _offer_time(label: str, reminder: Record, when: When) -> Offer:
+    return Offer(label, "reminders.update", {"id": reminder.id, "when": when.but(for_its_days=False)}, once=True)
+
+
+def _next_three(call: Call, reminder: Record) -> str | None:
+    if not isinstance(reminder, Reminder) or reminder.next_at is None or reminder.paused:
+        return None
+    coming = (at for at in reminder.schedule.after(reminder.next_at - TICK) if at not in reminder.skips)
+    return repeats.next_three(reminder.schedule, coming, call.local)
 
 
 class Listing(Paged):
@@ -194,48 +232,3 @@ def list_(call: Call, args: Listing) -> Reply:
         return say(f"No reminders{days}." if days else "No reminders. Try “remind me to stretch in 20 minutes”.")
     items = [ListItem(reminder.describe(local), reminder.ref) for reminder in waiting]
     return paginate(f"Reminders{days}", items, list_.name, args)
-
-
-class Update(ByOccurrence):
-    title: str | None = Field(None, min_length=1)
-    when: When | str | None = None
-    shift: timedelta | None = None
-    ask_when: Internal[bool] = False
-    nag_minutes: int | None = Field(None, ge=0)
-    """0 stops the nagging."""
-
-
-@action("reminders.update", "write", tool=True)
-def update(call: Call, args: Update) -> Reply:
-    """Rename a reminder, move it, or have it nag. What a new time leaves unsaid stays as it was."""
-    reminder, local = call.record(Reminder, args.id), call.as_sent
-    if args.ask_when:
-        return update.ask(args.but(ask_when=False), "when", f"When should it be? ({capitalize(reminder.title)})")
-    patch = ReminderPatch() if args.nag_minutes is None else occurrences.nag_patch(call, reminder, args.nag_minutes)
-    patch, before = patch.but(title=args.title or reminder.title), changes.last_sequence(call.scope)
-    if not (args.when or args.shift):
-        return _receipt(call, [reminders.update(call.scope, reminder, patch)], None)
-    requested, repeat = call.time(args.when) if args.when else None, reminder.schedule.repeat
-    # A day does not change a daily series, so "move it to 11 today" can only mean today's.
-    names_a_day = requested is not None and requested.day_said and repeat is not None and repeat.frequency == "DAILY"
-    has_new_rule = bool(requested and requested.rrule)
-    is_single = repeat is not None and not has_new_rule and (args.which == "one" or names_a_day)
-    due = reminder.planned_for
-    if is_single and requested and args.which != "one":
-        day = day_start(requested.start.date(), local.zone)
-        due = next(reminder.schedule.between(day, local.day_end(requested.start.date())), due)
-    due = args.occurrence if is_single and args.which == "one" and args.occurrence else due
-    current = timing.as_when(due, None if is_single else reminder.schedule, local)
-    when = (
-        requested.applied_to(current, local) if requested else timing.shifted(current, args.shift or timedelta(), local)
-    )
-    if problem := _time_problem(call, when):
-        return update.ask(args.but(when=None, shift=None), "when", f"{problem} When should it be?")
-    if is_single:
-        snooze = Snooze(occurrence=due, until=when.schedule(local).first)
-        return occurrences.save_snooze(call, reminder, patch.but(snooze=snooze))
-    patch = patch.but(**_time_fields(call, when))
-    if not has_new_rule:
-        patch = patch.but(rrule=reminder.schedule.rrule)
-    reminder = reminders.update(call.scope, reminder, patch)
-    return _receipt(call, history.written_since(call.scope, before) or [reminder], when)

@@ -1,9 +1,10 @@
 """Ticking off, snoozing, skipping and stopping a reminder."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
+from itertools import islice
 
-from gateway import timing
-from gateway.base import ByOccurrence, Call, Reply, say
+from gateway import repeats, timing
+from gateway.base import ByOccurrence, Call, Pause, Reply, say, with_previous
 from gateway.language.times.when import When
 from gateway.registry import action
 from store.changelog import changes
@@ -11,7 +12,7 @@ from store.errors import ActionError
 from store.messages.wording import capitalize
 from store.records import reminders
 from store.records.reminders import Reminder, ReminderPatch, Snooze
-from store.time.schedules import day_start
+from store.time.schedules import TICK, day_start, wall_time
 from store.values import Internal
 
 _LOOK_BACK = [timedelta(days=days) for days in (0.05, 1, 8, 62, 800)]
@@ -27,6 +28,12 @@ def _current_occurrence(reminder: Reminder, now: datetime) -> datetime:
     if latest and upcoming:
         return upcoming if upcoming - now < (upcoming - latest) / 4 else latest
     return latest or upcoming or schedule.first
+
+
+def on_day(call: Call, reminder: Reminder, day: date) -> datetime:
+    """Return a series' first occurrence on a day, or else its next."""
+    times = reminder.schedule.between(day_start(day, call.local.zone), call.local.day_end(day))
+    return next(times, reminder.planned_for)
 
 
 def nag_patch(call: Call, reminder: Reminder, minutes: int) -> ReminderPatch:
@@ -78,18 +85,26 @@ def save_snooze(call: Call, reminder: Reminder, patch: ReminderPatch) -> Reply:
 class Skip(Timed):
     upcoming: Internal[bool] = False
     """The user said "the next one", so it is not the one that has just gone off."""
+    count: Internal[int] = 1
 
 
 @action("reminders.skip", "write", tool=True)
 def skip(call: Call, args: Skip) -> Reply:
     """Leave out the next occurrence of a repeating reminder, or those on some days."""
     reminder, local = call.record(Reminder, args.id), call.local
-    skipped = [reminder.next_at] if reminder.next_at else []
-    if args.when:
-        first, last = timing.day_range(call, args.when)
-        skipped = reminders.firings(reminder.but(snoozes=()), day_start(first, local.zone), local.day_end(last))
+    if rest := repeats.without_days(reminder.schedule, args.when):
+        saved = reminders.update(call.scope, reminder, ReminderPatch(rrule=rest))
+        return with_previous(
+            say(saved.describe(local), about=(saved,)), reminder.describe(local), saved.describe(local)
+        )
+    coming = reminder.schedule.after(reminder.next_at - TICK) if reminder.next_at else iter(())
+    skipped = list(islice((at for at in coming if at not in reminder.skips), args.count))
+    days = timing.day_ranges(call, args.when) if args.when else []
+    if days:
+        bounds = ((day_start(first, local.zone), local.day_end(last)) for first, last in days)
+        skipped = [at for start, end in bounds for at in reminders.firings(reminder.but(snoozes=()), start, end)]
     fired = args.occurrence if args.occurrence and args.occurrence <= call.sent_at and not args.upcoming else None
-    if fired and (args.when is None or (not skipped and first <= local.date_of(fired) <= last)):
+    if fired and (not days or (not skipped and days[0][0] <= local.date_of(fired) <= days[0][1])) and args.count == 1:
         skipped = [fired]
     if not skipped:
         raise ActionError(f"There is nothing to skip then.\n{reminder.describe(local)}")
@@ -116,14 +131,28 @@ def delete(call: Call, args: ByOccurrence) -> Reply:
 
 
 @action("reminders.pause", "write", tool=True)
-def pause(call: Call, args: ByOccurrence) -> Reply:
+def pause(call: Call, args: Pause) -> Reply:
     """Hold a reminder back until it is resumed."""
-    reminder = reminders.update(call.scope, call.record(Reminder, args.id), ReminderPatch(paused=True))
-    return say(reminder.describe(call.local), about=(reminder,))
+    reminder = call.record(Reminder, args.id)
+    if args.until is None:
+        reminder = reminders.update(call.scope, reminder, ReminderPatch(paused=True))
+        return say(reminder.describe(call.local), about=(reminder,))
+    if not (held := repeats.paused_times(reminder.schedule, args.since or call.scope.now, args.until)):
+        raise ActionError(f"It does not come in that time, so nothing has changed.\n{reminder.describe(call.local)}")
+    if reminder.schedule.rrule is None:
+        return snooze(call, id=reminder.id, when=When(start=wall_time(args.until, call.local.zone), clock_said=False))
+    reminder = reminders.update(call.scope, reminder, ReminderPatch(skip=held, snoozes=()))
+    back = reminder.armed_after(held[-1]).next_at
+    ending = f"back {call.local.when(back)}" if back else "it has no times after that"
+    return say(f"⏸ {capitalize(reminder.title)} · paused from {call.local.when(held[0])} · {ending}", about=(reminder,))
 
 
 @action("reminders.resume", "write", tool=True)
 def resume(call: Call, args: ByOccurrence) -> Reply:
     """Let a paused reminder go off again. A series does not make up for what it missed."""
-    reminder = reminders.update(call.scope, call.record(Reminder, args.id), ReminderPatch(paused=False))
+    reminder = call.record(Reminder, args.id)
+    if reminder.skips and not reminder.paused:  # It was paused for a while. A time that has moved stays moved.
+        moved = tuple(snooze.occurrence for snooze in reminder.snoozes)
+        reminder = reminder.but(skips=moved).armed_after(call.scope.now)
+    reminder = reminders.update(call.scope, reminder, ReminderPatch(paused=False))
     return say(reminder.describe(call.local), about=(reminder,))

@@ -1,6 +1,6 @@
 """Making, listing and changing routines."""
 
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 from functools import partial
 
 from pydantic import Field
@@ -159,9 +159,17 @@ def skip(call: Call, args: Skip) -> Reply:
     return _update(call, routine, RoutinePatch(skip_through=through))
 
 
+class PauseRoutine(ById):
+    since: Internal[datetime | None] = None
+    until: Internal[datetime | None] = None
+
+
 @action("routines.pause", "write", tool=True)
-def pause(call: Call, args: ById) -> Reply:
+def pause(call: Call, args: PauseRoutine) -> Reply:
     """Stop a routine until it is resumed."""
+    if args.until:
+        first, last = (call.local.date_of(at) for at in (args.since or call.scope.now, args.until - TICK))
+        return skip(call, id=args.id, when=When(start=datetime.combine(first, time()), last_day=last))
     return _update(call, call.record(Routine, args.id), RoutinePatch(enabled=False))
 
 

@@ -24,7 +24,7 @@ def schedule_fields(call: Call, routine: Routine, when: When) -> dict[str, Any]:
             raise ActionError("A routine can run once an hour at most.")
         return {"schedule": when.schedule(local), "time_chosen": False}
     has_fixed_day = repeat.frequency != "DAILY" and not repeat.is_subdaily and len(repeat.weekdays) < 2
-    if when.more_clocks or (not new_repeat and (when.instant or (when.day_said and not has_fixed_day))):
+    if when.more_clocks or when.more or (not new_repeat and (when.instant or (when.day_said and not has_fixed_day))):
         raise ActionError("Give me one time of day, and days if you like: “at 6:45” or “weekdays at 8”.")
     if kind.is_about_today:
         when = when.other if when.other and when.other.start.hour < 12 else when

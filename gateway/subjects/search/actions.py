@@ -9,10 +9,9 @@ from gateway.language.commands import Command
 from gateway.language.intents import Target
 from gateway.language.keywords import telling_words
 from gateway.language.text import Text
-from gateway.references import resolve
+from gateway.references import names, resolve
 from gateway.references.choices import describe_hit
 from gateway.references.paging import Paged, paginate
-from gateway.references.resolve import RecordHit
 from gateway.registry import action, query
 from gateway.resources import Cursor
 from store.changelog import changes
@@ -30,6 +29,7 @@ from store.search.vectors import VectorHit
 from store.text import first_line
 
 _MAX_HITS = 200
+_MAX_PARTIAL = 20
 _LONG_BODY = 500
 _MAX_RUNNERS_UP = 4
 _COMMANDS = (Command("search", pattern="(?P<text>.*)"), Command("find", pattern="(?P<text>.*)"))
@@ -167,10 +167,24 @@ def answer(call: Call, args: FindAnswer) -> Reply:
         opener, also = None if results.is_sure else "The nearest I have:", ["", "Also:", *others] if others else []
         reply = say(opener, *_full_lines(call, records[0], results, terms), *also, about=tuple(records))
         return replace(reply, topic=records[0].KIND, is_guess=not results.is_sure)
+    some = _load(call, index.matching(call.scope, terms, call.scope.kinds.searched, _MAX_PARTIAL, every=False))
+    if fitting := [record.ref for record in some if _may_answer(terms, record)]:
+        reply = _reply(call, "I found", _Results(fitting, {}, is_sure=True), terms=terms, args=find_args.but(kind=None))
+        return replace(reply, is_guess=True)
     if args.likely and (near := index.matching(call.scope, terms, [args.likely], _MAX_HITS, every=False)):
         reply = _reply(call, "The nearest I have", _Results(near, {}, is_sure=False), terms=terms, args=find_args)
         return replace(reply, is_guess=True)
     raise NoMatchError(say(f"I have nothing about “{first_line(find_args.text or args.text)}”."))
+
+
+def _may_answer(terms: list[str], record: Record) -> bool:
+    """A question's last word is often its verb, which a note puts otherwise: "what does Jonas owe"."""
+    subject = " ".join(
+        terms[:-1]
+        if isinstance(record, Note) and terms[1:] and terms[0].istitle() and not terms[-1].istitle()
+        else terms
+    )
+    return names.is_about(" ".join(terms), record) or (subject != " ".join(terms) and names.is_about(subject, record))
 
 
 class Show(Arguments):
@@ -186,9 +200,9 @@ def show(call: Call, args: Show) -> Reply:
         if hits and isinstance(hits[0].record, Routine):  # What it wrote is more worth showing.
             hits = resolve.resolve(call, target, [Brief.KIND]).sure or hits
     else:
-        shown = call.listed if target.position else next(iter(call.recent), ())
-        shown = shown[target.position - (target.position > 0) :][:1] if target.position else shown
-        hits = [RecordHit(record, ref.occurrence) for ref in shown if (record := changes.get_by_ref(call.scope, ref))]
+        hits = (
+            resolve.in_last_list(call, target) if target.position else resolve.load(call, next(iter(call.recent), ()))
+        )
         hits = [hit for hit in hits if call.is_fresh and target.kind in (None, hit.record.KIND)]
     if not hits:
         line = f"I have nothing called “{target.said}”." if target.said else "Which one? Tell me its name."

@@ -1,12 +1,13 @@
 """Tasks."""
 
 from datetime import timedelta
+from itertools import product
 from typing import Literal
 
 from pydantic import Field
 
-from gateway import timing
-from gateway.base import Arguments, ById, Call, NoMatchError, Reply, say
+from gateway import repeats, timing
+from gateway.base import Arguments, ById, Call, NoMatchError, Reply, say, with_previous
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.registry import action
@@ -18,6 +19,7 @@ from store.records.base import Shared
 from store.records.mails import Mail
 from store.records.tasks import Priority, Task, TaskPatch
 from store.text import join_lines
+from store.time.schedules import TICK, day_start
 from store.values import Internal
 
 _MAX_AT_ONCE = 100
@@ -58,8 +60,8 @@ def create(call: Call, args: Create) -> Reply:
     details = args.details or (shared.text if shared and shared.text != title else None) or None
     listed = changes.find(call.scope, Task, list=name, status="todo") if name and not when else []
     saved, existing = [], {task.title.casefold(): task for task in listed if task.ref not in call.replacing}
-    fields = {"list": name, "details": details, **timing.due_fields(when, call.as_sent)}
-    for text in dict.fromkeys((title, *args.more)):
+    for text, time in product(dict.fromkeys((title, *args.more)), when.each(call.as_sent) if when else [None]):
+        fields = {"list": name, "details": details, **timing.due_fields(time, call.as_sent)}
         patch = TaskPatch.of(title=text, priority=args.priority).but(**fields)
         saved.append(existing.get(text.casefold()) or call.create(Task, patch, tasks.create, tasks.update))
     if len(saved) == 1 and not existing.get(title.casefold()):
@@ -79,7 +81,11 @@ def resolve_list(call: Call, name: str | None) -> str | None:
 def _receipt(call: Call, task: Task, when: When | None = None) -> Reply:
     label = timing.alternative_label(when, call.local) if when else None
     offers = (update.offer(label, once=True, id=task.id, when=when.other),) if when and label else ()
-    return say(*task.describe_fully(call.scope), offers=offers, about=(task,))
+    line, *details = task.describe_fully(call.scope)
+    since = task.due_at or day_start(task.due_day or call.local.today, call.local.zone)
+    coming = (at.astimezone(call.local.zone) for at in task.schedule.after(since - TICK)) if task.schedule else ()
+    next_times = repeats.next_three(task.schedule, coming, call.local, timed=task.due_at is not None)
+    return say(line, next_times, *details, offers=offers, about=(task,))
 
 
 class Update(ById):
@@ -108,16 +114,32 @@ def update(call: Call, args: Update) -> Reply:
     if args.undated:
         patch = patch.but(due=None)
     elif args.when or args.shift:
-        new_time = timing.valid_time(call, args.when) if args.when else None
+        new_time = timing.valid_time(call, timing.single_time(call, args.when)) if args.when else None
+        if new_time and task.schedule and (rest := repeats.on_other_days(task.schedule, new_time)):
+            return _split(call, task, patch.but(rrule=rest), repeats.with_end_of(task.schedule, new_time))
         current = timing.as_when(task.due or local.today, task.schedule, local)
+        is_span = new_time is not None and new_time.vague  # A task for "next week" has no weekday to keep.
         when = (
             new_time.applied_to(current, local)
-            if new_time
-            else timing.shifted(current, args.shift or timedelta(), local)
+            if new_time and is_span
+            else timing.moved(current, new_time, args.shift, local)
         )
         fields = timing.due_fields(when, local)
-        patch = patch.but(**fields) if new_time and new_time.rrule else patch.but(due=fields["due"])
-    return _receipt(call, tasks.update(call.scope, task, patch))
+        is_new_rule = new_time is not None and new_time.rrule is not None
+        patch = patch.but(**{"from_completion": False} | fields) if is_new_rule else patch.but(due=fields["due"])
+    saved = tasks.update(call.scope, task, patch)
+    return with_previous(_receipt(call, saved), task.describe(call.local), saved.describe(call.local))
+
+
+def _split(call: Call, task: Task, rest: TaskPatch, when: When) -> Reply:
+    """Give some days of a repeating task a time of their own."""
+    part = TaskPatch.of(title=task.title, details=task.details, list=task.list, priority=task.priority)
+    both = (
+        tasks.update(call.scope, task, rest),
+        tasks.create(call.scope, part.but(**timing.due_fields(when, call.as_sent))),
+    )
+    reply = say(*(saved.describe(call.local) for saved in both), about=both)
+    return with_previous(reply, task.describe(call.local), both[0].describe(call.local))
 
 
 @action("tasks.complete", "write", tool=True)

@@ -1,0 +1,81 @@
+"""A request about some record, before it is known which."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from pydantic import ConfigDict
+
+from gateway.base import Arguments, Call, Reply
+from gateway.language.intents import Target
+from gateway.references.choices import choices
+from gateway.references.resolve import RecordHit
+from gateway.registry import Action
+
+Verb = Literal[
+    "complete", "reopen", "update", "snooze", "skip", "pause", "resume",
+    "stop", "end", "delete", "run", "edit", "regenerate", "invite",
+]  # fmt: skip
+
+UNCLEAR = "I'm not sure which one you mean, so nothing has changed. Say it again with its name."
+_SUBSTITUTES = {"reminders.stop": "reminders.delete", "routines.stop": "routines.pause"}
+_AS_SAID = {"update": "change", "complete": "tick off", "end": "change"}
+
+
+class Apply(Arguments):
+    """Any further arguments are for the action that is finally run."""
+
+    model_config = ConfigDict(extra="allow")
+
+    verb: Verb
+    target: Target = Target()
+    kind: str | None = None
+    list: str | None = None
+    sure_only: bool = False
+    """The words were a statement, which changes a record only if it plainly names one."""
+    correcting: bool = False
+    """The words were a bare time, which changes only what we have just spoken of."""
+    confirm: bool = False
+    """The request was guessed at, so it takes a tap."""
+
+
+@dataclass(frozen=True)
+class ItemRequest:
+    call: Call
+    args: Apply
+    capable: dict[str, Action[Any]]
+    """The kinds of record that the verb applies to, each with its action."""
+    extra: dict[str, Any]
+
+    @classmethod
+    def of(cls, call: Call, args: Apply) -> "ItemRequest":
+        extra, target = dict(args.model_extra or {}), args.target
+        target = target.but(kind=target.kind or args.kind, state="done" if args.verb == "reopen" else target.state)
+        if args.verb in ("delete", "stop") and target.when and target.when.rrule and (target.words or not target.every):
+            args = args.but(verb="skip")  # "No more gym on Fridays" leaves the other days.
+        if args.verb == "skip" and target.when and (target.words or not target.every):
+            extra["when"], target = target.when, target.but(when=None)
+        capable: dict[str, Action[Any]] = {}
+        for kind in call.registry.changeable:
+            name = f"{kind}.{args.verb}"
+            declared = call.actions.get(_SUBSTITUTES.get(name, name))
+            if declared and declared.accepts(*extra) and not (args.sure_only and target.kind not in (None, kind)):
+                capable[kind] = declared
+        return cls(call, args.but(target=target), capable, extra)
+
+    @property
+    def verb_as_said(self) -> str:
+        return _AS_SAID.get(self.args.verb, self.args.verb)
+
+    def arguments(self, hit: RecordHit, *, every: bool = False) -> dict[str, Any]:
+        which = "all" if every else "one" if hit.occurrence else None
+        return {"id": hit.record.id, "occurrence": hit.occurrence, "which": which, **self.extra}
+
+    def run(self, hit: RecordHit, **overrides: Any) -> Reply:
+        if self.args.confirm:
+            return self.choose(f"Shall I {self.verb_as_said} this?", [hit])
+        arguments = {**self.arguments(hit, every=self.args.target.every), **overrides}
+        return replace(self.capable[hit.record.KIND](self.call, **arguments), topic=hit.record.KIND)
+
+    def choose(self, question: str, hits: list[RecordHit]) -> Reply:
+        options = [(hit, self.capable[hit.record.KIND].name, self.arguments(hit)) for hit in hits]
+        return replace(choices(self.call, question, options), topic=hits[0].record.KIND)

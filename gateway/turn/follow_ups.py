@@ -1,0 +1,75 @@
+"""Reads the messages that mean something only after our last one: a thumbs-up, a bare time, "and Friday?"."""
+
+import re
+from collections.abc import Callable
+from datetime import timedelta
+
+from gateway.language.intents import Intent
+from gateway.language.reading import read_correction, read_time
+from gateway.language.times.when import When
+from gateway.turn.situation import Situation
+
+_TICK = re.compile("(?:[👍👌✅✔☑✓][\ufe0f\U0001f3fb-\U0001f3ff]? ?)+")
+_ELLIPSIS = re.compile(r"(?i)^\W*(?:(?:ok|okay|and|so|or|then|what about|how about|what abt)\b\W*)*")
+_STEP = re.compile(r"(?i)(?:on )?(?:the )?(?:(day|week) (after|before)(?: that)?|(?:following) (day|week))\W*")
+_PLACE = re.compile(r"(?i:at|in) ((?:the )?[A-Z][^.!?]*)[.!]*")
+_ABOUT_DAYS = ("agenda.show", "agenda.free", "reminders.list", "tasks.list")
+_LONGEST = 60
+
+
+def read(raw: str, situation: Situation, first_intent: Callable[[str], Intent]) -> Intent | None:
+    """Return what a message means as a follow-up, if it is one. `first_intent` reads words with no context."""
+    last = situation.last_messages[0] if situation.last_messages else None
+    if last is None or len(raw) > _LONGEST:
+        return None
+    has_gone_off = last.due is not None and len(last.about) == 1 and not last.brief
+    if has_gone_off and situation.is_fresh and last.about[0].kind != "events" and _TICK.fullmatch(raw.strip()):
+        return Intent("items.apply", {"verb": "complete"})
+    if last.listing and situation.just_spoke:
+        return _same_question([raw, *situation.earlier_texts], situation, first_intent)
+    if "?" in raw or not (situation.is_reply or situation.just_spoke) or len(last.about) != 1:
+        return None
+    if has_gone_off:
+        when = read_time(raw, situation.local) if situation.is_reply or not raw.strip().isdigit() else None
+        return Intent("items.apply", {"verb": "snooze", "when": when}) if when and not when.rrule else None
+    return None if last.notice else _correction(raw, situation, first_intent(raw))
+
+
+def _correction(raw: str, situation: Situation, plain: Intent) -> Intent | None:
+    """Read a bare time or place as a change to what was just saved, unless it is read as a change already."""
+    if plain.action.startswith("items.") and not plain.arguments.get("confirm") and plain.action != "items.show":
+        return None
+    when, place = read_correction(raw, situation.local, spans=True), _PLACE.fullmatch(raw)
+    # A lone "tomorrow" asks for the agenda, unless it is sent as a reply.
+    is_asking = plain.action == "agenda.show" and not (situation.is_reply or plain.loose)
+    if when and not is_asking and (situation.is_reply or not raw.strip().isdigit()):
+        values: dict[str, object] = {"when": when}
+    elif place and not when and plain.route == "general" and situation.recent[0][0].kind == "events":
+        values = {"location": place[1]}
+    else:
+        return None
+    return Intent("items.apply", {"verb": "update", "correcting": True, **values}, tentative=True, fallback=plain)
+
+
+def _same_question(texts: list[str], situation: Situation, first_intent: Callable[[str], Intent]) -> Intent | None:
+    """Ask the question before again, of the day that the first of some messages names. They come newest first."""
+    words, local = _ELLIPSIS.sub("", texts[0]), situation.local
+    step = _STEP.fullmatch(words)
+    when = None if step else read_time(words, local, spans=True)
+    if not (step or when) or not texts[1:]:
+        return None
+    asked = _same_question(texts[1:], situation, first_intent) or first_intent(texts[1])
+    while asked.action not in _ABOUT_DAYS and asked.fallback:
+        asked = asked.fallback
+    if asked.action not in _ABOUT_DAYS or asked.arguments.get("list"):
+        return None
+    earlier = asked.arguments.get("when")
+    earlier = earlier if isinstance(earlier, When) else read_time(earlier or "today", local, spans=True)
+    assert earlier is not None
+    if step:
+        by = timedelta(days=7 if "week" in step[0].lower() else 1) * (-1 if "before" in step[0].lower() else 1)
+        start = earlier.start - timedelta(days=earlier.start.weekday() if earlier.vague and by.days == 7 else 0)
+        when = earlier.but(start=start + by, last_day=earlier.last_day and earlier.last_day + by, day_said=True)
+    elif when and asked.action == "agenda.free" and not when.last_day:  # "Am I free Friday at 3?" "And Monday?"
+        when = when.applied_to(earlier, local).but(part=when.part or earlier.part)
+    return Intent(asked.action, {**asked.arguments, "when": when}, provider=asked.provider)
