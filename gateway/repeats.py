@@ -51,10 +51,16 @@ def outside_quiet_hours(call: Call, when: When) -> When | None:
 def on_other_days(schedule: Schedule | None, when: When) -> str | None:
     """Return the rule for the days that a change such as "7:30 at weekends" does not name, if it is such a change."""
     old = schedule.repeat if schedule else None
-    if old is None or not (when.rrule and when.for_its_days) or old.frequency not in ("DAILY", "WEEKLY"):
+    is_joining = when.replaces_days is not None and when.timed
+    if (
+        old is None
+        or not (when.rrule and (when.for_its_days or is_joining))
+        or old.frequency not in ("DAILY", "WEEKLY")
+    ):
         return None
     days, named = set(old.weekdays or ((0, day) for day in range(7))), set(Repeat.parse(when.rrule).weekdays)
-    if not named < days:
+    named = {(0, day) for day in when.replaces_days or ()} if is_joining else named
+    if not (days - named if is_joining else named < days):
         return None
     if old.count or old.interval > 1 or old.is_subdaily or (old.hours and when.timed):
         raise ActionError("I can't set some days of that repeat apart, so nothing has changed.")

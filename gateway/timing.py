@@ -6,25 +6,17 @@ from itertools import islice
 from typing import Any
 
 from gateway.base import Call
-from gateway.language.times.when import When
+from gateway.language.times.when import PARTS_OF_DAY, When
 from store.errors import ActionError
 from store.messages.wording import Due, Local
 from store.records.events import DAY_MINUTES
 from store.records.patches import Start
 from store.time.schedules import TICK, Schedule, day_start, instant, wall_time
 
-_PARTS_OF_DAY = {
-    "morning": (time(6), time(12)),
-    "lunch": (time(12), time(14)),
-    "afternoon": (time(12), time(18)),
-    "evening": (time(17), time(23)),
-    "night": (time(17), time(23, 59)),
-}
-
 
 def part_of_day(when: When) -> tuple[time, time] | None:
     """Return the hours of "Friday afternoon", where no clock time narrows them."""
-    return None if when.clock_said else _PARTS_OF_DAY.get(when.part or "")
+    return None if when.clock_said else PARTS_OF_DAY.get(when.part)
 
 
 def valid_time(call: Call, when: When | str, *, spans: bool = False) -> When:

@@ -20,6 +20,7 @@ _CLOSINGS = (" please", " pls", " thanks", ". Thanks!", " cheers", ".", ".", "!"
 _FILLERS = (" um ", " uh ", " er ", " like ", " erm ", " you know ")
 _LEADS = {"to", "about", "of", "that", "a", "an", "the", "my", "for", "on", "at", "by", "in", "from", "until"}
 _CLOCK = re.compile(r"\d[:.]\d\d|\d ?[ap]\.?m|\bat \w|noon|min|hour|o'clock", re.IGNORECASE)
+_REMARK = re.compile(r"(?!.*\b(?:not|no|never|leave|keep)\b|.*n'?t\b)[\w' ]{12,60}", re.IGNORECASE)
 _REPEAT = re.compile(r"every|each|daily|weekly|monthly|days\b", re.IGNORECASE)
 
 
@@ -71,6 +72,7 @@ class Augmenter:
         self._pasted_texts: list[str] = []
         self._small_print: list[str] = []
         self._joinable: list[Carrier] = []
+        self._remarks: list[str] = []
         for carrier in carriers:
             for at, piece in enumerate(carrier):
                 if piece.tag:
@@ -79,6 +81,8 @@ class Augmenter:
                 self._take_apart(carrier)
             elif _is_joinable(carrier):
                 self._joinable.append(carrier)
+            elif len(carrier) == 1 and carrier[0].act == "chat" and _REMARK.fullmatch(carrier[0].text):
+                self._remarks.append(carrier[0].text)
 
     def _take_apart(self, carrier: Carrier) -> None:
         before, pasted, after = _own_words(carrier)
@@ -94,7 +98,16 @@ class Augmenter:
         carrier = self._swap_spans(carrier)
         if _is_joinable(carrier) and chance() < 0.12:
             carrier = self._join(carrier, self._random.choices(self._joinable, k=1 + (chance() < 0.25)))
+        elif carrier[-1].act in CHANGES and any(piece.tag == "target" for piece in carrier) and chance() < 0.08:
+            carrier = self._add_reason(carrier)
         return self._add_noise(carrier)
+
+    def _add_reason(self, carrier: Carrier) -> Carrier:
+        """Put a remark before or after a change, since people say why."""
+        remark, link = self._random.choice(self._remarks), self._random.choice((", ", ". ", " - "))
+        if self._random.random() < 0.6:
+            return (*_completed(replace(carrier[0], text=remark + link, tag=None)), *carrier)
+        return (*carrier, *_completed(replace(carrier[-1], text=link + remark, tag=None)))
 
     def _swap_spans(self, carrier: Carrier) -> Carrier:
         def swapped(at: int, piece: Piece) -> Piece:

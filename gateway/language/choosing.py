@@ -5,11 +5,11 @@ from functools import cached_property
 
 from gateway.language import matching, new_records
 from gateway.language.intents import CREATE_ACTIONS, Intent, Target
-from gateway.language.interpret import interpret
+from gateway.language.interpret import change_repairs, interpret
 from gateway.language.interpret.questions import unread
 from gateway.language.matching import Match, Phrasebook
 from gateway.language.tagger.decoding import Tagging, tag
-from gateway.language.tagger.labels import NO_REQUEST
+from gateway.language.tagger.labels import CHANGES, NO_REQUEST
 from gateway.language.text import Text
 from store.messages.wording import Local
 
@@ -58,6 +58,8 @@ class Message:
             last = settled.intent if settled and not _needs_assent(settled) else unread(self.text)
             return [_chain(lookups, None if not settled and any(map(_is_command, lookups)) else last)]
         lookups = [match for match in lookups if _may_look_up(tagging, match)]
+        if lookups and _says_more(tagging):
+            lookups = [match for match in lookups if not match.intent.action.startswith(("items.", "tasks."))]
         if settled and _needs_assent(settled) and not _may_be_mail(tagging):
             settled = None
         if settled and settled.intent.action.startswith("search.") and tagging.requests[0].acts["agenda"] > _VETO:
@@ -114,10 +116,20 @@ def _may_look_up(tagging: Tagging, match: Match) -> bool:
     return not (is_long and first.chance(NO_REQUEST) > _VETO) and len(tagging.requests) == 1
 
 
+def _says_more(tagging: Tagging) -> bool:
+    """Whether a change has an exception, or several new values. A sentence's open slot would swallow the rest."""
+    request = tagging.requests[0]
+    if request.chance(CHANGES) < _VETO or tagging.requests[1:]:
+        return False
+    tags = {tagged.tag for tagged in change_repairs.repaired(tagging, request).spans}
+    return "except" in tags or (request.act == "change" and len(tags & {"title", *change_repairs.VALUE_TAGS}) > 1)
+
+
 def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
     """Whether the tagger's change goes ahead of a loose sentence's, whose open slots swallow reasons and bounds."""
     request, arguments = tagging.requests[0], tagged.arguments
     is_sure = tagged.action.startswith(("items.", "events.add")) and not arguments.get("confirm")
+    is_sure &= loose.arguments.get("verb") != "resume"
     target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
     is_as_exact = target.words or target.when or target.every or target.position or not (named.words or named.position)
     is_as_exact = is_as_exact or not all(tagging.tags.get(at) == "" for at in _positions_of(tagging, named))

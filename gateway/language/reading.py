@@ -8,10 +8,12 @@ from functools import cache
 from gateway.language import commands, keywords, workspace
 from gateway.language.choosing import Message
 from gateway.language.intents import MOST_REQUESTS, TOO_MANY, Intent
+from gateway.language.interpret import revisions
 from gateway.language.matching import Phrasebook
 from gateway.language.slots import SLOTS
 from gateway.language.slots.titles import Found
 from gateway.language.splitting import split
+from gateway.language.tagger.decoding import tag
 from gateway.language.text import Text
 from gateway.language.times.clocks import from_now
 from gateway.language.times.parts import SURE
@@ -27,6 +29,7 @@ _FILLERS = {
     *("remind", "me", "to", "for", "just", "try", "change", "move", "its", "go", "with", "like", "umm", "uh", "idk"),
     *("probably", "should", "will", "sounds", "mate", "ta", "sure", "ideally", "put", "book", "sometime"),
 }
+_LONGEST_BARE_NAME = 4
 # "14:00-15:30" is a range, so with no seconds only a small negative offset is taken for one.
 _OFFSET = r"Z|(?<=:\d\d:\d\d)-\d\d:\d\d|\+\d\d:\d\d|(?<=T\d\d:\d\d)-0\d:[03]0"
 _MOMENT = rf"((?:19[7-9]|2[01]\d)\d-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:{_OFFSET})?)"
@@ -109,6 +112,20 @@ def read_correction(raw: str, local: Local, *, spans: bool = False) -> When | No
         return resolve_half(half // 60, None, local)
     is_length = content and text.find_spans("length", text.whole) and not text.times.within(0, len(text.tokens))
     return None if is_length else read_time(raw, local, spans=spans)
+
+
+def read_revision(raw: str, local: Local, *, has_gone_off: bool) -> list[Intent]:
+    """Read words as new values for the record that we have just shown, if that is all that they hold."""
+    tagging = tag(Text(raw, local))
+    return revisions.read(tagging, has_gone_off=has_gone_off) if tagging else []
+
+
+def read_title(raw: str, local: Local) -> str:
+    """Read the name in an answer such as "oh, it's for the book club"."""
+    text = Text(raw, local)
+    tagging = tag(text) if len(text.tokens) > _LONGEST_BARE_NAME else None
+    spans = [span for request in tagging.requests for span in request.all("title")] if tagging else []
+    return text.cut(spans[0] if len(spans) == 1 else text.whole)
 
 
 def read_as(slot: str, raw: str, local: Local, **known: object) -> Found:

@@ -70,8 +70,3 @@ RELATIONSHIPS = word_set(
     lawyer solicitor cleaner nanny babysitter teacher tutor coach trainer vet builder mechanic hairdresser
     therapist physio agent supplier investor cofounder"""
 )
-
-
-def is_past_verb(word: str) -> bool:
-    stems = (word[:-2], word[:-1], word[:-3]) if word.endswith("ed") else ()
-    return word in PAST_FORMS or any(stem in ERRAND_VERBS for stem in stems)

@@ -97,6 +97,8 @@ def fit(typed: str, record: Record) -> Fit | None:
         return Fit(EXACT, len(wanted), len(wanted))
     stored, is_strict = [*title, *_other_words(record)], isinstance(record, Person)  # Karen is not Karin.
     matched = _shared(wanted, stored, is_strict=is_strict)
+    if matched and not is_strict:  # Beside a word that is its own, one may be cut short: "chem report".
+        matched |= {word for word in wanted if len(word) > 2 and any(own.startswith(word) for own in title)}
     by_place = set(wanted) & set(stems(record.location or "")) if isinstance(record, Event) else set()
     if not (telling := (matched | by_place) - _shared(wanted, _BUYING, is_strict=False)) and len(matched) < len(wanted):
         return None

@@ -5,7 +5,7 @@ from typing import Any
 
 from gateway.language import places
 from gateway.language.intents import CREATE_ACTIONS, Intent, Target
-from gateway.language.reading import read_as, read_time
+from gateway.language.reading import read_as, read_time, read_title
 from gateway.language.slots import targets
 from gateway.language.text import Text
 from gateway.language.times.when import When
@@ -104,14 +104,8 @@ def _read_name(raw: str, intent: Intent, local: Local) -> dict[str, Any] | None:
     while reading.fallback:
         reading = reading.fallback
     is_change = reading.action.startswith("items.") and reading.arguments.get("verb") not in ("complete", "delete")
-    if (
-        is_change
-        or text.times.within(0, len(text.tokens))
-        or reading.action in ("general.unchanged", "events.add_person")
-    ):
-        return None
-    titled = reading.arguments.get("title") if reading.action in CREATE_ACTIONS and len(text.tokens) > 4 else None
-    return {"title": titled or text.cut(text.whole)}
+    is_change |= reading.action in ("general.unchanged", "events.add_person")
+    return None if is_change or text.times.within(0, len(text.tokens)) else {"title": read_title(raw, local)}
 
 
 def _is_new_request(question: Question, raw: str, intent: Intent, local: Local) -> bool:

@@ -80,7 +80,7 @@ def _draft(call: Call, intents: list[Intent], text: str) -> Reply:
     call.scope.preferences_changed()
     lines = tuple(line for reply in replies for line in reply.lines)
     merged = replace(_merge(replies, intents[0]).reply, lines=lines, about=())
-    return drafts.present(intents, replace(merged, did_write=merged.did_write or len(replies) > 1), text)
+    return drafts.present(call, intents, replace(merged, did_write=merged.did_write or len(replies) > 1), text)
 
 
 def with_undo(scope: Scope, reply: Reply) -> Reply:

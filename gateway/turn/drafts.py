@@ -17,7 +17,7 @@ from gateway.references.names import stems
 from store.messages.model import Offer
 from store.messages.questions import ActionRequest
 from store.messages.wording import Local
-from store.records.base import Shared
+from store.records.base import Record, Shared
 from store.values import Value
 
 SAVE = "drafts.save"
@@ -71,24 +71,26 @@ class RecordDraft(Value):
         return Offer(label, SAVE, self.model_dump(mode="json"), once=True, typed=tuple(typed.split()))
 
 
-def doubted(call: Call, intent: Intent) -> Intent:
-    """Add the doubt that needs the store: a bare statement of a plan may be news of one that is saved already."""
+def _namesake(call: Call, intent: Intent) -> Record | None:
+    """Find the saved record that a bare statement of a plan may be news of."""
     title, kind = intent.arguments.get("title"), intent.action.removesuffix(".create")
-    if (
-        kind not in ("events", "tasks")
-        or not (intent.loose and title and intent.arguments.get("when"))
-        or call.replacing
-    ):
+    is_statement = intent.loose and intent.arguments.get("when") and not call.replacing
+    if not (title and is_statement and kind in ("events", "tasks")):
+        return None
+    records = (hit.record for hit in resolve.resolve(call, Target(words=title), [kind]).sure)
+    if kind == "tasks":
+        return next((task for task in records if resolve.has_all(title, task)), None)
+    return next((event for event in records if set(stems(event.label)) == set(stems(title))), None)
+
+
+def doubted(call: Call, intent: Intent) -> Intent:
+    """Add the doubt that needs the store: that the user has this already."""
+    if (record := _namesake(call, intent)) is None:
         return intent
-    for hit in resolve.resolve(call, Target(words=title), [kind]).sure:
-        if (kind == "tasks" and resolve.has_all(title, hit.record)) or set(stems(hit.record.label)) == set(
-            stems(title)
-        ):
-            return replace(intent, doubts=(f"You have one already: {hit.record.describe(call.local)}", *intent.doubts))
-    return intent
+    return replace(intent, doubts=(f"You have one already: {record.describe(call.local)}", *intent.doubts))
 
 
-def present(intents: Sequence[Intent], trial: Reply, text: str) -> Reply:
+def present(call: Call, intents: Sequence[Intent], trial: Reply, text: str) -> Reply:
     """Build the draft's message from the reply that its requests gave when they were tried and rolled back."""
     doubts = (doubt for intent in intents for doubt in intent.doubts if doubt not in (UNSURE, NOT_ASKED))
     reasons = tuple(dict.fromkeys(doubts))[:2]
@@ -100,6 +102,9 @@ def present(intents: Sequence[Intent], trial: Reply, text: str) -> Reply:
     is_one_kind = all(intent.action == main or "anchor" in intent.arguments for intent in intents)
     label, typed = _LABELS[main] if is_one_kind else ("Save all", "all")
     offers = [draft.offer(label, f"yes save add {typed}")]
+    if len(intents) == 1 and (record := _namesake(call, intents[0])):
+        moving = {"id": record.id, "when": intents[0].arguments["when"]}
+        offers.append(Offer("Move the one I have", f"{record.KIND}.update", moving, once=True, typed=("move",)))
     is_plain = draft.is_of(*_PLANS) and all("title" in intent.arguments for intent in intents)
     for action in (*(_PLANS if is_plain and is_one_kind else ()), "notes.create"):
         if action != main and (action != "events.create" or all("when" in intent.arguments for intent in intents)):

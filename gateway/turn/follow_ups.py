@@ -2,27 +2,52 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import timedelta
 
-from gateway.language.intents import Intent
-from gateway.language.reading import read_correction, read_time
+from gateway.language import words
+from gateway.language.intents import CREATE_ACTIONS, Intent
+from gateway.language.reading import read_correction, read_revision, read_time
 from gateway.language.times.when import When
 from gateway.turn.situation import Situation
+from store.messages.model import Message
 
 _TICK = re.compile("(?:[👍👌✅✔☑✓][\ufe0f\U0001f3fb-\U0001f3ff]? ?)+")
 _ELLIPSIS = re.compile(r"(?i)^\W*(?:(?:ok|okay|and|so|or|then|what about|how about|what abt)\b\W*)*")
 _STEP = re.compile(r"(?i)(?:on )?(?:the )?(?:(day|week) (after|before)(?: that)?|(?:following) (day|week))\W*")
 _PLACE = re.compile(r"(?i:at|in) ((?:the )?[A-Z][^.!?]*)[.!]*")
 _ABOUT_DAYS = ("agenda.show", "agenda.free", "reminders.list", "tasks.list")
+_NOT_UNDERSTOOD = ("general.unsure", "general.unchanged", "search.answer")
 _LONGEST = 60
 
 
-def read(raw: str, situation: Situation, first_intent: Callable[[str], Intent]) -> Intent | None:
-    """Return what a message means as a follow-up, if it is one. `first_intent` reads words with no context."""
-    last = situation.last_messages[0] if situation.last_messages else None
-    if last is None or len(raw) > _LONGEST:
-        return None
-    has_gone_off = last.due is not None and len(last.about) == 1 and not last.brief
+def read(raw: str, situation: Situation, plain: Intent, first_intent: Callable[[str], Intent]) -> tuple[Intent, ...]:
+    """Return what a message means as a follow-up, if it is one. `plain` and `first_intent` read with no context."""
+    if not situation.last_messages:
+        return ()
+    short = _short(raw, situation, plain, first_intent) if len(raw) <= _LONGEST else None
+    return (short,) if short else _revision(raw, situation, plain)
+
+
+def _has_gone_off(message: Message) -> bool:
+    return message.due is not None and len(message.about) == 1 and not message.brief
+
+
+def _revision(raw: str, situation: Situation, plain: Intent) -> tuple[Intent, ...]:
+    """Read new values as a change to the one record in view, where by themselves they come to nothing sure."""
+    last = situation.last_messages[0]
+    is_in_view = len(last.about) == 1 and not last.listing and (_has_gone_off(last) or not last.notice)
+    is_nameless = plain.action == "events.create" and plain.arguments.get("title", "meeting") in words.OCCASIONS
+    is_unsure = plain.action in _NOT_UNDERSTOOD or plain.arguments.get("confirm") or is_nameless
+    if not (is_in_view and is_unsure and (situation.is_reply or situation.just_spoke)):
+        return ()
+    changes = read_revision(raw, situation.local, has_gone_off=_has_gone_off(last))
+    return tuple(replace(change, tentative=True, fallback=change.fallback or plain) for change in changes)
+
+
+def _short(raw: str, situation: Situation, plain: Intent, first_intent: Callable[[str], Intent]) -> Intent | None:
+    last = situation.last_messages[0]
+    has_gone_off = _has_gone_off(last)
     if has_gone_off and situation.is_fresh and last.about[0].kind != "events" and _TICK.fullmatch(raw.strip()):
         return Intent("items.apply", {"verb": "complete"})
     if last.listing and situation.just_spoke:
@@ -32,13 +57,15 @@ def read(raw: str, situation: Situation, first_intent: Callable[[str], Intent]) 
     if has_gone_off:
         when = read_time(raw, situation.local) if situation.is_reply or not raw.strip().isdigit() else None
         return Intent("items.apply", {"verb": "snooze", "when": when}) if when and not when.rrule else None
-    return None if last.notice else _correction(raw, situation, first_intent(raw))
+    return None if last.notice else _correction(raw, situation, plain)
 
 
 def _correction(raw: str, situation: Situation, plain: Intent) -> Intent | None:
     """Read a bare time or place as a change to what was just saved, unless it is read as a change already."""
     if plain.action.startswith("items.") and not plain.arguments.get("confirm") and plain.action != "items.show":
         return None
+    if plain.action in CREATE_ACTIONS and not plain.loose and plain.action != f"{situation.recent[0][0].kind}.create":
+        return None  # "Remind me at 7" asks for a reminder of the task, not for a new deadline.
     when, place = read_correction(raw, situation.local, spans=True), _PLACE.fullmatch(raw)
     # A lone "tomorrow" asks for the agenda, unless it is sent as a reply.
     is_asking = plain.action == "agenda.show" and not (situation.is_reply or plain.loose)
@@ -53,9 +80,9 @@ def _correction(raw: str, situation: Situation, plain: Intent) -> Intent | None:
 
 def _same_question(texts: list[str], situation: Situation, first_intent: Callable[[str], Intent]) -> Intent | None:
     """Ask the question before again, of the day that the first of some messages names. They come newest first."""
-    words, local = _ELLIPSIS.sub("", texts[0]), situation.local
-    step = _STEP.fullmatch(words)
-    when = None if step else read_time(words, local, spans=True)
+    said, local = _ELLIPSIS.sub("", texts[0]), situation.local
+    step = _STEP.fullmatch(said)
+    when = None if step else read_time(said, local, spans=True)
     if not (step or when) or not texts[1:]:
         return None
     asked = _same_question(texts[1:], situation, first_intent) or first_intent(texts[1])

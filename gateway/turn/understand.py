@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -55,6 +56,10 @@ def _read(text: str, situation: Situation, registry: Registry) -> Reading:
     return read_with_lessons(text, situation.local, registry.phrasebook, lessons=situation.lessons)
 
 
+def _first_intent(text: str, situation: Situation, registry: Registry) -> Intent:
+    return _read(text, situation, registry).intents[0]
+
+
 def understand(incoming: Incoming, situation: Situation, registry: Registry) -> Understanding | None:
     """Work out what a message asks for. Return None for an edit that asks for nothing new, which needs no answer."""
     text = incoming.text
@@ -85,8 +90,11 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         when = answer.arguments.get("when")
         when = when if reading.when and isinstance(when, When) else None
         return Understanding((answer,), when, is_answer=True, ends_question=True)
-    if follow_up := follow_ups.read(text, situation, lambda words: _read(words, situation, registry).intents[0]):
-        reading = replace(reading, intents=(follow_up,))
+    if len(reading.intents) == 1:
+        earlier = partial(_first_intent, situation=situation, registry=registry)
+        reading = replace(
+            reading, intents=follow_ups.read(text, situation, reading.intents[0], earlier) or reading.intents
+        )
     # A question about a time can wait while other things are done. One for a title would swallow the next stray words.
     cannot_wait = question is not None and question.wants != "when"
     ends_question = cannot_wait or reading.intents[0].action == "general.never_mind"

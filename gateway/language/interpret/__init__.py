@@ -8,6 +8,7 @@ from gateway.language.interpret import changes, doubts, library, plans, question
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.tagger.labels import CHANGES, CREATES, NO_REQUEST, QUESTIONS, TIME_TAGS
 
+_FURTHER = words.word_set("another more second extra")
 _TOPICS = {"reminder": "reminders", "event": "events", "note": "notes", "contact": "people", "link": "links"}
 
 
@@ -19,7 +20,7 @@ def interpret(tagging: Tagging, *, is_asked_for: bool = False) -> list[Intent]:
         return [questions.unread(tagging.text)]  # The middle, which the tagger never saw, may hold requests too.
     tagging = repairs.repaired(tagging)
     requests, shared = tagging.requests, tuple(doubts.in_message(tagging))
-    is_statement = words.REQUEST_WORDS.isdisjoint(tagging.own_words)
+    is_statement = (words.REQUEST_WORDS | _FURTHER).isdisjoint(tagging.own_words)
     has_own_spans = any(tag and tagging.is_own(at) for at, tag in tagging.tags.items())
     if tagging.pasted and not (is_asked_for or has_own_spans or any(map(str.isalpha, tagging.own_words))):
         shared = (doubts.NOT_ASKED, *shared)
@@ -43,6 +44,8 @@ def _with_doubts(intent: Intent, found: tuple[str, ...], *, is_statement: bool) 
 
 def _intents(tagging: Tagging, request: Request, planner: plans.Plans, *, is_sure: bool) -> list[Intent]:
     act = request.act
+    if act in (*NO_REQUEST, "find") and (asked := questions.time_elsewhere(tagging.text)):
+        return [asked]
     if len(tagging.requests) == 1 and not tagging.pasted and act in (*CREATES, *CHANGES) and _is_wild_guess(request):
         return [questions.unread(tagging.text)]
     if act in plans.ACTS and not (request.spans or is_sure or tagging.pasted) and len(tagging.requests) == 1:

@@ -6,29 +6,38 @@ from typing import Any
 
 from gateway.language import words
 from gateway.language.intents import Intent, Target
-from gateway.language.interpret import change_targets, clauses, doubts, new_values
+from gateway.language.interpret import change_repairs, change_targets, clauses, doubts, new_values
+from gateway.language.interpret.change_repairs import RENAMING, VALUE_TAGS
+from gateway.language.interpret.times import read_spans
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.text import Span
+from gateway.language.times.when import When
+from store.time.repeats import Repeat
 
 _VERBS = {"done": "complete", "started": "update", "change": "update"}
 _SURE_DELETE = 0.9
 _REMOVING = words.word_set(
     "delete remove cancel cancelled canceled scrap scratch bin drop ditch kill clear rid take forget need stop reminder"
 )
-_RENAMING = words.word_set("call called name named rename renamed title titled retitle label labeled labelled subject")
-_PLACING = words.word_set("location place venue address")
 _APOLOGY = words.word_set("sorry oops whoops meant mean actually typo no wait its it should be that was make spelt")
-_VALUE_TAGS = ("when", "end", "length", "shift", "place", "priority")
+_RESUMING = re.compile(
+    r"(?i)\b(?:resume|un-?pause|re-?start|re-?enable|reactivate|back on|on again|start\b.*\bagain)\b"
+)
+_ADDING = words.word_set("too also well add plus")
 _LONGEST_SLIP = 3
 
 
 def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent]:
     """Return an intent for each record that is named, or nothing if the change cannot be made out."""
-    request = _without_reasons(tagging, request)
+    request = change_repairs.repaired(tagging, request)
     act, fields = request.act, new_values.read(tagging, request)
     if act == "pause" and fields and "when" in fields:  # A pause for some days skips them.
         act = "skip"
     named = change_targets.read(tagging, request)
+    if fields == {} and act in ("change", "pause", "started") and _RESUMING.search(tagging.text.raw):
+        act = "resume"
+    elif fields and act == "change" and (days := _some_days(tagging, request, named[0], fields.get("when"))):
+        named, fields["when"] = [named[0].but(when=None)], days
     if act in ("change", "snooze", "skip", "pause"):  # These show what they did, and lose nothing.
         is_sure = is_sure or doubts.is_clear_change(tagging, request)
     if slip := _slip(tagging, request) if act == "change" and not request.first("target") else None:
@@ -47,7 +56,7 @@ def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent
 
 def as_news(tagging: Tagging, request: Request) -> Intent | None:
     """Read "football is at 10" as a change, which holds if there is such a record."""
-    title, value = request.first("title"), next(iter(request.all(*_VALUE_TAGS)), None)
+    title, value = request.first("title"), next(iter(request.all(*VALUE_TAGS)), None)
     if title is None or value is None or len(request.all("title")) > 1 or tagging.pasted:
         return None
     between = tagging.text.words(Span(title.end, value.start + 1))
@@ -61,21 +70,18 @@ def as_news(tagging: Tagging, request: Request) -> Intent | None:
     return Intent("items.apply", arguments, loose=True, tentative=True)
 
 
-def _without_reasons(tagging: Tagging, request: Request) -> Request:
-    """Drop or retag the spans of a change that say why, or which, rather than what it is to be."""
-    said, text = set(tagging.own_words), tagging.text
-    times, title, shift = request.all("when"), request.first("title"), request.first("shift")
-    if request.act != "change":
-        return request
-    if title and said & _PLACING and not (said & _RENAMING or request.first("place")):
-        request = request.retagged(title, "place")
-    elif title and not (said & _RENAMING or request.first("old")):
-        is_reason = any(not clauses.is_same(text, title, span) for span in request.all(*_VALUE_TAGS))
-        request = request.retagged(title, "aside") if is_reason or request.first("url") else request
-    if times[1:] and not clauses.is_same(text, *times[-2:]) and new_values.clash(tagging, *times[-2:]):
-        return request.retagged(times[-2], "aside")  # "It will rain Saturday. Do Sunday."
-    is_which = times and shift and times[0].start < shift.start and not request.first("was")
-    return request.retagged(times[0], "was") if is_which else request  # "Everything on Friday back a day."
+def _some_days(tagging: Tagging, request: Request, target: Target, when: When | None) -> When | None:
+    """Read a change that adds weekdays to a series, or swaps one for good, and so leaves its other days."""
+    if when is None or when.more:
+        return None
+    if when.by_weekday and target.every and target.words and not when.rrule:  # "To Friday from now on."
+        when = when.but(rrule=str(Repeat("WEEKLY").with_days(when.start)), day_said=False, by_weekday=False)
+    if not when.rrule or when.rule_implied or Repeat.parse(when.rrule).frequency != "WEEKLY":
+        return None
+    was = read_spans(tagging, request.all("was")).parts
+    old = tuple(day for _, day in was.weekdays or ()) if was and not (was.repeats and when.for_its_days) else ()
+    old = old or ((target.when.start.weekday(),) if target.when and target.when.by_weekday else ())
+    return when.but(replaces_days=old) if old or not _ADDING.isdisjoint(tagging.own_words) else None
 
 
 def _slip(tagging: Tagging, request: Request) -> Intent | None:
@@ -116,7 +122,7 @@ def _otherwise(tagging: Tagging, request: Request, intent: Intent) -> Intent | N
     in_view = replace(intent, arguments={**intent.arguments, "target": Target(), "correcting": True}, tentative=True)
     if target.when and not target.words:  # "Not 4, 5" corrects what was just spoken of, whatever its time was.
         return _asking(in_view) if target.when.day_said else in_view
-    name, values = request.first("target"), request.all(*_VALUE_TAGS)
+    name, values = request.first("target"), request.all(*VALUE_TAGS)
     if name is None or not values or clauses.is_same(tagging.text, name, values[-1]):
         return None
     # "I reread the flyer, and it's at 6": the name was only the reason.
@@ -125,11 +131,11 @@ def _otherwise(tagging: Tagging, request: Request, intent: Intent) -> Intent | N
 
 def _word_edits(tagging: Tagging, request: Request, target: Target, fields: dict[str, Any]) -> list[Intent]:
     """Build the intents that change some of a title's words, and take those out of `fields`."""
-    text, old = tagging.text, request.first("old")
+    text, old = tagging.text, next(reversed(request.all("old")), None)
     people = [text.cut(span) for span in request.all("name")]
     if old and (new := fields.pop("title", None) or next(iter(people), None)):
         return [Intent("items.reword", {"target": Target(words=text.cut(old)), "title": new, "of": target}, loose=True)]
-    if fields.keys() == {"title"} and not (target.words or target.position) and _RENAMING.isdisjoint(tagging.own_words):
+    if fields.keys() == {"title"} and not (target.words or target.position) and RENAMING.isdisjoint(tagging.own_words):
         return [Intent("items.correct", {"title": fields.pop("title")}, loose=True)]
     if old and not fields:
         return [Intent("items.take_out", {"target": target, "text": text.cut(old)}, loose=True)]

@@ -1,4 +1,4 @@
-"""Tells whether two spans are in one clause, since a reason stands in a clause of its own."""
+"""Finds a span's clause, since a reason stands in a clause of its own."""
 
 import re
 
@@ -16,3 +16,14 @@ def is_same(text: Text, first: Span, second: Span) -> bool:
 def has_pronoun(text: Text, span: Span) -> bool:
     """Whether the words that lead up to a span, within its clause, speak of "it"."""
     return _PRONOUN.search(_BREAK.split(text.raw[: text.tokens[span.start].start])[-1]) is not None
+
+
+def leading(text: Text, span: Span) -> range:
+    """Return the positions from the start of a span's clause to its first word."""
+    opens = max((match.end() for match in _BREAK.finditer(text.raw, 0, text.tokens[span.start].start)), default=0)
+    return range(next(at for at, token in enumerate(text.tokens) if token.start >= opens), span.start + 1)
+
+
+def is_denied(text: Text, span: Span) -> bool:
+    """Whether it is the second of "this, not that"."""
+    return any(text.tokens[at].word in ("not", "instead", "rather") for at in leading(text, span))

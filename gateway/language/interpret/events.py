@@ -34,6 +34,8 @@ def names(tagging: Tagging, request: Request, titles: list[str]) -> list[str]:
         there = re.sub(r"\s*\(.*", "", destination) or destination
         starts = titles or [_phrase(tagging, request, "from") or "Travel"]
         return [start if there.casefold() in start.casefold() else f"{start} to {there}" for start in starts]
+    if titles and (origin := _phrase(tagging, request, "from")) and not tagging.pasted:
+        return [name if origin.casefold() in name.casefold() else f"{name} from {origin}" for name in titles]
     before = text.raw[: text.tokens[title.start].start] if title and len(titles) == 1 and not tagging.pasted else ""
     if lead := _WHOSE.search(before) or (
         words.EVENT_NOUNS.isdisjoint(plain_words(" ".join(titles))) and _GOING.search(before)

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from gateway.language import words
+from gateway.language.interpret.change_repairs import is_of_the_end
 from gateway.language.interpret.times import TimeReading, read_end, read_length, read_spans
 from gateway.language.slots import errands
 from gateway.language.tagger.decoding import Request, Tagging
-from gateway.language.tagger.grouping import time_fields
 from gateway.language.text import Span
 from gateway.language.times.parts import Parts
 from gateway.language.times.resolution import resolve_half, resolve_span, resolve_time
@@ -18,13 +18,17 @@ from store.time.schedules import day_start
 
 _EARLIER = words.word_set("earlier forward forwards up sooner prepone preponed")
 _LATER = words.word_set("later back delayed late")
+_MOVING = _LATER | words.word_set("push pushed move moved delay postpone shift")
 _LONGER = words.word_set("longer extend extended extra over overrun overrunning")
 _SHORTER = words.word_set("shorter shorten less cut knock trim")
 _ENDING = words.word_set("ends end finishes last stop stops")
 _RESUMING = words.word_set("again resume restart back")
 _CORRECTING = words.word_set("meant mean not obviously")
 _HALVES = {"morning": 0, "evening": 12, "night": 12, "afternoon": 12}
-_SAME_END = re.compile(r"(?i)\bsame (?:end|finish)|\b(?:end|finish)\w* (?:time )?(?:is |stays )?(?:the )?same")
+_SAME_END = re.compile(
+    r"(?i)\b(?:same|keep|leave)\b[^,.]{0,16}\b(?:end|ending|finish)\b"
+    r"|\b(?:end|finish)\w* (?:time )?(?:is |stays |can stay )?(?:the )?(?:same|right|fine|correct|unchanged|as it is)"
+)
 
 
 def read(tagging: Tagging, request: Request) -> dict[str, Any] | None:
@@ -33,11 +37,6 @@ def read(tagging: Tagging, request: Request) -> dict[str, Any] | None:
     if request.act in readers:
         return readers[request.act](tagging, request)
     return {"status": "in_progress"} if request.act == "started" else {}
-
-
-def clash(tagging: Tagging, first: Span, second: Span) -> bool:
-    """Whether two times both name a day, or both a time of day."""
-    return bool(time_fields(tagging.text, first) & time_fields(tagging.text, second))
 
 
 def _snooze(tagging: Tagging, request: Request) -> dict[str, Any] | None:
@@ -52,13 +51,9 @@ def _skip(tagging: Tagging, request: Request) -> dict[str, Any] | None:
     text = tagging.text
     counts = (at + 1 for at, token in enumerate(text.tokens[:-1]) if token.word == "next")
     count = next((text.times.number(at, at + 1) for at in counts if tagging.tags.get(at) in ("", "target")), None)
-    return (
-        None
-        if read_spans(tagging, request.all("was", "when")).unread and not count
-        else {"count": count}
-        if count
-        else {}
-    )
+    if count:
+        return {"count": count}
+    return None if read_spans(tagging, request.all("was", "when")).unread else {}
 
 
 def _change(tagging: Tagging, request: Request) -> dict[str, Any] | None:
@@ -70,6 +65,8 @@ def _change(tagging: Tagging, request: Request) -> dict[str, Any] | None:
             if (length := read_length(tagging, span)) is None or not length.minutes:
                 return None
             fields |= _by_length(tag, length.minutes, set(text.words(span)), set(tagging.own_words))
+            if "shift" in fields and is_of_the_end(tagging, span):  # "Finish half an hour later."
+                fields["longer_by"] = fields.pop("shift") // timedelta(minutes=1)
     spans = {
         "location": request.all("place")[:2],
         "title": request.all("title")[:1],
@@ -77,7 +74,7 @@ def _change(tagging: Tagging, request: Request) -> dict[str, Any] | None:
     }
     fields |= {field: " ".join(map(text.cut, pieces)) for field, pieces in spans.items() if pieces}
     fields |= {"priority": errands.priority_in(text.as_typed(span))} if (span := request.first("priority")) else {}
-    fields |= {"keeps_end": True} if "when" in fields and _SAME_END.search(text.raw) else {}
+    fields |= {"keeps_end": True} if fields.keys() & {"when", "shift"} and _SAME_END.search(text.raw) else {}
     if "when" in fields and (shift := fields.pop("shift", None)):  # "Back an hour, to 4" says one thing twice.
         return fields if (fields["when"].clock_said if shift % timedelta(days=1) else fields["when"].day_said) else None
     return fields
@@ -170,8 +167,14 @@ def _by_length(tag: str, minutes: int, inside: set[str], around: set[str]) -> di
     for said in (inside, around):
         if said & (_LONGER | _SHORTER) and not (tag == "length" and "to" in said):
             return {"longer_by": -minutes if said & _SHORTER else minutes}
+        if said & {"more", "another"} and not said & _EARLIER:
+            return (
+                {"longer_by": minutes}
+                if tag == "length" or not around & _MOVING
+                else {"shift": timedelta(minutes=minutes)}
+            )
         if tag == "shift" and said & (_EARLIER | _LATER | (inside & {"early", "before"})):
             return {"shift": timedelta(minutes=minutes if said & _LATER else -minutes)}
     if tag == "length":
-        return {"longer_by" if (inside | around) & {"another", "more", "add"} else "minutes": minutes}
+        return {"longer_by" if "add" in inside | around else "minutes": minutes}
     return {"shift": timedelta(minutes=minutes)}

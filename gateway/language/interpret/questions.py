@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from gateway.language import keywords, words
+from gateway.language import keywords, places, words
 from gateway.language.intents import Intent, Route, Target
 from gateway.language.interpret import doubts
 from gateway.language.interpret.times import read_spans
@@ -21,6 +21,8 @@ _ELSEWHERE: dict[str, tuple[str, Route]] = {
     "help": ("general.help", "general"),
 }
 _SURE_CHAT, _SURE_QUESTION = 0.8, 0.9
+_THE_TIME = re.compile(r"(?i)\bwhat(?: time is it|['’]?s the time| is the time)\b.*\b(?:there|for (?:her|him|them))\b")
+_PLACE_NAME = re.compile(r"(?<=\w )([A-Z]\w+(?: [A-Z]\w+)?)|\bin (\w+)")
 _DONE_YET = re.compile(
     r"(?i)\b(?:did|was|has|have)\b.*\blast\b(?! (?:week|month|year|night))|\blast time\b|\blong since\b"
 )
@@ -67,6 +69,13 @@ def question(tagging: Tagging, request: Request) -> Intent:
         Intent("search.find", {"text": dated["list"], "kind": "tasks"}, tentative=True) if "list" in dated else None
     )
     return Intent(action, dated, loose=True, fallback=among_tasks, doubtful=request.acts[act] < _SURE_QUESTION)
+
+
+def time_elsewhere(text: Text) -> Intent | None:
+    """Read a question for the time whose place stands apart: "Bo is in Lima, what time is it there?"."""
+    named = _PLACE_NAME.finditer(text.raw) if _THE_TIME.search(text.raw) else ()
+    place = next((name for match in named if places.find(name := match[1] or match[2])), None)
+    return Intent("general.time", {"place": place}, "general") if place else None
 
 
 def no_request(tagging: Tagging, request: Request) -> Intent:

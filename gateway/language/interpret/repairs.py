@@ -27,7 +27,8 @@ _WORTH_A_DRAFT = 0.2
 
 def repaired(tagging: Tagging) -> Tagging:
     requests = []
-    for request in _with_halves_joined(tagging, [_without_nagging(tagging, request) for request in tagging.requests]):
+    joined = _with_halves_joined(tagging, [_without_nagging(tagging, request) for request in tagging.requests])
+    for request in _as_one_series(tagging, joined):
         spans = [part for tagged in request.spans for part in _with_bounds_apart(tagging, tagged)]
         spans = _without_stray_dates(tagging, _with_edges_mended(tagging, spans, request.act))
         request = _as_request(tagging, replace(request, spans=(*spans, *_frequency(tagging))))
@@ -75,6 +76,20 @@ def _with_halves_joined(tagging: Tagging, requests: Sequence[Request]) -> list[R
         else:
             joined.append(request)
     return joined
+
+
+def _as_one_series(tagging: Tagging, requests: list[Request]) -> list[Request]:
+    """Join requests that have one title among them, and whose times together make one repeat."""
+    spans = sorted({tagged for request in requests for tagged in request.spans}, key=lambda tagged: tagged.span.start)
+    tags = [tagged.tag for tagged in spans]
+    is_alike = len({request.act for request in requests}) == 1 and requests[0].act in ("reminder", "event")
+    if not (requests[1:] and is_alike and tags.count("title") == 1 and set(tags) <= {"title", "when", "shared"}):
+        return requests
+    reading = read_spans(tagging, [tagged.span for tagged in spans if tagged.tag != "title"])
+    if reading.unread or reading.parts is None or not reading.parts.repeats:
+        return requests
+    whole = (TaggedSpan("title" if tagged.tag == "title" else "when", tagged.span) for tagged in spans)
+    return [replace(requests[0], spans=tuple(whole))]
 
 
 def _is_asked_for(tagging: Tagging, last: Request, request: Request) -> bool:

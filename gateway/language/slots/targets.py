@@ -72,6 +72,8 @@ def named(text: Text, span: Span) -> Target:
         return rest.tokens[positions[index]].word if is_there and not rest.tokens[positions[index]].quoted else ""
 
     meant = Target(when=resolve_span(parts, text.local) if parts else None)
+    if [word(index) for index in range(len(positions))][-2:] in (["lot"], ["the", "lot"], ["whole", "lot"]):
+        return meant.but(every=True)
     if word(0) in _EVERY or "series" in (word(-1), word(1), word(2)):
         meant = meant.but(every=True, count=2 if word(0) == "both" else 1)
         filler: tuple[str, ...] = (*_EVERY, "series", "whole", "entire", "future", "upcoming")
@@ -79,7 +81,7 @@ def named(text: Text, span: Span) -> Target:
         positions = [at for at in positions if rest.tokens[at].word not in filler]
     while word(0) in words.DETERMINERS:
         positions = positions[1:]
-    if word(0) == "next":
+    if word(0) == "next" or (word(0) == "first" and word(1) in words.OCCASIONS):
         is_counted = len(positions) > 2 and rest.times.number(positions[1], positions[1] + 1) is not None
         meant, positions = meant.but(soonest=True), positions[1 + is_counted :]
     if word(0) in ("completed", "finished", "done", "overdue") and (word(1) in KIND_WORDS or word(1) in _STAND_INS):
@@ -118,7 +120,7 @@ def _run_of_places(text: Text, positions: list[int]) -> tuple[int, int] | None:
 def _time_at_an_end(text: Text) -> tuple[Parts | None, list[Span]]:
     """ "Friday's standup", "my 3pm with Tom", "the dentist on the 12th". A stronger time is taken from anywhere."""
     start, end = text.times.without_marks(0, len(text.tokens))
-    while start < end and text.tokens[start].word in ("my", "the", "all", "our"):
+    while start < end and text.tokens[start].word in ("my", "the", "all", "both", "of", "our"):
         start += 1
     edges = [Span(start, stop) for stop in range(min(end, start + _LONGEST_TIME), start, -1)]
     edges += [Span(at, end) for at in range(max(start + 1, end - _LONGEST_TIME), end)]

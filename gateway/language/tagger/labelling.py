@@ -4,6 +4,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
+from gateway.language import places
 from gateway.language.tagger.labels import BIO
 from gateway.language.tagger.model import Scores
 from gateway.language.text import Text
@@ -63,10 +64,18 @@ def _widened(text: Text, scores: Scores, labels: list[str]) -> list[str]:
     for row in range(1, len(labels)):
         if labels[row - 1].endswith("title") and may_join(row, row - 1):
             labels[row] = "I-title"
+        elif labels[row] == "O" and labels[row - 1][2:] in ("to", "from", "place") and _is_one_name(text, scores, row):
+            labels[row] = f"I-{labels[row - 1][2:]}"
     for row in reversed(range(len(labels) - 1)):
         if labels[row + 1] == "B-title" and may_join(row, row + 1):
             labels[row : row + 2] = "B-title", "I-title"
     return labels
+
+
+def _is_one_name(text: Text, scores: Scores, row: int) -> bool:
+    """Whether a token and the one before it are the name of a known place: "New York"."""
+    pair = text.raw[text.tokens[scores.positions[row - 1]].start : text.tokens[scores.positions[row]].end]
+    return len(pair.split(" ")) == 2 and "," not in pair and bool(places.find(pair))
 
 
 def _with_whole_times(text: Text, scores: Scores, labels: list[str]) -> list[str]:
@@ -80,7 +89,11 @@ def _with_whole_times(text: Text, scores: Scores, labels: list[str]) -> list[str
         own = labels[first:end]
         is_cut = "B-length" in own or (phrase.parts.repeats and own.count("B-when") > 1)
         is_cut = is_cut or (own.count("B-when") == 1 and own[-1] == "O")  # "At 10", and then "this week".
-        if is_cut and "B-when" in own and {name[2:] for name in own} <= {"when", "length", ""}:
+        kinds = {name[2:] for name in own}
+        # A repeat is whole whatever was made of its words, so long as the title is elsewhere.
+        is_series = phrase.parts.repeats and kinds & {"shared", "title"} and "B-title" in labels[:first] + labels[end:]
+        is_series = is_series and "I-title" not in (own[0], *labels[end : end + 1]) and "when" in kinds
+        if is_series or (is_cut and "B-when" in own and kinds <= {"when", "length", ""}):
             labels[first:end] = ["I-when" if own[0] == "I-when" else "B-when", *["I-when"] * (end - first - 1)]
             while labels[end : end + 1] == ["I-length"]:
                 labels[end], end = "I-when", end + 1

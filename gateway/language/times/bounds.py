@@ -13,6 +13,11 @@ def _except(_: Local, weekdays: tuple[int, ...]) -> Parts | None:
     return Parts(LIKELY, except_weekdays=weekdays) if len(weekdays) < 7 else None
 
 
+@TIMES.rule("piece", "(<every> day|daily) (but|bar) [on] {weekdays}")
+def _daily_except(_: Local, weekdays: tuple[int, ...]) -> Parts | None:
+    return Parts(SURE, period=("DAILY", 1), except_weekdays=weekdays) if len(weekdays) < 7 else None
+
+
 @TIMES.rule("dates", "{date:first} [<and> {dates:rest}]", "{day:first}")
 def _dates(_: Local, first: Parts, rest: tuple[date, ...] = ()) -> tuple[date, ...] | None:
     return (first.day, *rest) if first.day and len(rest) < 12 else None
@@ -29,7 +34,9 @@ def _bound(_: Local, day: Parts | None = None, some_month: tuple[date, ...] = ()
     return day.day if day else some_month[0]
 
 
-@TIMES.rule("piece", "(starting|beginning|start|starts) [on|from|in] {bound}")
+@TIMES.rule(
+    "piece", "(starting|beginning|start|starts) [on|from|in] {bound}", "[the] first (one|time|dose) [is] [on] {bound}"
+)
 def _starting(_: Local, bound: date) -> Parts:
     return Parts(LIKELY, start=bound)
 
@@ -41,12 +48,12 @@ def _from(_: Local, bound: date | None = None, stretch: Parts | None = None) -> 
     )
 
 
-@TIMES.rule("piece", "from {bound:start} <through> {bound:until}")
+@TIMES.rule("piece", "from {bound:start} (<through>|up (to|until)) [and including] {bound:until} [inclusive]")
 def _from_until(_: Local, start: date, until: date) -> Parts:
     return Parts(LIKELY, start=start, until=until)
 
 
-@TIMES.rule("piece", "([up] until|through|thru|(ending|ends|stopping) [on]|up to) {bound}")
+@TIMES.rule("piece", "([up] until|through|thru|(ending|ends|stopping) [on]|up to) [and including] {bound} [inclusive]")
 def _until(_: Local, bound: date) -> Parts:
     return Parts(LIKELY, until=bound)
 
@@ -97,7 +104,8 @@ def _from_completion(_: Local) -> Parts:
 
 @TIMES.rule(
     "piece",
-    "[and|including|even] ((round|around) the clock|day and night|overnight|(through|during) the night|all night|24/7) [too]",
+    "[and|including|even] ((round|around) the clock|day and night|overnight|24/7) [too]",
+    "[and|including|even] ((through|during) the night|all night) [too]",
     "(including|even) (at night|nights|[in|during] quiet hours)",
 )
 def _overnight(_: Local) -> Parts:

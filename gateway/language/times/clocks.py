@@ -58,12 +58,12 @@ def _face_in_numbers(_: Local, hour: int, minute: int | None = None, early: int 
 @TIMES.rule("face", "{small:hour} [-] {small:minute}")
 def _face_in_words(_: Local, hour: int, minute: int) -> Parts | None:
     """eleven ten. In figures that would be two hours."""
-    return _face(hour, minute, BARE) if 10 <= minute < hour or (minute == 10 and hour < 8) else None
+    return _face(hour, minute, BARE) if 10 <= minute < hour or minute == 10 else None
 
 
-@TIMES.rule("clock", "[oh|zero] {number:hour} hundred [hours|hrs]")
-def _hundred_hours(_: Local, hour: int) -> Parts | None:
-    return _face(hour, 0, BARE, padded=True)
+@TIMES.rule("clock", "[oh|zero] {number:hour} hundred [hours|hrs]", "zero {small:hour} {number:minute} [hours|hrs]")
+def _hundred_hours(_: Local, hour: int, minute: int = 0) -> Parts | None:
+    return _face(hour, minute, BARE, padded=True)
 
 
 @TIMES.rule("clock", "{face} [oclock|o clock|[-] ish|in the] {meridiem}")
@@ -160,8 +160,8 @@ def _bare_minutes_to(local: Local, round_offset: int, clock: Parts) -> Parts | N
     return time and time.stronger(WEAK - LIKELY)
 
 
-@TIMES.rule("time", "{length} {direction} {clock}")
-def _counted_from_time(_: Local, length: Length, direction: int, clock: Parts) -> Parts | None:
+@TIMES.rule("time", "{length} ({direction}|past) {clock}")
+def _counted_from_time(_: Local, length: Length, clock: Parts, direction: int = 1) -> Parts | None:
     """two hours before midnight"""
     base = only_clock(clock)
     minutes = base.minutes + direction * length.minutes
@@ -193,6 +193,20 @@ def _times_with_no_and(local: Local, time: Parts, times: Parts) -> Parts | None:
     """8am 2pm and 8pm. Each has to be plainly a time of day, and later than the one before."""
     are_plain = min(time.strength, times.strength) >= LIKELY and only_clock(time).minutes < only_clock(times).minutes
     return _times(local, time, times) if are_plain else None
+
+
+@TIMES.rule("time_in_part", "{time} (in the|at) {day_part}")
+def _settled_by_part(_: Local, time: Parts, day_part: DayPart) -> Parts | None:
+    clock = only_clock(time)
+    minutes = clock.minutes if clock.settled else clock.minutes % NOON + NOON * (day_part != "morning")
+    is_small_hours = day_part == "night" and clock.minutes % NOON < 6 * 60
+    return None if is_small_hours else _at(minutes, settled=True, strength=SURE)
+
+
+@TIMES.rule("times", "{time_in_part:time} <and> [at] ({time_in_part:times}|{times})")
+def _times_in_parts(local: Local, time: Parts, times: Parts) -> Parts | None:
+    """9 in the morning and 6 in the evening"""
+    return _times(local, time, times) if all(clock.settled for clock in times.clocks or ()) else None
 
 
 @TIMES.rule("half", "[to|in|at] [the] {meridiem}")

@@ -8,7 +8,7 @@ from dateutil.relativedelta import FR, MO, SA, SU, TH, TU, WE, relativedelta
 
 from gateway.language.times.dates import month_length, months_from
 from gateway.language.times.numbers import Length
-from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
+from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, DayPart, Parts
 from store.messages.wording import WEEKDAYS, Local
 
 _WEEK = timedelta(weeks=1)
@@ -245,6 +245,12 @@ def _counted_from_day(_: Local, length: Length, direction: int, day: Parts) -> P
     if length.elapsed is not None or day.day is None:
         return None
     return Parts(SURE, day=(datetime.combine(day.day, time()) + length.delta * direction).date())
+
+
+@TIMES.rule("piece", "the {day_part} {direction} {day}")
+def _part_beside_day(_: Local, day_part: DayPart, direction: int, day: Parts) -> Parts | None:
+    """the night before Halloween"""
+    return Parts(SURE, day=day.day + timedelta(days=direction), part=day_part) if day.day else None
 
 
 @TIMES.rule(

@@ -7,7 +7,7 @@ from dateutil.easter import easter
 from dateutil.relativedelta import MO, TH, relativedelta
 
 from gateway.language.times.dates import date_parts
-from gateway.language.times.parts import BARE, TIMES, Parts
+from gateway.language.times.parts import BARE, SURE, TIMES, Parts
 from store.messages.wording import Local
 
 _FIXED = {
@@ -41,6 +41,10 @@ _MOVING: dict[str, Callable[[int], date]] = {
     "good friday": _from_easter(-2),
     "easter [sunday|day]": _from_easter(0),
     "easter monday": _from_easter(1),
+    "mothering sunday": _from_easter(-21),
+    "(martin luther king [jr [.]]|mlk) day": lambda year: date(year, 1, 1) + relativedelta(weekday=MO(3)),
+    "presidents ['] day": lambda year: date(year, 2, 1) + relativedelta(weekday=MO(3)),
+    "columbus day": lambda year: date(year, 10, 1) + relativedelta(weekday=MO(2)),
     "memorial day": lambda year: date(year, 5, 31) + relativedelta(weekday=MO(-1)),
     "labor day": lambda year: date(year, 9, 1) + relativedelta(weekday=MO),
     "thanksgiving [day]": lambda year: date(year, 11, 1) + relativedelta(weekday=TH(4)),
@@ -51,14 +55,17 @@ _MOVING: dict[str, Callable[[int], date]] = {
 def _declare_fixed(template: str, day: int, month: int) -> None:
     @TIMES.rule("date", f"[this|next] ({template}) [[,|of] {{year}}]")
     def read(local: Local, year: int | None = None) -> Parts | None:
-        return date_parts(local, day, month, year=year, strength=BARE)
+        return date_parts(local, day, month, year=year, strength=SURE if year else BARE)
 
 
 def _declare_moving(template: str, in_year: Callable[[int], date]) -> None:
     @TIMES.rule("day", f"[this|next] ({template}) [[,|of] {{year}}]")
     def read(local: Local, year: int | None = None) -> Parts:
         this_years = in_year(year or local.today.year)
-        return Parts(BARE, day=this_years if year or this_years >= local.today else in_year(local.today.year + 1))
+        return Parts(
+            SURE if year else BARE,
+            day=this_years if year or this_years >= local.today else in_year(local.today.year + 1),
+        )
 
 
 # These name things too, so they are bare: they need an "on", or a time beside them.

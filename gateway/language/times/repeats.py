@@ -73,6 +73,11 @@ def _alternate(local: Local, unit: Length) -> Cadence | None:
     return _period(local, unit, 2)
 
 
+@TIMES.rule("period", "[every hour|hourly] on the hour")
+def _on_the_hour(_: Local) -> Cadence:
+    return ("HOURLY", 1)
+
+
 @TIMES.rule("period", "<every> quarter")
 def _quarter(_: Local) -> Cadence:
     return ("MONTHLY", 3)
@@ -220,6 +225,13 @@ def _positions(_: Local, which: int, positions: Numbers = ()) -> Numbers | None:
 @TIMES.rule("month_days", "{positions} [day|days]", "{which_day}", "(day|days) {monthdays:positions}")
 def _month_days(_: Local, positions: Numbers = (), which_day: int = 0) -> Parts:
     return Parts(monthdays=positions or (which_day,))
+
+
+@TIMES.rule("month_days", "[the] {which} {number} days")
+def _run_of_month_days(_: Local, which: int, number: int) -> Parts | None:
+    """the first five days"""
+    is_run = abs(which) == 1 and 1 < number <= 28
+    return Parts(monthdays=tuple(which * day for day in range(1, number + 1))) if is_run else None
 
 
 @TIMES.rule("nth_weekdays", "{positions} {one_weekday} [<and> {nth_weekdays:rest}|and {weekday:same}]")

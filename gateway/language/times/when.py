@@ -1,7 +1,7 @@
 """A time as it has been understood."""
 
 from dataclasses import replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 from gateway.language.times.parts import DayPart
@@ -9,6 +9,14 @@ from store.messages.wording import Local
 from store.time.repeats import Repeat
 from store.time.schedules import Schedule
 from store.values import Value
+
+PARTS_OF_DAY: dict[str | None, tuple[time, time]] = {
+    "morning": (time(6), time(12)),
+    "lunch": (time(12), time(14)),
+    "afternoon": (time(12), time(18)),
+    "evening": (time(17), time(23)),
+    "night": (time(17), time(23, 59)),
+}
 
 
 class When(Value):
@@ -38,6 +46,8 @@ class When(Value):
     """Whether the day was named only by its weekday, which could be said of a whole series."""
     for_its_days: bool = False
     """Whether it gives some days a time of day, rather than a series new days: "7:30 at weekends"."""
+    replaces_days: tuple[int, ...] | None = None
+    """For weekdays that join those of a series, and do not replace them all: the ones that they do replace."""
     from_completion: bool = False
     """Whether the repeat counts from each time that it is done."""
     overnight: bool = False
@@ -79,10 +89,14 @@ class When(Value):
         if self.half is not None:
             start = self.start.replace(hour=earlier.start.hour % 12 + self.half, minute=earlier.start.minute)
             return self.but(start=start, half=None, clock_said=True).applied_to(earlier, local)
+        if self.replaces_days is not None and (joined := self._among_days_of(earlier, local)):
+            return joined
         chosen = self
         if self.other and self.other.start.time() != self.start.time() and earlier.timed:
             chosen = min(self, self.other, key=lambda reading: _distance(reading.start, earlier.start))
         timing = chosen if chosen.timed or not earlier.timed else earlier
+        if chosen.day_said and not chosen.clock_said and earlier.clock_said and _is_in(earlier.start, chosen.part):
+            timing = earlier  # Seven o'clock tonight, moved to "tomorrow night", is still at seven.
         start = datetime.combine(chosen.start.date(), timing.start.time())
         rule = chosen.rrule or earlier.rrule
         if chosen.rrule and chosen.rule_implied and earlier.day_said:  # "Make it weekly" is on its own day.
@@ -112,6 +126,20 @@ class When(Value):
             minutes=chosen.minutes or earlier.minutes,
             other=None,
         )
+
+    def _among_days_of(self, series: "When", local: Local) -> "When | None":
+        old = Repeat.parse(series.rrule) if series.rrule else None
+        if old is None or old.frequency != "WEEKLY" or self.rrule is None or self.timed:
+            return None
+        kept = {day for day in old.with_days(series.start).weekdays if day[1] not in (self.replaces_days or ())}
+        repeat = replace(old, weekdays=tuple(sorted(kept.union(Repeat.parse(self.rrule).weekdays))))
+        its_week = series.start - timedelta(days=series.start.weekday())
+        start = its_week if old.interval > 1 else datetime.combine(local.today, series.start.time())
+        return series.but(start=first_upcoming(repeat, start, local.wall, keep_phase=True) or start, rrule=str(repeat))
+
+
+def _is_in(moment: datetime, part: DayPart | None) -> bool:
+    return part in PARTS_OF_DAY and PARTS_OF_DAY[part][0] <= moment.time() < PARTS_OF_DAY[part][1]
 
 
 def _distance(reading: datetime, earlier: datetime) -> int:

@@ -5,11 +5,13 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict
 
-from gateway.base import Arguments, Call, Reply
+from gateway.base import NEVER_MIND, Arguments, Call, Reply
 from gateway.language.intents import Target
 from gateway.references.choices import choices
 from gateway.references.resolve import RecordHit
 from gateway.registry import Action
+from store.changelog import changes
+from store.messages.model import Offer
 
 Verb = Literal[
     "complete", "reopen", "update", "snooze", "skip", "pause", "resume",
@@ -71,10 +73,27 @@ class ItemRequest:
         return {"id": hit.record.id, "occurrence": hit.occurrence, "which": which, **self.extra}
 
     def run(self, hit: RecordHit, **overrides: Any) -> Reply:
-        if self.args.confirm:
+        if self.args.confirm and not self.extra:
             return self.choose(f"Shall I {self.verb_as_said} this?", [hit])
         arguments = {**self.arguments(hit, every=self.args.target.every), **overrides}
+        if self.args.confirm:
+            return self._preview(hit, arguments)
         return replace(self.capable[hit.record.KIND](self.call, **arguments), topic=hit.record.KIND)
+
+    def _preview(self, hit: RecordHit, arguments: dict[str, Any]) -> Reply:
+        """Try a change that was guessed at and roll it back, so that the user sees what a tap would do."""
+        scope, change = self.call.scope, self.capable[hit.record.KIND]
+        with scope.connection.begin_nested() as trial:
+            before = changes.last_sequence(scope)
+            reply = replace(change(self.call, **arguments), topic=hit.record.KIND)
+            did_write = changes.last_sequence(scope) > before
+            trial.rollback()
+        if not did_write:  # It has a question of its own.
+            return reply
+        yes = Offer("Yes, change it", change.name, arguments, once=True, typed=("yes", "change"))
+        return Reply(
+            ("Not changed yet. Is this right?", *reply.lines), (yes, NEVER_MIND), (hit.ref,), topic=reply.topic
+        )
 
     def choose(self, question: str, hits: list[RecordHit]) -> Reply:
         options = [(hit, self.capable[hit.record.KIND].name, self.arguments(hit)) for hit in hits]
