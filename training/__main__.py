@@ -108,7 +108,7 @@ def train(public: Path | None, epochs: int, work: Path, target: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("--public", type=Path, help="public rows with routes and effects, as JSON lines")
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--epochs", type=int, default=18)
     parser.add_argument("--work", type=Path, default=Path(".training"), help="for checkpoints; a run resumes from it")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
     arguments = parser.parse_args()

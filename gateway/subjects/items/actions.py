@@ -72,7 +72,8 @@ def _apply_to_missing(request: ItemRequest, matches: Matches) -> Reply:
     if (
         target.words
         and not target.when
-        and resolve.is_vague(target, call.last_record())
+        and resolve.is_vague(target)
+        and call.last_record()
         and not (args.sure_only or target.every)
     ):
         return context.apply(request)  # "The appointment" may have been saved as a reminder.
