@@ -133,6 +133,7 @@ def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
     target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
     is_as_exact = target.words or target.when or target.every or target.position or not (named.words or named.position)
     is_as_exact = is_as_exact or not all(tagging.tags.get(at) == "" for at in _positions_of(tagging, named))
+    is_as_exact = is_as_exact and not (named.every and named.when and not target.when)
     return bool(
         is_sure and is_as_exact and (request.act in ("change", "pause") or target.besides or "count" in arguments)
     )

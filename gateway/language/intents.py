@@ -59,6 +59,8 @@ class Target(Value):
     """The other words of a message with no name and no "it", one of which may yet be a record's."""
     in_full: bool = False
     """Whether only a record that has all of the words will do."""
+    may_be_errand: bool = False
+    """With `in_full`: whether "the lease" may also be "sign the lease"."""
     soonest: bool = False
     every: bool = False
     state: Literal["done", "overdue"] | None = None

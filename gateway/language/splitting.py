@@ -63,7 +63,8 @@ def _stand_apart(left: Message, right: Message, whole: Tagging | None) -> bool:
         return False
     if (first := left.sentence) is None or first.route == "general" or first.tentative:
         return False
-    is_one_record = whole and len(whole.requests) == 1 and whole.requests[0].chance((*CREATES, "change")) > SURE_ACT
+    alike = CREATES if second.action in CREATE_ACTIONS else (*CREATES, "change")
+    is_one_record = whole and len(whole.requests) == 1 and whole.requests[0].chance(alike) > SURE_ACT
     if is_one_record and (first.loose or second.loose):
         return False
     if first.action in CREATE_ACTIONS:

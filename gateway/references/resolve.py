@@ -73,15 +73,10 @@ def _search(call: Call, target: Target, kinds: Collection[str]) -> Matches:
     if not matches.sure and target.words and set(normalize(target.words).split()) <= words.OCCASIONS:
         matches = Matches([hit for hit in on_time if isinstance(hit.record, Event)])
     if target.in_full:  # Then "the dentist" is not "ring the dentist" either.
-        is_errand = names.is_errand(target.words or "")
-        whole = [hit for hit in matches.sure if has_all(target.words or "", hit.record)]
-        return Matches(
-            [
-                hit
-                for hit in whole
-                if isinstance(hit.record, Event | Task) and (is_errand or not names.is_errand(hit.record.label))
-            ]
-        )
+        is_errand = target.may_be_errand or names.is_errand(target.words or "")
+        plans = (hit for hit in matches.sure if isinstance(hit.record, Event | Task))
+        whole = (hit for hit in plans if has_all(target.words or "", hit.record))
+        return Matches([hit for hit in whole if is_errand or not names.is_errand(hit.record.label)])
     if target.words and not (matches.sure or matches.near):
         matches = Matches(near=_by_meaning(call, target.words, on_time))
     if target.soonest and matches.sure:

@@ -34,17 +34,22 @@ def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent
     if act == "pause" and fields and "when" in fields:  # A pause for some days skips them.
         act = "skip"
     named = change_targets.read(tagging, request)
+    if named[0].every and read_spans(tagging, request.all("was")).unread:
+        return []  # "All of them" would be far more than was meant.
     if fields == {} and act in ("change", "pause", "started") and _RESUMING.search(tagging.text.raw):
         act = "resume"
     elif fields and act == "change" and (days := _some_days(tagging, request, named[0], fields.get("when"))):
         named, fields["when"] = [named[0].but(when=None)], days
     if act in ("change", "snooze", "skip", "pause"):  # These show what they did, and lose nothing.
         is_sure = is_sure or doubts.is_clear_change(tagging, request)
-    if slip := _slip(tagging, request) if act == "change" and not request.first("target") else None:
-        arguments = {"verb": "update", "target": named[0], **(fields or {})}
-        return [replace(slip, fallback=_apply(tagging, request, arguments, is_sure=is_sure) if fields else None)]
-    if fields is None:
-        return []
+    built = _built(tagging, request, named, act, fields, is_sure=is_sure) if fields is not None else []
+    slip = _slip(tagging, request) if act == "change" and not request.first("target") else None
+    return [replace(slip, fallback=next(iter(built), None))] if slip else built
+
+
+def _built(
+    tagging: Tagging, request: Request, named: list[Target], act: str, fields: dict[str, Any], *, is_sure: bool
+) -> list[Intent]:
     edits = _word_edits(tagging, request, named[0], fields) if act == "change" else []
     end = fields.pop("ends", None)
     verbs = [(_VERBS.get(act, act), fields)] if fields or act != "change" else []
@@ -56,7 +61,8 @@ def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent
 
 def as_news(tagging: Tagging, request: Request) -> Intent | None:
     """Read "football is at 10" as a change, which holds if there is such a record."""
-    title, value = request.first("title"), next(iter(request.all(*VALUE_TAGS)), None)
+    title = request.first("title") or (None if request.first("lead") else request.first("target"))
+    value = next(iter(request.all(*VALUE_TAGS)), None)
     if title is None or value is None or len(request.all("title")) > 1 or tagging.pasted:
         return None
     between = tagging.text.words(Span(title.end, value.start + 1))
@@ -66,7 +72,8 @@ def as_news(tagging: Tagging, request: Request) -> Intent | None:
     read = intents(tagging, request.taken_as("change").retagged(title, "target"), is_sure=True)
     if len(read) != 1 or read[0].action != "items.apply" or not (target := read[0].arguments["target"]).words:
         return None
-    arguments = {**read[0].arguments, "sure_only": True, "target": target.but(in_full=True)}
+    is_priority = "priority" in read[0].arguments
+    arguments = {**read[0].arguments, "sure_only": True, "target": target.but(in_full=True, may_be_errand=is_priority)}
     return Intent("items.apply", arguments, loose=True, tentative=True)
 
 
@@ -135,8 +142,9 @@ def _word_edits(tagging: Tagging, request: Request, target: Target, fields: dict
     people = [text.cut(span) for span in request.all("name")]
     if old and (new := fields.pop("title", None) or next(iter(people), None)):
         return [Intent("items.reword", {"target": Target(words=text.cut(old)), "title": new, "of": target}, loose=True)]
-    if fields.keys() == {"title"} and not (target.words or target.position) and RENAMING.isdisjoint(tagging.own_words):
-        return [Intent("items.correct", {"title": fields.pop("title")}, loose=True)]
+    if fields.keys() == {"title"} and not target.position and RENAMING.isdisjoint(tagging.own_words):
+        arguments = {"title": fields.pop("title"), **({"target": target} if target.words else {})}
+        return [Intent("items.reword" if target.words else "items.correct", arguments, loose=True)]
     if old and not fields:
         return [Intent("items.take_out", {"target": target, "text": text.cut(old)}, loose=True)]
     return [Intent("events.add_person", {"target": target, "name": name}, loose=True) for name in people]

@@ -19,7 +19,7 @@ from store.records.base import Shared
 ACTS = ("reminder", "task", "shop", "event")
 
 _LONGEST_ALERT = 120
-"""A lead of up to this many minutes is the event's own alert. A longer one, or one of several, is a reminder."""
+"""The shortest lead, if it is of up to this many minutes, is the event's own alert. Any other is a reminder."""
 
 
 class Plans:
@@ -143,8 +143,10 @@ class Plans:
         self._doubts += map(doubts.unread, unread)
         leads, when = self._leads(request), fields["when"]
         self._doubts += [doubts.UNSURE] if (leads and not when) or (names[1:] and when and when.timed) else []
-        if len(leads) == 1 and 0 < leads[0].minutes <= _LONGEST_ALERT and not (leads[0].part or leads[0].time):
-            fields["alert_minutes"] = leads.pop().minutes
+        short = (lead for lead in leads if 0 < lead.minutes <= _LONGEST_ALERT and not (lead.part or lead.time))
+        if alert := min(short, key=lambda lead: lead.minutes, default=None):
+            fields["alert_minutes"] = alert.minutes
+            leads.remove(alert)
         intents = []
         for title in names or [""]:
             intents.append(Intent("events.create", _given({"title": title, **fields, **self._shared()})))

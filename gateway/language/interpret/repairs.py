@@ -14,6 +14,7 @@ from gateway.language.text import Span
 _KEEPING = ("reminder", "task", "shop", "event", "note", "contact", "link")
 """What pasted text can be asked to become."""
 _STARTS = words.word_set("starting starts start beginning begins from except")
+_BEFORE_HOURS = words.word_set("at in for every after by from until to -")
 _CLAUSES = words.word_set("when before after once while")
 _FREQUENCIES = words.word_set("daily weekly monthly yearly")
 _ONLY_ERRANDS = (
@@ -30,6 +31,7 @@ def repaired(tagging: Tagging) -> Tagging:
     joined = _with_halves_joined(tagging, [_without_nagging(tagging, request) for request in tagging.requests])
     for request in _as_one_series(tagging, joined):
         spans = [part for tagged in request.spans for part in _with_bounds_apart(tagging, tagged)]
+        spans = [part for tagged in spans for part in _with_estimate_apart(tagging, tagged, request.act)]
         spans = _without_stray_dates(tagging, _with_edges_mended(tagging, spans, request.act))
         request = _as_request(tagging, replace(request, spans=(*spans, *_frequency(tagging))))
         requests += _with_notes_apart(tagging, _with_kind(tagging, request))
@@ -110,6 +112,18 @@ def _with_bounds_apart(tagging: Tagging, tagged: TaggedSpan) -> list[TaggedSpan]
         if text.tokens[at].word == "starting" and text.times.exactly(at + 1, span.end):
             return [replace(tagged, span=Span(span.start, at)), TaggedSpan("when", Span(at, span.end))]
     return [replace(tagged, tag=_tag(tagging, tagged))]
+
+
+def _with_estimate_apart(tagging: Tagging, tagged: TaggedSpan, act: str) -> list[TaggedSpan]:
+    """Take a "2h" off either end of a day. It is an event's length, and stays in an errand's title."""
+    text, (start, end) = tagging.text, (tagged.span.start, tagged.span.end)
+    for at in (start, end - 2) if tagged.tag == "when" and end - start > 2 else ():
+        is_led = at and text.tokens[at - 1].word in _BEFORE_HOURS
+        rest = Span(start + 2, end) if at == start else Span(start, at)
+        if text.times.is_estimate(at) and not is_led and text.times.exactly(rest.start, rest.end):
+            estimate = TaggedSpan("length" if act == "event" else "more", Span(at, at + 2))
+            return sorted((estimate, replace(tagged, span=rest)), key=lambda part: part.span.start)
+    return [tagged]
 
 
 def _tag(tagging: Tagging, tagged: TaggedSpan) -> str:

@@ -40,6 +40,7 @@ def _own_text(tagging: Tagging, span: Span, *, is_end: bool) -> Text:
     if start and not tagging.tags.get(start - 1) and text.tokens[start - 1].word in _LEADING:
         start -= text.tokens[start].word not in _LEADING
     typed = text.as_typed(Span(start, min(span.end, start + _MOST_TOKENS)))
+    typed = re.sub(r"(?i)(?<=day|row|eek|end)['’]s\b", "", typed)
     typed = _LOOSE_MERIDIEM.sub(r"\1m", _UNTIL.sub("", typed) if is_end else typed)
     return Text(_BRACKETS.sub(" ", typed).replace('"', ""), text.local)
 

@@ -220,7 +220,7 @@ class Times:
                 if self._word(end) != ")" or end >= limit:
                     continue
                 end += 1
-            if not is_first and (self._is_estimate(phrase.start, 12) or self._is_estimate(at, _LONGEST_ESTIMATE)):
+            if not is_first and (self.is_estimate(phrase.start, 12) or self.is_estimate(at)):
                 continue
             longer.append(Phrase(phrase.start, end, both, preposition=preposition if is_first else phrase.preposition))
         return longer
@@ -234,7 +234,7 @@ class Times:
         counts = piece.strength == BARE and is_number and phrase.end > phrase.start
         return counts and not self._is_clear_after(end, limit) and not self._parse.read("led", end)
 
-    def _is_estimate(self, at: int, most: int) -> bool:
+    def is_estimate(self, at: int, most: int = _LONGEST_ESTIMATE) -> bool:
         """Whether hours such as "2h", with no "at", say how long something takes. Beside a day they could be either."""
         hours = self._word(at)
         is_range = "-" in (self._word(at + 2), self._word(at + 3))
@@ -245,7 +245,7 @@ class Times:
         clear_after = self._is_clear_after(phrase.end, end)
         if parts.only_qualifies:
             return clear_after and not parts.zone
-        if self._is_estimate(phrase.start, _LONGEST_ESTIMATE) and (phrase.start, phrase.end) != (start, end):
+        if self.is_estimate(phrase.start) and (phrase.start, phrase.end) != (start, end):
             return False
         before = self._word(phrase.start - 1) if phrase.start > start else ""
         opens = phrase.start == start or self._tokens[phrase.start - 1].kind == "mark" or before in _OPENERS

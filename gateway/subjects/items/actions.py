@@ -41,7 +41,7 @@ def _apply_by_name(request: ItemRequest) -> Reply:
     if sure and (target.every or (target.when and target.when.last_day and is_one_record)):
         return several.apply_to_all(request, sure)
     in_view = [hit for hit in sure if hit.record == call.last_record()]
-    if len(in_view) == 1 and (call.is_reply or (resolve.is_vague(target) and args.verb != "complete")):
+    if len(in_view) == 1 and (call.is_reply or (resolve.is_vague(target) and isinstance(in_view[0].record, Event))):
         return request.run(in_view[0]) if target.when else context.apply(request)
     if sure:
         question = request.choose("Which one?", sure)
@@ -69,13 +69,8 @@ def _apply_to_missing(request: ItemRequest, matches: Matches) -> Reply:
     if target.words and Task.KIND in request.capable and args.verb in ("complete", "delete") and not args.sure_only:
         for hit in resolve.resolve(call, target.but(state="done"), [Task.KIND]).sure[:1]:
             return request.run(hit)
-    if (
-        target.words
-        and not target.when
-        and resolve.is_vague(target)
-        and call.last_record()
-        and not (args.sure_only or target.every)
-    ):
+    is_one_vague_name = target.words and resolve.is_vague(target) and not (target.when or target.every)
+    if is_one_vague_name and call.last_record() and not args.sure_only:
         return context.apply(request)  # "The appointment" may have been saved as a reminder.
     noun = call.scope.kinds[target.kind].NOUN if target.kind in call.scope.kinds and target.kind else ""
     description = f"{'an' if noun == 'event' else 'a'} {noun}" if noun else "anything"

@@ -120,8 +120,8 @@ def test_another_language_gets_one_line(user, message):
 
 
 def test_a_correction_is_never_the_title(user):
-    user.ask("set a timer in ten minutes no you know what make it fifteen", "tea")
-    assert saved(user) == {"reminders": [("tea", "2027-03-10T12:15")]}
+    user.ask("set a timer in ten minutes no you know what make it fifteen")
+    assert saved(user) == {"reminders": [("timer", "2027-03-10T12:15")]}
 
 
 def test_a_message_too_long_to_be_read_whole_is_offered_as_a_note(user):
