@@ -77,8 +77,9 @@ def without_days(schedule: Schedule, when: When | str | None) -> str | None:
     raise ActionError("Those are not just some of its days, so nothing has changed.")
 
 
-def with_end_of(schedule: Schedule, when: When) -> When:
-    """Give a part of a series the last day of the whole."""
+def as_part_of(schedule: Schedule, when: When) -> When:
+    """Give a part of a series the last day of the whole, and what it leaves unsaid of the hour."""
+    when = when.nearest_to(schedule.start)
     until = schedule.repeat.until if schedule.repeat else None
     repeat = Repeat.parse(when.rrule or "")
     return when.but(rrule=str(replace(repeat, until=repeat.until or until)))

@@ -70,7 +70,8 @@ def moved(current: When, when: When | None, shift: timedelta | None, local: Loca
         first, old = when.start.date(), current.start.date()
         span = [first + timedelta(days=offset) for offset in range((when.last_day - first).days + 1)]
         same = (day for day in span if (day.day == old.day if len(span) > 7 else day.weekday() == old.weekday()))
-        when = when.but(start=datetime.combine(next(same, first), when.start.time()), last_day=None)
+        when = when.nearest_to(current.start) if current.timed else when
+        when = when.but(start=datetime.combine(next(same, first), when.start.time()), last_day=None, other=None)
     return when.applied_to(current, local)
 
 

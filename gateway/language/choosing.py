@@ -131,12 +131,12 @@ def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
     is_sure = tagged.action.startswith(("items.", "events.add")) and not arguments.get("confirm")
     is_sure &= loose.arguments.get("verb") != "resume"
     target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
-    is_as_exact = target.words or target.when or target.every or target.position or not (named.words or named.position)
-    is_as_exact = is_as_exact or not all(tagging.tags.get(at) == "" for at in _positions_of(tagging, named))
-    is_as_exact = is_as_exact and not (named.every and named.when and not target.when)
-    return bool(
-        is_sure and is_as_exact and (request.act in ("change", "pause") or target.besides or "count" in arguments)
+    is_name_missed = named.words and not target.words and not any(map(tagging.tags.get, _positions_of(tagging, named)))
+    is_less_exact = (
+        is_name_missed or (named.position and not target.position) or (named.every and named.when and not target.when)
     )
+    has_more = request.act in ("change", "pause") or target.besides or "count" in arguments
+    return bool(is_sure and has_more and not is_less_exact)
 
 
 def _positions_of(tagging: Tagging, target: Target) -> list[int]:

@@ -8,7 +8,7 @@ from functools import cache
 from gateway.language import commands, keywords, workspace
 from gateway.language.choosing import Message
 from gateway.language.intents import MOST_REQUESTS, TOO_MANY, Intent
-from gateway.language.interpret import revisions
+from gateway.language.interpret import doubts, revisions
 from gateway.language.matching import Phrasebook
 from gateway.language.slots import SLOTS
 from gateway.language.slots.titles import Found
@@ -55,7 +55,7 @@ def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
     def requests(words: str) -> list[Intent]:
         return [intent for piece in split(message(words), message) for intent in piece.intents()]
 
-    intents = requests(command)
+    intents = [doubts.with_unread_repeat(intent) for intent in requests(command)]
     if len(intents) > MOST_REQUESTS:
         return Reading((TOO_MANY,))
     if len(intents) == 1 and intents[0].route == "workspace":

@@ -6,13 +6,12 @@ from typing import Any
 
 from gateway.language import words
 from gateway.language.intents import Intent, Target
-from gateway.language.interpret import change_repairs, change_targets, clauses, doubts, new_values
+from gateway.language.interpret import change_repairs, change_targets, clauses, doubts, new_values, questions
 from gateway.language.interpret.change_repairs import RENAMING, VALUE_TAGS
 from gateway.language.interpret.times import read_spans
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.text import Span
 from gateway.language.times.when import When
-from store.time.repeats import Repeat
 
 _VERBS = {"done": "complete", "started": "update", "change": "update"}
 _SURE_DELETE = 0.9
@@ -38,8 +37,8 @@ def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent
         return []  # "All of them" would be far more than was meant.
     if fields == {} and act in ("change", "pause", "started") and _RESUMING.search(tagging.text.raw):
         act = "resume"
-    elif fields and act == "change" and (days := _some_days(tagging, request, named[0], fields.get("when"))):
-        named, fields["when"] = [named[0].but(when=None)], days
+    elif fields and act == "change" and (days := _some_days(tagging, request, fields.get("when"))):
+        fields["when"] = days
     if act in ("change", "snooze", "skip", "pause"):  # These show what they did, and lose nothing.
         is_sure = is_sure or doubts.is_clear_change(tagging, request)
     built = _built(tagging, request, named, act, fields, is_sure=is_sure) if fields is not None else []
@@ -77,17 +76,12 @@ def as_news(tagging: Tagging, request: Request) -> Intent | None:
     return Intent("items.apply", arguments, loose=True, tentative=True)
 
 
-def _some_days(tagging: Tagging, request: Request, target: Target, when: When | None) -> When | None:
-    """Read a change that adds weekdays to a series, or swaps one for good, and so leaves its other days."""
-    if when is None or when.more:
-        return None
-    if when.by_weekday and target.every and target.words and not when.rrule:  # "To Friday from now on."
-        when = when.but(rrule=str(Repeat("WEEKLY").with_days(when.start)), day_said=False, by_weekday=False)
-    if not when.rrule or when.rule_implied or Repeat.parse(when.rrule).frequency != "WEEKLY":
+def _some_days(tagging: Tagging, request: Request, when: When | None) -> When | None:
+    """Read a change that adds weekdays to a series, or swaps some of them, and so leaves its other days."""
+    if when is None or not when.names_weekdays:
         return None
     was = read_spans(tagging, request.all("was")).parts
-    old = tuple(day for _, day in was.weekdays or ()) if was and not (was.repeats and when.for_its_days) else ()
-    old = old or ((target.when.start.weekday(),) if target.when and target.when.by_weekday else ())
+    old = tuple(day for _, day in was.weekdays or ()) if was and was.repeats and not when.timed else ()
     return when.but(replaces_days=old) if old or not _ADDING.isdisjoint(tagging.own_words) else None
 
 
@@ -114,6 +108,8 @@ def _apply(tagging: Tagging, request: Request, arguments: dict[str, Any], *, is_
         event = {**arguments, "kind": "events", "sure_only": True}
         return replace(intent, arguments=event, tentative=True, fallback=_asking(intent))
     fallback = _otherwise(tagging, request, intent) if verb in ("update", "end") and not target.every else None
+    if verb == "complete" and target.words and len(tagging.requests) == 1:  # What was no task may be worth a note.
+        return replace(intent, fallback=questions.unread(tagging.text))
     return replace(intent, tentative=fallback is not None and not target.words, fallback=fallback)
 
 

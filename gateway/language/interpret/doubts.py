@@ -1,8 +1,11 @@
 """Accounts for a message's words, and names what may have been misread."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from gateway.language import words
+from gateway.language.intents import CREATE_ACTIONS, Intent
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.tagger.labels import CHANGES, CREATES
 from gateway.language.text import Span
@@ -23,6 +26,10 @@ _SLIGHT = words.SMALL_WORDS | words.DETERMINERS | words.word_set("due by from un
 _DENIALS = words.word_set("not isnt arent wasnt wont dont doesnt never")
 _DANGLING = words.word_set("the a an and or but to of with because so if that my your")
 _OPENS_A_CLAUSE = words.word_set("and or but because so if um uh")
+_UNREAD_REPEAT = re.compile(
+    r"(?i)\b(?:every|each)(?: \w+){1,3}? (?:\w*days?|weeks?|months?|moon|term|holidays?)\b"
+    r"|^(?:every|each) (?:\w+ ){1,2}(?=to )|\bevery (?:payday|term|so often|now and (?:then|again))\b"
+)
 
 
 def unread(typed: str) -> str:
@@ -52,6 +59,15 @@ def in_title(title: str) -> Iterator[str]:
     first, last = title.lower().split()[0], title.lower().split()[-1]
     if " " in title and (first in _OPENS_A_CLAUSE or (last in _DANGLING - {"that"} and title.split()[-1].islower())):
         yield UNSURE
+
+
+def with_unread_repeat(intent: Intent) -> Intent:
+    """Doubt a new plan whose title holds a repeat, which would otherwise be saved as happening once."""
+    title, when = intent.arguments.get("title"), intent.arguments.get("when")
+    is_once = intent.action in CREATE_ACTIONS and title and not getattr(when, "rrule", None)
+    if not is_once or not (match := _UNREAD_REPEAT.search(title or "")):
+        return intent
+    return replace(intent, doubts=(f"I can't follow the repeat “{match[0].strip()}”.", *intent.doubts))
 
 
 def in_message(tagging: Tagging) -> Iterator[str]:

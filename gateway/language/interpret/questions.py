@@ -23,6 +23,7 @@ _ELSEWHERE: dict[str, tuple[str, Route]] = {
 _SURE_CHAT, _SURE_QUESTION = 0.8, 0.9
 _THE_TIME = re.compile(r"(?i)\bwhat(?: time is it|['’]?s the time| is the time)\b.*\b(?:there|for (?:her|him|them))\b")
 _PLACE_NAME = re.compile(r"(?<=\w )([A-Z]\w+(?: [A-Z]\w+)?)|\bin (\w+)")
+_TASK_WORDS = words.word_set("task tasks todo todos due deadline deadlines overdue list dos")
 _DONE_YET = re.compile(
     r"(?i)\b(?:did|was|has|have)\b.*\blast\b(?! (?:week|month|year|night))|\blast time\b|\blong since\b"
 )
@@ -60,6 +61,8 @@ def question(tagging: Tagging, request: Request) -> Intent:
         if (span := request.first("list")) and errands.list_name(text, span, listed) and listed["list"]:
             dated["list"] = listed["list"]
     act = "agenda" if when and act != "free" and "list" not in dated and request.acts[act] < _SURE_CHAT else act
+    if act == "tasks" and when and "list" not in dated and _TASK_WORDS.isdisjoint(text.words(text.whole)):
+        act = "agenda"  # "What am I meant to do on Saturday?" is about all of that day.
     action = {"agenda": "agenda.show" if when else "events.list", "free": "agenda.free"}.get(act, f"{act}.list")
     if reading.unread and not when:  # Some other days' answer would be worse than none.
         return Intent(

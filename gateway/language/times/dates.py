@@ -146,6 +146,13 @@ def _dotted_date_and_time(
     return time.stronger(LIKELY).plus(dotted_date) if time and time.strength else None
 
 
+@TIMES.rule("piece", "on {monthday} (,|at) {hours}")
+def _bare_monthday_and_time(local: Local, monthday: int, hours: Parts) -> Parts | None:
+    """on 15, 8pm"""
+    day = day_of_month(local, monthday) if hours.strength >= LIKELY else None
+    return day and hours.plus(day)
+
+
 @TIMES.rule("date", "[the] {ordinal:day}")
 def day_of_month(local: Local, day: int) -> Parts | None:
     """the 18th"""

@@ -1,7 +1,7 @@
 """Resolves the parts of a time against the present."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
@@ -71,7 +71,8 @@ def _once(parts: Parts, local: Local) -> list[When]:
         # The nearest comes first unless it is in the small hours; but late at night "at 6:30" is the morning's.
         night = now.hour >= 21 or now.hour < 5
         starts.sort(key=lambda start: (start.hour < (5 if night else 7), start))
-    else:
+    else:  # "At 10 this week" is on no day yet, so neither reading of it has passed.
+        now = datetime.min if parts.vague else now
         starts = sorted((at_minutes(day, minutes) for minutes in options), key=lambda start: start < now)
     when = When(
         start=starts[0],

@@ -62,6 +62,11 @@ class When(Value):
     def timed(self) -> bool:
         return self.clock_said or self.part_said
 
+    @property
+    def names_weekdays(self) -> bool:
+        """Whether it is a weekly repeat whose days were said."""
+        return "FREQ=WEEKLY" in (self.rrule or "") and not (self.rule_implied or self.more)
+
     def schedule(self, local: Local) -> Schedule:
         schedule = Schedule(start=self.start, zone=local.zone.key, rrule=self.rrule)
         if self.instant:
@@ -82,6 +87,13 @@ class When(Value):
             return None
         return self.schedule(local).first if self.clock_said else self.start.date()
 
+    def nearest_to(self, earlier: datetime) -> "When":
+        """Of an hour that could be in either half of the day, take the reading that is nearer to an earlier one."""
+        if self.other is None or self.other.start.time() == self.start.time():
+            return self
+        nearest = min(self, self.other, key=lambda reading: _distance(reading.start, earlier))
+        return nearest.but(replaces_days=self.replaces_days)
+
     def applied_to(self, earlier: "When", local: Local) -> "When":
         """Apply this to an earlier time, as an answer or a correction. What it leaves unsaid stays as it was."""
         if self.instant or self.fault or earlier.fault:
@@ -91,9 +103,7 @@ class When(Value):
             return self.but(start=start, half=None, clock_said=True).applied_to(earlier, local)
         if self.replaces_days is not None and (joined := self._among_days_of(earlier, local)):
             return joined
-        chosen = self
-        if self.other and self.other.start.time() != self.start.time() and earlier.timed:
-            chosen = min(self, self.other, key=lambda reading: _distance(reading.start, earlier.start))
+        chosen = self.nearest_to(earlier.start) if earlier.timed else self
         timing = chosen if chosen.timed or not earlier.timed else earlier
         if chosen.day_said and not chosen.clock_said and earlier.clock_said and _is_in(earlier.start, chosen.part):
             timing = earlier  # Seven o'clock tonight, moved to "tomorrow night", is still at seven.

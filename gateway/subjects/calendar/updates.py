@@ -68,7 +68,7 @@ def update(call: Call, args: Update) -> Reply:
         return update.ask(args.but(ask_when=False), "when", f"When should it be? ({capitalize(event.title)})")
     requested = timing.single_time(call, args.when, spans=True) if args.when else None
     if requested and (rest := repeats.on_other_days(event.schedule, requested)):
-        return _split(call, event, rest, repeats.with_end_of(event.schedule, requested))
+        return _split(call, event, rest, repeats.as_part_of(event.schedule, requested))
     is_open = requested is not None and (args.which is None or (args.which == "all" and requested.vague))
     if requested and is_open and (meant := timing.occurrence_meant(event.schedule, requested, call.local)):
         args = args.but(which="one", occurrence=meant)

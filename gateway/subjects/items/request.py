@@ -1,5 +1,6 @@
 """A request about some record, before it is known which."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -7,11 +8,13 @@ from pydantic import ConfigDict
 
 from gateway.base import NEVER_MIND, Arguments, Call, Reply
 from gateway.language.intents import Target
+from gateway.language.times.when import When
 from gateway.references.choices import choices
 from gateway.references.resolve import RecordHit
 from gateway.registry import Action
 from store.changelog import changes
 from store.messages.model import Offer
+from store.time.repeats import Repeat
 
 Verb = Literal[
     "complete", "reopen", "update", "snooze", "skip", "pause", "resume",
@@ -40,6 +43,15 @@ class Apply(Arguments):
     """The request was guessed at, so it takes a tap."""
 
 
+def _swapped_day(target: Target, when: object) -> When | None:
+    """Read "Thursday's to Fridays", or "to Friday from now on", as a swap that leaves the series' other days."""
+    if not (isinstance(when, When) and target.words and target.when and target.when.by_weekday):
+        return None
+    if when.by_weekday and target.every and not when.rrule:
+        when = when.but(rrule=str(Repeat("WEEKLY").with_days(when.start)), day_said=False, by_weekday=False)
+    return when.but(replaces_days=(target.when.start.weekday(),)) if when.names_weekdays else None
+
+
 @dataclass(frozen=True)
 class ItemRequest:
     call: Call
@@ -56,6 +68,8 @@ class ItemRequest:
             args = args.but(verb="skip")  # "No more gym on Fridays" leaves the other days.
         if args.verb == "skip" and target.when and (target.words or not target.every):
             extra["when"], target = target.when, target.but(when=None)
+        if args.verb == "update" and (swapped := _swapped_day(target, extra.get("when"))):
+            extra["when"], target = swapped, target.but(when=None)
         capable: dict[str, Action[Any]] = {}
         for kind in call.registry.changeable:
             name = f"{kind}.{args.verb}"
@@ -76,24 +90,24 @@ class ItemRequest:
         if self.args.confirm and not self.extra:
             return self.choose(f"Shall I {self.verb_as_said} this?", [hit])
         arguments = {**self.arguments(hit, every=self.args.target.every), **overrides}
+        change = self.capable[hit.record.KIND]
         if self.args.confirm:
-            return self._preview(hit, arguments)
-        return replace(self.capable[hit.record.KIND](self.call, **arguments), topic=hit.record.KIND)
+            yes = Offer("Yes, change it", change.name, arguments, once=True, typed=("yes", "change"))
+            return self.preview([hit], lambda: change(self.call, **arguments), yes)
+        return replace(change(self.call, **arguments), topic=hit.record.KIND)
 
-    def _preview(self, hit: RecordHit, arguments: dict[str, Any]) -> Reply:
-        """Try a change that was guessed at and roll it back, so that the user sees what a tap would do."""
-        scope, change = self.call.scope, self.capable[hit.record.KIND]
+    def preview(self, hits: list[RecordHit], change: Callable[[], Reply], yes: Offer) -> Reply:
+        """Try a change and roll it back, so that the user sees what a tap would do."""
+        scope = self.call.scope
         with scope.connection.begin_nested() as trial:
             before = changes.last_sequence(scope)
-            reply = replace(change(self.call, **arguments), topic=hit.record.KIND)
+            reply = replace(change(), topic=hits[0].record.KIND)
             did_write = changes.last_sequence(scope) > before
             trial.rollback()
         if not did_write:  # It has a question of its own.
             return reply
-        yes = Offer("Yes, change it", change.name, arguments, once=True, typed=("yes", "change"))
-        return Reply(
-            ("Not changed yet. Is this right?", *reply.lines), (yes, NEVER_MIND), (hit.ref,), topic=reply.topic
-        )
+        lines, about = ("Not changed yet. Is this right?", *reply.lines), tuple(hit.ref for hit in hits)
+        return replace(reply, lines=lines, offers=(yes, NEVER_MIND), about=about)
 
     def choose(self, question: str, hits: list[RecordHit]) -> Reply:
         options = [(hit, self.capable[hit.record.KIND].name, self.arguments(hit)) for hit in hits]

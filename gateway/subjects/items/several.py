@@ -80,6 +80,8 @@ def _confirm(request: ItemRequest, hits: list[RecordHit]) -> Reply:
     lines = [describe_hit(hit, request.call.local) for hit in hits[:_MOST_SHOWN]]
     lines += [f"…and {len(hits) - _MOST_SHOWN} more."] if hits[_MOST_SHOWN:] else []
     yes = apply_many.offer("Yes", once=True, typed="yes", refs=refs, verb=request.args.verb, changes=request.extra)
+    if request.extra and len(hits) <= _MOST_SHOWN:
+        return request.preview(hits, lambda: _run_each(request, hits), yes)
     question = f"Shall I {request.verb_as_said} {'these' if hits[1:] else 'this'}?"
     return Reply((question, *lines), (yes, NEVER_MIND), tuple(refs[:_MOST_SHOWN]), topic=refs[0].kind)
 

@@ -198,7 +198,7 @@ def receipt(call: Call, saved: Sequence[Record], when: When | None, *, without_n
     label, offers = timing.alternative_label(when, call.local) if when else None, []
     if when and without_night:
         lines.append("It keeps out of your quiet hours.")
-        offers.append(_offer_time("Include the night", saved[0], when.but(overnight=True)))
+        offers.append(_offer_time("Include the night", saved[0], when.but(overnight=True, instant=None)))
     elif when and when.other and label:
         offers.append(_offer_time(label, saved[0], when.other))
     return say(*lines, offers=tuple(offers), about=tuple(saved))

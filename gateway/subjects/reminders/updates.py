@@ -49,7 +49,7 @@ def update(call: Call, args: Update) -> Reply:
     if requested is None or not requested.rrule:
         return _save(call, reminder, patch.but(**time_fields(call, when) | {"rrule": reminder.schedule.rrule}), when)
     if rest := repeats.on_other_days(reminder.schedule, requested):
-        fields = time_fields(call, repeats.with_end_of(reminder.schedule, requested))
+        fields = time_fields(call, repeats.as_part_of(reminder.schedule, requested))
         part = patch.but(nag_minutes=reminder.nag_minutes, shared=reminder.shared, **fields)
         return _save(call, reminder, patch.but(rrule=rest), part=part)
     waking = repeats.outside_quiet_hours(call, when)

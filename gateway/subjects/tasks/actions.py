@@ -116,7 +116,7 @@ def update(call: Call, args: Update) -> Reply:
     elif args.when or args.shift:
         new_time = timing.valid_time(call, timing.single_time(call, args.when)) if args.when else None
         if new_time and task.schedule and (rest := repeats.on_other_days(task.schedule, new_time)):
-            return _split(call, task, patch.but(rrule=rest), repeats.with_end_of(task.schedule, new_time))
+            return _split(call, task, patch.but(rrule=rest), repeats.as_part_of(task.schedule, new_time))
         current = timing.as_when(task.due or local.today, task.schedule, local)
         is_span = new_time is not None and new_time.vague  # A task for "next week" has no weekday to keep.
         when = (

@@ -225,6 +225,5 @@ def test_too_many_requests_are_refused_whole(user):
     [("Create a event for today at 6pm", "events", "start"), ("remind me today at 6pm", "reminders", "due")],
 )
 def test_a_time_that_is_corrected_while_we_wait_for_a_title_is_no_title(user, request_, kind, field):
-    assert user.ask(request_) == user.ask("No make it 5pm")
-    user.say("piano practice")
+    user.ask(request_, "No make it 5pm", "piano practice")
     assert user.kept(kind, "title", field) == [("piano practice", "2027-03-10T17:00")]
