@@ -14,7 +14,7 @@ from gateway.language.text import Span
 from gateway.language.times.resolution import resolve_span
 
 _ALL = words.word_set("everything both all rest")
-_FOR_GOOD = re.compile(r"(?i)\b(?:from (?:now|here) on|going forward|permanently|for good|in future|all of them)\b")
+_FOR_GOOD = re.compile(r"(?i)\b(?:from (?:now|here) on|going forward|permanently|for good|in future)\b")
 
 
 def read(tagging: Tagging, request: Request) -> list[Target]:
@@ -27,8 +27,9 @@ def read(tagging: Tagging, request: Request) -> list[Target]:
     if besides := tuple(text.cut(span) for span in request.all("except")):
         named = [target.but(besides=besides, every=True) for target in named]
     is_all = "all" in tagging.own_words and request.act == "delete"
-    if is_all or (request.act == "change" and _FOR_GOOD.search(text.raw)):
-        named = [target.but(every=bool(target.words) or target.every) for target in named]
+    is_for_good = request.act == "change" and _FOR_GOOD.search(text.raw) is not None
+    if is_all or is_for_good or (request.act == "change" and "all of them" in text.raw.lower()):
+        named = [target.but(every=bool(target.words) or target.every, for_good=is_for_good) for target in named]
     times = request.all("was") or (request.all("when", "end") if request.act in ("delete", "skip", "done") else [])
     was = read_spans(tagging, times).parts if request.act != "pause" else None
     if was is None or (was.repeats and request.act == "change") or (request.act == "done" and not named[0].every):

@@ -40,9 +40,8 @@ def target(text: Text, span: Span, found: Found) -> bool:
         return False  # The tagger finds what is left out.
     meant = named(text, span)
     kind, known = found.pop("kind", None) or meant.kind, found.pop("target", meant)
-    found["target"] = meant.but(
-        kind=kind, when=meant.when or known.when, every=meant.every or known.every, list=found.pop("list", None)
-    )
+    meant = meant.but(kind=kind, when=meant.when or known.when, list=found.pop("list", None))
+    found["target"] = meant.but(every=meant.every or known.every, for_good=known.for_good)
     return True
 
 
@@ -55,7 +54,7 @@ def occasion(text: Text, span: Span, found: Found) -> bool:
 
 
 def from_now_on(text: Text, span: Span, found: Found) -> bool:
-    found["target"] = Target(every=True)
+    found["target"] = Target(every=True, for_good=True)
     return " ".join(text.words(span)) in ("from now on", "going forward", "permanently", "for good")
 
 

@@ -47,7 +47,9 @@ def _swapped_day(target: Target, when: object) -> When | None:
     """Read "Thursday's to Fridays", or "to Friday from now on", as a swap that leaves the series' other days."""
     if not (isinstance(when, When) and target.words and target.when and target.when.by_weekday):
         return None
-    if when.by_weekday and target.every and not when.rrule:
+    if target.every and not target.for_good:
+        return None
+    if when.by_weekday and target.for_good and not when.rrule:
         when = when.but(rrule=str(Repeat("WEEKLY").with_days(when.start)), day_said=False, by_weekday=False)
     return when.but(replaces_days=(target.when.start.weekday(),)) if when.names_weekdays else None
 

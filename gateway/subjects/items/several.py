@@ -69,7 +69,7 @@ def apply_to_all(request: ItemRequest, hits: list[RecordHit]) -> Reply:
         return bulk.confirm(call, hits)
     if args.verb == "delete":
         return request.choose("Which one?", hits)
-    has_unnamed_events = not args.target.words and any(isinstance(hit.record, Event) for hit in hits)
+    has_unnamed_events = resolve.is_vague(args.target) and any(isinstance(hit.record, Event) for hit in hits)
     if args.confirm or (has_unnamed_events and args.target.count == 1 and not args.target.position):
         return _confirm(request, hits)
     return _run_each(request, hits)
