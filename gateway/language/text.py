@@ -42,6 +42,13 @@ class Text:
         self.tokens = tokenize(raw)
         self.times = Times(self.tokens, local)
         self.whole = Span(0, len(self.tokens))
+        self._excerpts: dict[str, Text] = {}
+
+    def excerpt(self, raw: str) -> "Text":
+        """Return some of its words as a text of their own, which is parsed once however often it is read."""
+        if raw not in self._excerpts:
+            self._excerpts[raw] = Text(raw, self.local)
+        return self._excerpts[raw]
 
     @cached_property
     def is_question(self) -> bool:

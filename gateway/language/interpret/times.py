@@ -42,7 +42,7 @@ def _own_text(tagging: Tagging, span: Span, *, is_end: bool) -> Text:
     typed = text.as_typed(Span(start, min(span.end, start + _MOST_TOKENS)))
     typed = re.sub(r"(?i)(?<=day|row|eek|end)['’]s\b", "", typed)
     typed = _LOOSE_MERIDIEM.sub(r"\1m", _UNTIL.sub("", typed) if is_end else typed)
-    return Text(_BRACKETS.sub(" ", typed).replace('"', ""), text.local)
+    return text.excerpt(_BRACKETS.sub(" ", typed).replace('"', ""))
 
 
 def _zone(name: str) -> str | None:
@@ -82,7 +82,7 @@ def read_spans(
     texts, local = [_own_text(tagging, span, is_end=is_end) for span in spans[:6]], tagging.text.local
     if len(texts) == 1 and counts_down and (length := _bare_length(texts[0])):
         return TimeReading(from_now(local, length, SURE))
-    joined = Text(" ".join(text.raw for text in texts), local)
+    joined = tagging.text.excerpt(" ".join(text.raw for text in texts))
     parts = joined.times.exactly(0, len(joined.tokens), spans=True) if len(texts) > 1 else None
     parts = None if parts and parts.repeats and parts.day else parts
     is_whole = len(spans) <= 6

@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -36,9 +36,11 @@ def _load() -> tuple[Any, Encoder] | str:
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.enable_cpu_mem_arena, options.log_severity_level = 1, False, 3
-        options.enable_mem_pattern = False
-        return onnxruntime.InferenceSession(WEIGHTS, options, ["CPUExecutionProvider"]), Encoder()
+        options.intra_op_num_threads, options.log_severity_level = 1, 3
+        session = onnxruntime.InferenceSession(WEIGHTS, options, ["CPUExecutionProvider"])
+        each_run = onnxruntime.RunOptions()  # Otherwise the 30 MB that a long message needs is kept for good.
+        each_run.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+        return partial(session.run, None, run_options=each_run), Encoder()
     except Exception as error:  # Both libraries raise classes of their own, with no common base.
         fault = f"{type(error).__name__}: {str(error)[:200]}"
         _log.warning("The tagger could not be loaded, so only exact sentences are understood (%s).", fault)
@@ -61,10 +63,10 @@ def score(text: Text) -> Scores | None:
         odds /= odds.sum(axis=-1, keepdims=True)
         return odds
 
-    session, encoder = loaded
+    run, encoder = loaded
     encoded = encoder.encode(text.raw, text.tokens)
     inputs = {"ids": numpy.array([encoded.ids], "int64"), "shapes": numpy.array([encoded.shapes], "int64")}
-    tags, acts, opens, pasted = (output[0] for output in session.run(None, inputs))
+    tags, acts, opens, pasted = (output[0] for output in run(inputs))
     rows = list(encoded.firsts.values())
     return Scores(
         positions=list(encoded.firsts),
