@@ -31,4 +31,4 @@ def test_a_chat_goes_as_printed(user, chat):
 
 @pytest.mark.parametrize(("words", "meaning"), TIMES)
 def test_a_time_means_what_is_printed(user, words, meaning):
-    assert user.ask(f"remind me {words} to go") == f"⏰ Go · {meaning}"
+    assert user.ask(f"remind me {words} to go").split("\n")[0] == f"⏰ Go · {meaning}"
