@@ -2,14 +2,14 @@
 
 import os
 import shutil
-import tempfile
 import zipfile
-import zlib
 from contextlib import closing, suppress
 from datetime import datetime
 from pathlib import Path
 
 import migrations
+from bot import scratch
+from connectors.formats import archives
 from store.db import copying, schema, tables
 from store.db.engine import Database
 from store.errors import StoreError, UserError
@@ -23,8 +23,7 @@ _RETENTION = {"nightly": 7, "before-upgrade": 3, "before-restore": 3}
 
 def write(database: Database, home: Path, to: Path) -> None:
     """Write a snapshot of the store, which is safe while the server runs. The file appears whole or not at all."""
-    with tempfile.TemporaryDirectory(dir=to.parent, prefix=".partial-") as scratch:
-        folder = Path(scratch)
+    with scratch.scratch_folder(to.parent) as folder:
         with closing(Database(folder / DATABASE_FILE)) as copy:
             if database.path:
                 copy.replace_with(database)
@@ -45,7 +44,7 @@ def create(database: Database, home: Path, kind: str, now: datetime) -> Path:
     """Write a backup in the data folder. Only the newest few of each automatic kind are retained."""
     folder = home / FOLDER
     folder.mkdir(mode=0o700, exist_ok=True)
-    for abandoned in folder.glob(".partial-*"):
+    for abandoned in (*home.glob(f"{scratch.PREFIX}*"), *folder.glob(f"{scratch.PREFIX}*")):  # After a power cut.
         if now.timestamp() - abandoned.stat().st_mtime > 24 * 3600:
             shutil.rmtree(abandoned, ignore_errors=True)
     write(database, home, file := folder / f"{kind}-{now:%Y-%m-%d-%H%M%S}.zip")
@@ -55,7 +54,7 @@ def create(database: Database, home: Path, kind: str, now: datetime) -> Path:
 
 
 def is_backup(file: Path) -> bool:
-    with suppress(zipfile.BadZipFile), zipfile.ZipFile(file) as archive:
+    with suppress(*archives.DAMAGED), zipfile.ZipFile(file) as archive:
         return DATABASE_FILE in archive.namelist()
     return False
 
@@ -66,8 +65,7 @@ def has_nightly(home: Path, now: datetime) -> bool:
 
 def restore(archive: Path, database: Database, home: Path, now: datetime) -> Path | None:
     """Restore a backup, and return where the previous data went. Nothing is touched until the backup is verified."""
-    with tempfile.TemporaryDirectory(dir=home, prefix=".partial-") as scratch:
-        folder = Path(scratch)
+    with scratch.scratch_folder(home) as folder:
         _unpack(archive, folder)
         with closing(Database(folder / DATABASE_FILE)) as backup:
             _verify(archive, backup)
@@ -92,7 +90,7 @@ def _unpack(archive: Path, folder: Path) -> None:
             zipped.extractall(folder, [DATABASE_FILE, *(name for name in _KEYS if name in zipped.namelist())])
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise UserError(f"Cannot read {archive}: {error.strerror}. Nothing was changed.") from error
-    except (zipfile.BadZipFile, KeyError, zlib.error, EOFError):
+    except (KeyError, *archives.DAMAGED):
         raise UserError(f"{archive} is not a whole Second Brain backup. Nothing was changed.") from None
 
 

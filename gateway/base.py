@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 P = TypeVar("P", bound=Patch)
 T = TypeVar("T")
 R = TypeVar("R", bound=Record)
+LaterWrite = Callable[[Scope], None]
 
 
 class Arguments(Value):
@@ -108,6 +109,8 @@ class Call:
     registry: "Registry"
     recent: tuple[tuple[Ref, ...], ...] = ()
     """What our last messages were about, newest first; only the one, if the user replied to one."""
+    later_writes: list[LaterWrite] | None = None
+    """While a question is answered with no write lock, the bookkeeping that is left for its reply's transaction."""
     is_fresh: bool = False
     """Whether the first of those is recent enough for "it" to mean it without asking."""
     is_reply: bool = False
@@ -155,6 +158,13 @@ class Call:
         if parsed is None:
             raise ActionError(f"I can't read “{when}” as a time.")
         return parsed
+
+    def write_later(self, write: LaterWrite) -> None:
+        """Do some bookkeeping that the reply does not depend on."""
+        if self.later_writes is None:
+            write(self.scope)
+        else:
+            self.later_writes.append(write)
 
     def last_record(self) -> Record | None:
         """Return the record that our last message was about, if it was recent and about only one."""

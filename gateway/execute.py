@@ -8,6 +8,9 @@ from gateway.registry import Action
 from gateway.subjects.accounts import actions as accounts
 from gateway.subjects.history import approvals
 from store.accounts.accounts import stale_warnings
+from store.records import calendar
+
+_MOST_NAMED = 3
 
 
 def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply:
@@ -17,5 +20,9 @@ def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply
     if action.effect == "write":
         return approvals.run_guarded(call, lambda: action(call, **arguments))
     reply = action(call, **arguments)
-    is_agenda = action.topic == "agenda" or action.name == "events.list"
-    return replace(reply, lines=(*reply.lines, *stale_warnings(call.scope))) if is_agenda else reply
+    if action.topic != "agenda" and action.name != "events.list":
+        return reply
+    aside = calendar.set_aside(call.scope)[:_MOST_NAMED]
+    named = (f"⚠️ “{event.title}” is set aside: its repeat {event.fault}. Change that, or delete it." for event in aside)
+    lines = (*reply.lines, *stale_warnings(call.scope), *named)
+    return replace(reply, lines=lines, outside=reply.outside or any(event.is_outside for event in aside))

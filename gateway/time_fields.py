@@ -78,7 +78,8 @@ def followable(call: Call, rule: str, first: Due) -> str:
     """Check a rule, and spell out the days that it takes from its start."""
     start = first.astimezone(call.local.zone) if isinstance(first, datetime) else first
     try:
-        return series.build_event(series.CalendarEntry(start, rule=rule.removeprefix("RRULE:"))).schedule.rrule or ""
+        is_day = not isinstance(start, datetime)
+        return series.normalize_rule(rule.removeprefix("RRULE:"), series.schedule_from(start), all_day=is_day)
     except EntryError as error:
         raise FieldError("rrule", f"{clean_text(str(error))}.") from None
 

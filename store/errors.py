@@ -40,3 +40,7 @@ class ConflictError(ActionError):
     def __init__(self, current: dict[str, object]) -> None:
         super().__init__(f"{', '.join(current)}: it has been changed since you read it, so nothing was saved.")
         self.current = current
+
+
+class TimeLimitError(Exception):
+    """A request has used up its processor time, and has been rolled back. The text says so to the user."""

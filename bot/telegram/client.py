@@ -24,6 +24,7 @@ FailureKind = Literal["token", "conflict", "refused", "limited", "rejected", "un
 _CALL_SECONDS = 10.0
 _DOWNLOAD_SECONDS = 30.0
 _POLL_GRACE_SECONDS = 5.0
+_LONGEST_WAIT_SECONDS = 24 * 3600
 _ERROR_NOISE = re.compile(r"^httpx\.\w+: ?|\. Parsing the server response.*")
 _UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 
@@ -93,7 +94,7 @@ class BotApiClient:
         """Fetch raw updates. The library parses a batch as a whole, so one odd update would block the rest."""
         params = {"offset": offset, "timeout": wait, "allowed_updates": _UPDATE_KINDS}
         updates = await self._call(self._bot.do_api_request("getUpdates", params), wait + _POLL_GRACE_SECONDS)
-        if not isinstance(updates, list) or not all(isinstance(raw, dict) and "update_id" in raw for raw in updates):
+        if not isinstance(updates, list) or not all(map(_is_update, updates)):
             raise BotApiError("unreachable", "the answer was not Telegram's")
         return updates
 
@@ -155,14 +156,19 @@ class BotApiClient:
         except TimeoutError:
             raise BotApiError("unreachable", f"no answer in {seconds:g} seconds") from None
         except error.RetryAfter as limit:
-            wait = limit.retry_after
-            wait = wait if isinstance(wait, timedelta) else timedelta(seconds=wait)
+            asked = limit.retry_after
+            pause = asked.total_seconds() if isinstance(asked, timedelta) else asked
+            wait = timedelta(seconds=min(max(pause, 0), _LONGEST_WAIT_SECONDS))
             raise BotApiError("limited", f"asked to wait {wait.total_seconds():g} seconds", wait) from None
         except error.TelegramError as failure:
             detail = _ERROR_NOISE.sub("", failure.message.replace(self._token, "…"))
             raise BotApiError(_classify(failure), detail[:200] or "the connection was lost") from None
-        except (KeyError, TypeError, AttributeError, ValueError):
+        except (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError):
             raise BotApiError("unreachable", "the answer was not Telegram's") from None
+
+
+def _is_update(raw: object) -> bool:
+    return isinstance(raw, dict) and type(raw.get("update_id")) is int
 
 
 def _markup(keyboard: Keyboard) -> InlineKeyboardMarkup | None:

@@ -125,7 +125,8 @@ class Receiver:
             for update in updates:
                 user_id, now = admission.admit(connection, app, update), app.clock()
                 if user_id and (incoming := update.incoming(bot_id, now)):
-                    inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=f"{bot_id}:{update.update_id}")
+                    key = f"{bot_id}:{update.update_id}"
+                    inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=key, may_be_reused=True)
                 if user_id:
                     admitted.append((user_id, update))
             return admitted, inbox.claim(connection, "telegram", app.clock(), if_new=True) if admitted else None

@@ -18,7 +18,7 @@ from bot.web.access import Access, RateLimitError
 from bot.web.rendering import Pages, SignedOutError, template
 from bot.wiring import App
 from gateway.turn.direct import describe_errors
-from store.accounts import users
+from store.accounts import conditions
 from store.errors import ActionError, ConflictError, NotFoundError, StoreError
 from store.text import clean_text
 
@@ -32,6 +32,8 @@ _HEADERS = {
 }
 _NEEDS_TOKEN = "Send the header Authorization: Bearer <token>, with the web token of this installation."
 _WRONG_HOST = "This is not an address of this Second Brain. To serve it here, set SECONDBRAIN_PUBLIC_URL."
+
+_POLLING_FAULTS = ("token", "conflict", "polling", "deaf")
 
 _log = logging.getLogger(__name__)
 
@@ -78,12 +80,12 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
         """Say which part is failing. It is open to all, so it leaves the details to `doctor`."""
         try:
             with app.database.read() as connection:
-                users.get_owner(connection)
+                is_deaf = conditions.is_ongoing(connection, _POLLING_FAULTS)
         except StoreError:
             return JSONResponse({"status": "failing", "part": "store"}, 503)
         if scheduler_problem():
             return JSONResponse({"status": "failing", "part": "scheduler"}, 503)
-        return JSONResponse({"status": "ok"})
+        return JSONResponse({"status": "ok", **({"polling": "stopped"} if is_deaf else {})})
 
     @server.get("/openapi.json", include_in_schema=False)
     @server.get(f"{api.PREFIX}/openapi.json", include_in_schema=False)

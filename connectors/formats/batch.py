@@ -1,16 +1,19 @@
 """The records and problems that come from reading a file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import islice
 from typing import TypeVar
 
+from store.errors import UserError
 from store.records.base import Record
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called with the number of entries done, and the total."""
 
+MAX_ENTRIES = 200_000
 _PROGRESS_EVERY = 500
 
 
@@ -43,3 +46,9 @@ def numbered(entries: Sequence[T], progress: Progress | None) -> Iterator[tuple[
         if progress and number % _PROGRESS_EVERY == 0:
             progress(number, len(entries))
         yield number, entry
+
+
+def check_count(entries: Iterable[object]) -> None:
+    """Refuse a file of too many entries, given a cheap match for each, before any is parsed."""
+    if next(islice(entries, MAX_ENTRIES, None), None) is not None:
+        raise UserError(f"It has more than the limit of {MAX_ENTRIES:,} entries. Split it, and import the parts.")

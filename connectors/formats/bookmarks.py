@@ -3,11 +3,12 @@
 import re
 from html.parser import HTMLParser
 
-from connectors.formats.batch import Batch, ImportItem
+from connectors.formats.batch import Batch, ImportItem, check_count
 from store.records.links import Link
 from store.text import clean_text
 
 _DEFAULT_FOLDERS = re.compile(r"(?:other |mobile )?(?:bookmarks|favou?rites)(?: (?:bar|toolbar|menu))?")
+_DEEPEST = 20
 
 
 class _BookmarkParser(HTMLParser):
@@ -23,14 +24,16 @@ class _BookmarkParser(HTMLParser):
         )
         if tag == "a":
             attributes = {name: value or "" for name, value in attrs}
-            tags = ",".join((*self._folders, attributes.get("tags", "")))
+            tags = ",".join((*self._folders[:_DEEPEST], attributes.get("tags", "")))
             self.bookmarks.append({"url": attributes.get("href", ""), "tags": tags, "title": "", "summary": ""})
         elif tag == "dl":
-            self._folders, self._heading = [*self._folders, self._heading], ""
+            self._folders.append(self._heading)
+            self._heading = ""
 
     def handle_endtag(self, tag: str) -> None:
         self._field = "after" if tag == "a" and self.bookmarks else ""
-        self._folders = self._folders[:-1] if tag == "dl" else self._folders
+        if tag == "dl":
+            del self._folders[-1:]
 
     def handle_data(self, data: str) -> None:
         if self._field == "heading":
@@ -40,6 +43,7 @@ class _BookmarkParser(HTMLParser):
 
 
 def read(text: str) -> Batch:
+    check_count(re.finditer(r"(?i)<a\s", text))
     parser, batch, by_url = _BookmarkParser(), Batch(), dict[str, Link]()
     # Browsers leave an address's & bare, and the parser would make "&region=" into "®ion=".
     parser.feed(re.sub(r"&(?!#?\w+;)", "&amp;", text).replace("<![", "&lt;!["))

@@ -1,15 +1,13 @@
 """Tells what a file is from what it holds, and reads it."""
 
-import io
 import re
-import zipfile
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
 from connectors.formats import (
+    archives,
     bookmarks,
     contact_sheets,
     ics,
@@ -29,6 +27,8 @@ from store.text import clean_text
 MAX_BYTES = 100 * 2**20
 _NOTE_SUFFIXES = (".md", ".markdown", ".txt")
 _FORMATS_HINT = "I can import .ics, .vcf, contacts or Todoist CSV, bookmarks, Markdown notes and my own export."
+_MAX_LINES = 4_000_000
+_ZIP_MARK = b"PK\x03\x04"
 _MAX_NOTE_BYTES = 2**20
 
 
@@ -91,8 +91,10 @@ def _read_notes(files: Iterable[tuple[str, bytes | None, datetime]]) -> Batch:
 
 def read_content(raw: bytes, name: str, options: ImportOptions, written_at: datetime) -> Batch:
     _check_size(len(raw))
-    if raw.startswith(b"PK\x03\x04"):
+    if raw.startswith(_ZIP_MARK):
         return _read_archive(raw, options, written_at)
+    if max(raw.count(b"\n"), raw.count(b"\r")) > _MAX_LINES:
+        raise UserError(f"It has more than the limit of {_MAX_LINES:,} lines. Split it, and import the parts.")
     is_folded = re.match(rb"(?i)\W*BEGIN:V", raw)  # Perhaps in the middle of a character.
     text = textfiles.decode(re.sub(rb"\r?\n[ \t](?=[\x80-\xbf])", b"", raw) if is_folded else raw)
     opening, suffix = text[:4000], PurePath(name).suffix.lower()
@@ -122,27 +124,16 @@ def read_content(raw: bytes, name: str, options: ImportOptions, written_at: date
 
 def _read_archive(raw: bytes, options: ImportOptions, written_at: datetime) -> Batch:
     """Read a zip file, as Google Calendar, Todoist and Notion export. Nothing in it is written to disk."""
-    combined = Batch()
-    try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            suffixes = (".ics", ".vcf", ".csv", *_NOTE_SUFFIXES[:2])
-            members = [member for member in archive.infolist() if member.filename.lower().endswith(suffixes)]
-            members = [member for member in members if "__MACOSX" not in member.filename]
-            _check_size(sum(member.file_size for member in members))
-            files = [(member.filename, archive.read(member)) for member in members]
-    except (zipfile.BadZipFile, RuntimeError, NotImplementedError, OSError, EOFError, ValueError, zlib.error):
-        raise UserError("It is a zip file that is damaged or has a password.") from None
-    if not files:
-        raise UserError(f"It is a spreadsheet or archive with nothing that I can read. {_FORMATS_HINT}")
-    for name, data in files:
+    combined, is_empty = Batch(), True
+    for name, data in archives.members(raw, (".ics", ".vcf", ".csv", *_NOTE_SUFFIXES[:2]), MAX_BYTES):
         try:
-            batch = (
-                read_content(data, name, options, written_at=written_at)
-                if not data.startswith(b"PK\x03\x04")
-                else Batch()
-            )
+            is_nested = data.startswith(_ZIP_MARK)
+            batch = Batch() if is_nested else read_content(data, name, options, written_at=written_at)
         except UserError as error:
             batch = Batch(problems=[str(error)])
         combined.items += batch.items
         combined.problems += [f"{name}: {problem}" for problem in batch.problems]
+        is_empty = False
+    if is_empty:
+        raise UserError(f"It is a spreadsheet or archive with nothing that I can read. {_FORMATS_HINT}")
     return combined

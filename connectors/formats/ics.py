@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta
+from itertools import islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from icalendar import Component, Timezone
 
 from connectors.formats import series, zones
-from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, numbered
+from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, check_count, numbered
 from connectors.formats.series import CalendarEntry, Moment
 from store.records.events import Event
 from store.records.occurrences import Override
@@ -214,6 +215,7 @@ def parse_properties(lines: list[str]) -> Component:
 
 def read(text: str, zone: ZoneInfo, progress: Progress | None = None) -> Batch:
     """Read a file. A cancelled event is kept with no occurrence, so that it is on record and on no agenda."""
+    check_count(islice(_BOUNDARY.finditer(text), 0, None, 2))
     parsed, items = CalendarReader(zone).calendar(text, progress), []
     for uid, (event, is_cancelled) in parsed.events.items():
         # One occurrence must not pass for a new version of its whole series.

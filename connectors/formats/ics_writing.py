@@ -66,7 +66,7 @@ def _fill_master(master: Any, event: Event, now: datetime, organiser: str | None
 
 def _overrides(event: Event, uid: str, now: datetime, existing: dict[datetime, Any]) -> list[Any]:
     components = []
-    for occurrence in filter(None, (event.occurrence(override.original) for override in event.exceptions)):
+    for occurrence in filter(None, map(event.apply_override, event.exceptions)):
         component = existing.get(occurrence.original) or icalendar.Event({"uid": uid})
         _set(component, "recurrence-id", series.to_local(event, occurrence.original))
         _fill(component, occurrence, now)

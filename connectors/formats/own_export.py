@@ -26,6 +26,7 @@ from store.time.schedules import Schedule, wall_time
 from store.values import Value
 
 _MAX_MINUTES = 3660 * 24 * 60
+_SMALL = 100_000
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError)
 _NULLABLE = ("alert_minutes", "location")
 """Here a null means no alert or no place, and a missing field means the default or the series'."""
@@ -50,6 +51,9 @@ def _kinds_in_order(kinds: Kinds) -> dict[str, type[Record]]:
 
 def read(text: str, local: Local, kinds: Kinds) -> Batch:
     lists = _kinds_in_order(kinds)
+    # Each object or list takes some 70 bytes once it is parsed, and no real export has them this close together.
+    if text.count("{") + text.count("[") + text.count(",") // 4 > _SMALL + len(text) // 16:
+        raise UserError("It is JSON, but not a Second Brain export: it is nearly all brackets and commas.")
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from hashlib import sha256
+from itertools import islice
 from zoneinfo import ZoneInfo
 
 from connectors.formats.batch import EntryError
@@ -18,11 +19,9 @@ Moment = date | datetime
 
 _DAY_MINUTES = 24 * 60
 _MAX_MINUTES = 3660 * _DAY_MINUTES
-_MAX_COUNT = 20_000
-_MAX_INTERVAL = 10_000
+_MAX_EXCEPTIONS = 5000
 _LAST_YEAR = 2400
 _MAX_TEXT = 16_000
-_MONTH_LENGTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 
 
 @dataclass(frozen=True)
@@ -65,32 +64,16 @@ def _parse_rule(rule: str, schedule: Schedule, *, all_day: bool) -> Repeat:
     try:
         until = _parse_until(parts.pop("UNTIL"), ZoneInfo(schedule.zone), all_day=all_day) if "UNTIL" in parts else None
         repeat = replace(Repeat.parse(";".join(f"{name}={value}" for name, value in parts.items())), until=until)
-        longest = max(_MONTH_LENGTHS[month - 1] for month in repeat.months or (1,))
-        is_never = repeat.monthdays and min(map(abs, repeat.monthdays)) > longest
-        is_sparse = repeat.frequency not in ("MONTHLY", "YEARLY") and (repeat.year_days or repeat.weeks)
-        if is_never or is_sparse or _picks_nothing(repeat) or (repeat.count or 0) > _MAX_COUNT:
-            raise ValueError
-        if repeat.interval not in range(1, _MAX_INTERVAL) or (repeat.count or 0) < 0:
-            raise ValueError
-        # One that never comes would be searched up to the year 9999 each time that the calendar is read.
-        first = next(replace(repeat, until=None).expand(schedule.start, strict=True), None)
-        if first is None or first.year > _LAST_YEAR:
-            raise ValueError
     except (ValueError, IndexError, OverflowError, TypeError):
-        raise EntryError(f"its repeat, {rule[:60]}, cannot be followed") from None
+        raise EntryError(f"its repeat, {rule[:60]}, cannot be read") from None
+    if fault := repeat.fault(schedule.start):
+        raise EntryError(f"its repeat, {rule[:60]}, cannot be followed: it {fault}")
     return repeat.with_days(schedule.start)
 
 
-def _picks_nothing(repeat: Repeat) -> bool:
-    """Tell whether a rule's BYSETPOS asks for more than a week or less can hold."""
-    per_period = len(repeat.weekdays) if repeat.frequency == "WEEKLY" else 0
-    is_short_period = repeat.frequency not in ("MONTHLY", "YEARLY")
-    return is_short_period and any(abs(position) > max(per_period, 1) for position in repeat.positions)
-
-
-def normalize_rule(rule: str, schedule: Schedule) -> str:
+def normalize_rule(rule: str, schedule: Schedule, *, all_day: bool = False) -> str:
     """Put a rule from outside in the form that we store. Raises EntryError if it cannot be followed."""
-    return str(_parse_rule(rule, schedule, all_day=False))
+    return str(_parse_rule(rule, schedule, all_day=all_day))
 
 
 def _parse_until(text: str, zone: ZoneInfo, *, all_day: bool) -> datetime | None:
@@ -118,17 +101,19 @@ def to_instant(moment: Moment, event: Event) -> datetime:
     return moment.astimezone(UTC).replace(microsecond=0)
 
 
+def schedule_from(start: Moment) -> Schedule:
+    if not isinstance(start, datetime):
+        return Schedule(start=datetime.combine(start, time()), zone="UTC", follows=False, strict=True)
+    assert isinstance(start.tzinfo, ZoneInfo)
+    return Schedule.fixed(start.replace(microsecond=0), start.tzinfo).but(strict=True)
+
+
 def build_event(master: CalendarEntry, others: Iterable[CalendarEntry] = ()) -> Event:
     """Build an event. With no master, any of its occurrences will do, and the rest become further dates."""
     start = master.start
     if start is None or not 1900 <= start.year <= _LAST_YEAR:
         raise EntryError("it has no start that can be read")
-    if isinstance(start, datetime):
-        assert isinstance(start.tzinfo, ZoneInfo)
-        schedule = Schedule.fixed(start.replace(microsecond=0), start.tzinfo).but(strict=True)
-    else:
-        schedule = Schedule(start=datetime.combine(start, time()), zone="UTC", follows=False, strict=True)
-    all_day = not isinstance(start, datetime)
+    schedule, all_day = schedule_from(start), not isinstance(start, datetime)
     plain = Event(
         title=_clean(master.title) or "(no title)",
         schedule=schedule.but(rrule=str(_parse_rule(master.rule, schedule, all_day=all_day)) if master.rule else None),
@@ -138,11 +123,14 @@ def build_event(master: CalendarEntry, others: Iterable[CalendarEntry] = ()) -> 
         description=_clean(master.description),
         attendees=tuple(sorted(set(filter(None, (clean_text(guest).lower() for guest in master.guests))))),
     )
+    if plain.fault:
+        raise EntryError(f"its repeat {plain.fault}")
     return plain.but(exceptions=build_overrides(plain, master, list(others)))
 
 
 def build_overrides(event: Event, master: CalendarEntry, others: list[CalendarEntry]) -> tuple[Override, ...]:
     schedule, by_start = event.schedule, dict[datetime, Override]()
+    room = _MAX_EXCEPTIONS - len(master.rdates) - len(master.exdates)
     # The start counts as an occurrence even where the rule would not give it.
     for start in (schedule.first, *(to_instant(moment, event) for moment in master.rdates)):
         if not is_by_rule(event, start):
@@ -150,8 +138,13 @@ def build_overrides(event: Event, master: CalendarEntry, others: list[CalendarEn
     for entry in sorted(others, key=lambda entry: not entry.affects_later):
         if moment := entry.original or entry.start:
             first = to_instant(moment, event)
-            starts = schedule.between(first, first + timedelta(days=730)) if entry.affects_later else [first]
+            later = schedule.between(first, first + timedelta(days=730)) if entry.affects_later else [first]
+            starts = list(islice(later, max(room, 0) + 1))
+            if (room := room - len(starts)) < 0:
+                break
             by_start |= {start: _override(event, entry, start, offset=start - first) for start in starts}
+    if room < 0:
+        raise EntryError(f"more than {_MAX_EXCEPTIONS:,} of its times differ from its repeat")
     for start in (to_instant(moment, event) for moment in master.exdates):
         if is_by_rule(event, start) or start in by_start:
             by_start[start] = Override(original=start)

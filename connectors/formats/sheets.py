@@ -13,6 +13,7 @@ from store.errors import UserError
 
 _SEPARATORS = ",;\t|"
 _MAX_LINES_ABOVE = 20
+_MAX_LINES, _MAX_CELLS = 200_000, 5_000_000
 NUMERIC_DATE = re.compile(r"(?<![\d/.:-])(\d{1,2})([-/.])(\d{1,2})(?:\2(\d{4}|\d{2}))?(?![\d/:-])")
 """A date in figures that does not begin with its year."""
 
@@ -43,11 +44,15 @@ def _clean_cell(raw: str) -> str:
 def read_table(text: str, is_header: Callable[[set[str]], bool]) -> list[Row] | None:
     """Read the rows under the header, or return None if no line near the top is such a header."""
     csv.field_size_limit(2**24)
-    lines = [f"{line}\n" for line in text.replace("\0", "").split("\n")]
-    for skipped, line in enumerate(lines[:_MAX_LINES_ABOVE]):
+    top = text[: _MAX_LINES_ABOVE * 20_000].replace("\0", "").split("\n", _MAX_LINES_ABOVE)[:_MAX_LINES_ABOVE]
+    for skipped, line in enumerate(top):
         headers = {mark: list(map(_normalize, next(_reader([line[:20_000]], mark), []))) for mark in _SEPARATORS}
         separator = max(headers, key=lambda mark: len(headers[mark]))
         if is_header(set(headers[separator])):
+            if text.count("\n") > _MAX_LINES or text.count(separator) > _MAX_CELLS:
+                limits = f"{_MAX_LINES:,} lines or {_MAX_CELLS:,} cells"
+                raise UserError(f"It has more than the limit of {limits}. Split it, and import the parts.")
+            lines = [f"{line}\n" for line in text.replace("\0", "").split("\n")]
             return list(_rows(lines, skipped + 1, separator, headers[separator]))
     return None
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from connectors.formats import contacts
-from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, numbered
+from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, check_count, numbered
 from store.records import people
 from store.records.people import Person
 
@@ -101,6 +101,7 @@ def _person(properties: list[_Property]) -> tuple[Person | None, str | None]:
 
 
 def read(text: str, progress: Progress | None = None) -> Batch:
+    check_count(_BEGIN.finditer(text))
     batch = Batch()
     for number, card in numbered(_BEGIN.split(text)[1:], progress):
         try:

@@ -12,8 +12,9 @@ from gateway.references.choices import describe_hit
 from gateway.references.resolve import RecordHit
 from gateway.registry import Action
 from gateway.subjects.history import approvals
+from store import time_limit
 from store.changelog import changes, history, outside
-from store.errors import ActionError
+from store.errors import ActionError, TimeLimitError
 from store.messages.model import Offer
 from store.records.base import Ref
 from store.records.briefs import Brief
@@ -76,12 +77,14 @@ def _needs_approval(log: ToolLog, action: Action[Any]) -> bool:
 
 def _attempt(call: Call, action: Action[Any], arguments: Json) -> Reply:
     try:
-        with call.scope.connection.begin_nested():
+        with call.scope.connection.begin_nested(), time_limit.limited():
             reply = execute.perform(call, action, arguments)
     except ActionError as error:
         raise ToolCallError(_safe_error(call, str(error), arguments, action=action)) from None
     except NoMatchError as missing:
         return missing.reply
+    except TimeLimitError as error:
+        raise ToolCallError(str(error)) from None
     except (ArithmeticError, LookupError, ValueError):
         raise ToolCallError("Those arguments are out of range.") from None
     finally:

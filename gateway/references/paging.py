@@ -1,6 +1,8 @@
 """Long lists, a page at a time."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
 from typing import TypeVar
 
 from pydantic import NonNegativeInt
@@ -8,7 +10,7 @@ from pydantic import NonNegativeInt
 from gateway.base import Arguments, Reply
 from store.db.scope import Scope
 from store.messages.lists import ListItem
-from store.messages.model import Offer, heading
+from store.messages.model import Line, Offer, heading
 from store.records.base import Record
 from store.search import listing
 from store.search.listing import Filters
@@ -16,6 +18,8 @@ from store.search.listing import Filters
 R = TypeVar("R", bound=Record)
 
 PAGE_SIZE = 25
+_MOST_CHARACTERS = 20_000
+"""Room for the longest note, whole."""
 
 
 class Paged(Arguments):
@@ -51,3 +55,14 @@ def page_reply(title: str, shown: Sequence[ListItem], action: str, args: Paged, 
     more = (Offer("More", action, args.stored(offset=last)),) if last < total else ()
     lines = (heading(title), *(entry.line for entry in shown))
     return Reply(lines, (*offers, *more), tuple(entry.ref for entry in shown if entry.ref))
+
+
+def first_page(reply: Reply) -> Reply:
+    """Cut any reply that would take more than a few messages, and offer the rest."""
+    sizes = accumulate(len(line if isinstance(line, str) else line.text) + 1 for line in reply.lines)
+    fitting = max(1, sum(size <= _MOST_CHARACTERS for size in sizes))
+    if not reply.lines[fitting:]:
+        return reply
+    rest = [line if isinstance(line, Line) else Line(text=line) for line in reply.lines[fitting:]]
+    more = Offer("Show the rest", "general.more", {"lines": rest}, alone=True)
+    return replace(reply, lines=reply.lines[:fitting], offers=(*reply.offers, more))

@@ -102,7 +102,11 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
     if kind == Event.KIND:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
         cutoff = since - _JUST_OVER
-        current = (event for event in calendar.unfinished(scope, since) if next(event.ending_after(cutoff), None))
+        current = (
+            event
+            for event in calendar.unfinished(scope, since)
+            if event.fault or next(event.ending_after(cutoff), None)
+        )
         return [event for event in current if sync_mappings.hosted_by(scope, event.ref, call.provider)]
     if kind == Reminder.KIND:
         waiting: dict[int, Record] = {reminder.id: reminder for reminder in Reminder.current(scope)}

@@ -13,9 +13,10 @@ from gateway.fetching import Fetcher
 from gateway.registry import Action, Registry
 from gateway.turn import dispatch, replies
 from routines.memory.recall import Recall
+from store import time_limit
 from store.db.engine import Database
 from store.db.scope import Scope
-from store.errors import ActionError
+from store.errors import ActionError, TimeLimitError
 from store.messages import buttons, notices, refusals
 from store.messages.model import Incoming
 from store.queues import inbox
@@ -57,6 +58,8 @@ class ActionRunner:
             error = ActionError(describe_errors(invalid.errors()))
         except NoMatchError as missing:
             error = ActionError(missing.reply.text)
+        except TimeLimitError as overrun:
+            error = ActionError(str(overrun))
         except ActionError as refused:
             error = refused
         if action.effect != "read":
@@ -75,7 +78,7 @@ class ActionRunner:
     def _write(
         self, user_id: int, action: Action[Any], arguments: dict[str, Any], fetcher: Fetcher, *, is_present: bool
     ) -> DirectResult:
-        with self._database.write() as connection:
+        with self._database.write() as connection, time_limit.limited():
             scope = Scope(connection, user_id, self._clock(), origin="user")
             entry = inbox.add(scope, "web", Incoming(kind="press", sent_at=scope.now), key=buttons.new_token())
             assert entry is not None
@@ -88,6 +91,6 @@ class ActionRunner:
                 notices.post(scope, draft, key=f"approval:{entry.id}", source="system", title="A change needs your tap")
                 return DirectResult({}, is_waiting=True)
             reply = dispatch.with_undo(scope, reply)
-            stored = zip(reply.offers, replies.send(scope, entry, reply).buttons, strict=True)
+            stored = zip(reply.offers, replies.send(scope, entry, reply).buttons, strict=False)
             undo_token = next((button.token for offer, button in stored if offer.action == "history.undo"), None)
             return DirectResult(reply.data, entry.id, undo_token, is_waiting=is_waiting)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from gateway.base import Call, NoMatchError, Reply, say
 from gateway.execute import perform
 from gateway.language.intents import CREATE_ACTIONS, Intent
+from gateway.registry import Registry
 from gateway.subjects.history import undo as history
 from gateway.turn import drafts
 from gateway.turn.situation import Edit
@@ -28,6 +29,14 @@ class DispatchResult:
     waiting: tuple[ActionRequest, ...] = ()
     is_sure: bool = True
     """False if any part of the message was not understood, or only guessed at."""
+
+
+def only_reads(understanding: Understanding, registry: Registry) -> bool:
+    """Whether a message is a question. Its readings may fall back on one that writes, which is found out by trying."""
+    is_plain = not (understanding.press is not None or understanding.is_answer or understanding.edit)
+    return is_plain and all(
+        registry.actions[intent.action].effect in ("read", "none") for intent in understanding.intents
+    )
 
 
 def act(call: Call, understanding: Understanding) -> DispatchResult:

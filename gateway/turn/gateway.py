@@ -5,32 +5,36 @@ If the result is unsure and there is a model, the transaction is rolled back and
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
 from typing import Literal
 
+from sqlalchemy import Connection
+
 from connectors.keyring import Keyring
 from connectors.models.metered import Models
 from gateway.assistant import receipts
 from gateway.assistant.model_turn import ModelTurn, ModelUnavailableError, TurnTakenError, budget_warning
-from gateway.base import Call, Site, say
+from gateway.base import Call, LaterWrite, Site, say
 from gateway.fetching import Fetcher
 from gateway.language.intents import Route
 from gateway.presence import Presence
 from gateway.registry import Registry
 from gateway.turn import documents, replies
-from gateway.turn.dispatch import DispatchResult, act, with_undo
+from gateway.turn.dispatch import DispatchResult, act, only_reads, with_undo
 from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
 from gateway.turn.understand import understand, warm_up
 from routines.memory.recall import Recall
+from store import time_limit
 from store.accounts import usage
 from store.changelog import changes
+from store.db import guards
 from store.db.engine import Database
 from store.db.scope import Scope
-from store.errors import StoreError
+from store.errors import StoreError, TimeLimitError
 from store.messages.model import Button, Incoming, Message
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
@@ -130,6 +134,9 @@ class Gateway:
             return Turn(None)
         except StoreError:
             raise
+        except TimeLimitError as error:
+            _log.warning("Message %d passed its time limit.", entry.id)
+            return self._apologise(entry, None, str(error))
         except Exception as error:
             _log.exception("Message %d could not be handled. It is kept in the inbox table.", entry.id)
             return self._apologise(entry, repr(error))
@@ -153,16 +160,32 @@ class Gateway:
         with self._database.read() as connection:
             situation = load_situation(Scope(connection, entry.user_id, self._clock()), entry)
         understanding = understand(entry.incoming, situation, self._registry)
-        with self._finishing(entry) as scope:
-            if understanding is None:
+        if understanding is None:
+            with self._finishing(entry):
                 return Turn(None)
-            context = replies.consume_answer(scope, TurnContext(entry, situation, understanding), self._registry)
+        context = TurnContext(entry, situation, understanding)
+        result, left_to_write = self._try_reading(context, fetcher)
+        with self._finishing(entry) as scope, time_limit.limited():
+            context = replies.consume_answer(scope, context, self._registry)
             call = self._call(scope, context, fetcher)
-            result = act(call, context.understanding)
+            result = result or act(call, context.understanding)
+            for write in left_to_write:
+                write(scope)
             if model_error is None and self._needs_model(context, result):
                 scope.connection.rollback()
                 return _Handover(context, result)
             return self._reply(call, context, result, model_error=model_error)
+
+    def _try_reading(self, context: TurnContext, fetcher: Fetcher) -> tuple[DispatchResult | None, list[LaterWrite]]:
+        """Answer a question with no write lock. Return no result if it turns out to need one."""
+        if not only_reads(context.understanding, self._registry):
+            return None, []
+        later: list[LaterWrite] = []
+        with suppress(guards.WriteInReadError), self._database.read() as connection:
+            call = replace(self._call(self._scope(connection, context.entry), context, fetcher), later_writes=later)
+            with guards.only_reading(connection), time_limit.limited():
+                return act(call, context.understanding), later
+        return None, []
 
     def _needs_model(self, context: TurnContext, result: DispatchResult) -> bool:
         incoming, understanding = context.entry.incoming, context.understanding
@@ -224,11 +247,11 @@ class Gateway:
             reply = with_undo(scope, receipts.interrupted(scope.local, written))
             return Turn(replies.send(scope, entry, reply) if inbox.finish(scope, entry, error) else None)
 
-    def _apologise(self, entry: InboxEntry, error: str) -> Turn:
+    def _apologise(self, entry: InboxEntry, error: str | None, text: str = _APOLOGY) -> Turn:
         if report := self._report_interrupted(entry, error):
             return report
         with self._writing(entry) as scope:
-            return Turn(replies.send(scope, entry, say(_APOLOGY)) if inbox.finish(scope, entry, error) else None)
+            return Turn(replies.send(scope, entry, say(text)) if inbox.finish(scope, entry, error) else None)
 
     def _classify(self, context: TurnContext, result: DispatchResult) -> Turn:
         """Return a turn that says what the message was taken for, and has no reply yet."""
@@ -282,4 +305,7 @@ class Gateway:
     @contextmanager
     def _writing(self, entry: InboxEntry) -> Iterator[Scope]:
         with self._database.write() as connection:
-            yield Scope(connection, entry.user_id, self._clock(), origin="user", turn=entry.id, spoken_at=entry.sent_at)
+            yield self._scope(connection, entry)
+
+    def _scope(self, connection: Connection, entry: InboxEntry) -> Scope:
+        return Scope(connection, entry.user_id, self._clock(), origin="user", turn=entry.id, spoken_at=entry.sent_at)

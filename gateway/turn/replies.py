@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from gateway.base import Reply
 from gateway.language.intents import Intent, explanation
+from gateway.references.paging import first_page
 from gateway.registry import Registry
 from gateway.turn import drafts
 from gateway.turn.situation import Situation
@@ -92,7 +93,7 @@ def send(
     if asking := reply.asking:
         question = Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
         questions.save(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
-    message = buttons.attach(scope, reply, choice)
+    message = buttons.attach(scope, first_page(reply), choice)
     outbox.add(scope, entry.channel, message)
     return message
 

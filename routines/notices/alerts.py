@@ -1,8 +1,8 @@
-"""Sends reminders, and the alerts of tasks and events."""
+"""Words reminders and the alerts of tasks and events as they fall due, and arms each for its next time."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from routines.scheduler.job_run import JobRun
 from store.changelog import changes
 from store.db.scope import Scope
 from store.messages import notices
@@ -19,28 +19,40 @@ from store.time.schedules import TICK
 _SNOOZES = {"Snooze 10 min": "in 10 minutes", "1 hour": "in 1 hour", "Tomorrow": "tomorrow"}
 
 
-def send_reminder(run: JobRun) -> None:
-    """Post a due reminder. However many occurrences have passed, one notice goes out, for the latest."""
-    with run.write() as scope:
-        reminder = changes.get(scope, Reminder, run.job.record_id)
-        assert reminder is not None
-        passed = _passed_occurrences(reminder, scope.now)
-        woken = [snooze for snooze in reminder.snoozes if snooze.until <= scope.now]
-        lines = [f"⏰ {capitalize(reminder.title)}", *_context_lines(scope, reminder)]
-        if len(passed) > 1:
-            lines.append(f"Missed {pluralize(len(passed) - 1, 'earlier one')}, from {scope.local.when(passed[0])}.")
-        if _drop_unsent(scope, reminder):
-            lines.append("I couldn't reach you with the earlier ones.")
-        due, occurrence = (passed[-1], passed[-1]) if passed else (woken[-1].until, woken[-1].occurrence)
-        _post(scope, reminder, lines, source="reminder", due=due, occurrence=occurrence)
-        snoozes = [snooze for snooze in reminder.snoozes if snooze not in woken]
-        if reminder.nag_minutes:
-            gap = timedelta(minutes=reminder.nag_minutes)
-            snoozes = [Snooze(occurrence=occurrence, until=(due if due + gap / 2 > scope.now else scope.now) + gap)]
-        reminder = reminder.but(snoozes=tuple(snoozes))
-        reminder = reminder.armed_after(scope.now) if passed else reminder
-        event = changes.get(scope, Event, reminder.event_id) if reminder.event_id else None
-        changes.save(scope, (event and events.retimed(scope, reminder, event)) or reminder)
+@dataclass(frozen=True)
+class Alert:
+    draft: Draft
+    key: str
+    source: str
+    title: str
+    expires_at: datetime | None = None
+
+    def post(self, scope: Scope) -> None:
+        notices.post(scope, self.draft, key=self.key, source=self.source, title=self.title, expires_at=self.expires_at)
+
+
+def fire_reminder(scope: Scope, record_id: int) -> list[Alert]:
+    """Fire a due reminder. However many occurrences have passed, one notice goes out, for the latest."""
+    reminder = changes.get(scope, Reminder, record_id)
+    assert reminder is not None
+    passed = _passed_occurrences(reminder, scope.now)
+    woken = [snooze for snooze in reminder.snoozes if snooze.until <= scope.now]
+    lines = [f"⏰ {capitalize(reminder.title)}", *_context_lines(scope, reminder)]
+    if len(passed) > 1:
+        lines.append(f"Missed {pluralize(len(passed) - 1, 'earlier one')}, from {scope.local.when(passed[0])}.")
+    if _drop_unsent(scope, reminder):
+        lines.append("I couldn't reach you with the earlier ones.")
+    due, occurrence = (passed[-1], passed[-1]) if passed else (woken[-1].until, woken[-1].occurrence)
+    alert = _alert(reminder, lines, source="reminder", due=due, occurrence=occurrence)
+    snoozes = [snooze for snooze in reminder.snoozes if snooze not in woken]
+    if reminder.nag_minutes:
+        gap = timedelta(minutes=reminder.nag_minutes)
+        snoozes = [Snooze(occurrence=occurrence, until=(due if due + gap / 2 > scope.now else scope.now) + gap)]
+    reminder = reminder.but(snoozes=tuple(snoozes))
+    reminder = reminder.armed_after(scope.now) if passed else reminder
+    event = changes.get(scope, Event, reminder.event_id) if reminder.event_id else None
+    changes.save(scope, (event and events.retimed(scope, reminder, event)) or reminder)
+    return [alert]
 
 
 def _context_lines(scope: Scope, reminder: Reminder) -> list[str]:
@@ -54,34 +66,35 @@ def _context_lines(scope: Scope, reminder: Reminder) -> list[str]:
     return []
 
 
-def send_event_alert(run: JobRun) -> None:
-    """Post an event's alert. A late one is still sent while the event lasts."""
-    with run.write() as scope:
-        event = changes.get(scope, Event, run.job.record_id)
-        assert event is not None
-        assert event.alert_at is not None
-        lead, since = timedelta(minutes=event.alert_minutes or 0), event.alert_at
-        for occurrence in event.ending_after(scope.now):
-            if (due := occurrence.start - lead) > scope.now:
-                break
-            if due >= since:
-                draft = Draft((occurrence.describe(scope.local, sign="🔔"),), about=(occurrence.ref,), due=due)
-                key = f"alert:event:{event.id}:{due.isoformat()}"
-                notices.post(scope, draft, key=key, source="alert", title=occurrence.title, expires_at=occurrence.end)
-        changes.save(scope, event.resumed(scope.now))
+def fire_event(scope: Scope, record_id: int) -> list[Alert]:
+    """Fire an event's alert. A late one is still sent while the event lasts."""
+    event = changes.get(scope, Event, record_id)
+    assert event is not None
+    assert event.alert_at is not None
+    lead, since = timedelta(minutes=event.alert_minutes or 0), event.alert_at
+    alerts = []
+    for occurrence in event.ending_after(scope.now):
+        if (due := occurrence.start - lead) > scope.now:
+            break
+        if due >= since:
+            draft = Draft((occurrence.describe(scope.local, sign="🔔"),), about=(occurrence.ref,), due=due)
+            key = f"alert:event:{event.id}:{due.isoformat()}"
+            alerts.append(Alert(draft, key=key, source="alert", title=occurrence.title, expires_at=occurrence.end))
+    changes.save(scope, event.resumed(scope.now))
+    return alerts
 
 
-def send_task_alert(run: JobRun) -> None:
-    with run.write() as scope:
-        task = changes.get(scope, Task, run.job.record_id)
-        assert task is not None
-        assert task.alert_at is not None
-        due = f" · due {scope.local.when(task.due)}" if task.due else ""
-        lines = [f"🔔 {capitalize(task.title)}{due}"]
-        _post(scope, task, lines, source="alert", due=task.alert_at, occurrence=tasks.deadline(task, scope.local))
-        # A task that repeats alerts at each of its times, whether or not the last was ticked off.
-        following = task.schedule.next_after(scope.now) if task.schedule and task.due_at else None
-        changes.save(scope, task.but(alert_at=following))
+def fire_task(scope: Scope, record_id: int) -> list[Alert]:
+    task = changes.get(scope, Task, record_id)
+    assert task is not None
+    assert task.alert_at is not None
+    due = f" · due {scope.local.when(task.due)}" if task.due else ""
+    lines = [f"🔔 {capitalize(task.title)}{due}"]
+    alert = _alert(task, lines, source="alert", due=task.alert_at, occurrence=tasks.deadline(task, scope.local))
+    # A task that repeats alerts at each of its times, whether or not the last was ticked off.
+    following = task.schedule.next_after(scope.now) if task.schedule and task.due_at else None
+    changes.save(scope, task.but(alert_at=following))
+    return [alert]
 
 
 def _passed_occurrences(reminder: Reminder, now: datetime) -> list[datetime]:
@@ -93,19 +106,13 @@ def _passed_occurrences(reminder: Reminder, now: datetime) -> list[datetime]:
 
 def _drop_unsent(scope: Scope, reminder: Reminder) -> bool:
     """Take a reminder's unsent notices off the outbox, so an outage ends in one catch-up. They stay on the web."""
-    unsent = [
-        outbox_item
-        for outbox_item in outbox.pending_notices(scope)
-        if any(ref.occurrence and ref.but(occurrence=None) == reminder.ref for ref in outbox_item.message.about)
-    ]
+    unsent = outbox.pending_notices(scope, f"reminder:{reminder.id}:")
     for outbox_item in unsent:
         outbox.finish(scope.connection, outbox_item)
     return bool(unsent)
 
 
-def _post(
-    scope: Scope, record: Record, lines: list[str], *, source: str, due: datetime, occurrence: datetime | None
-) -> None:
+def _alert(record: Record, lines: list[str], *, source: str, due: datetime, occurrence: datetime | None) -> Alert:
     args = {"id": record.id, "occurrence": occurrence}
     offers = (
         Offer("Done", f"{record.KIND}.complete", args),
@@ -113,4 +120,4 @@ def _post(
     )
     shared = record.shared if isinstance(record, Reminder) else None
     draft = Draft(tuple(lines), offers, about=(record.ref.but(occurrence=occurrence),), due=due, shared=shared)
-    notices.post(scope, draft, key=f"{source}:{record.id}:{due.isoformat()}", source=source, title=record.label)
+    return Alert(draft, key=f"{source}:{record.id}:{due.isoformat()}", source=source, title=record.label)

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from connectors.keyring import Keyring
 from connectors.models.metered import ModelConfig, Models
 from routines.memory import extraction, link_reader, summary
-from routines.notices import alerts, predictions
+from routines.notices import due_alerts, predictions
 from routines.runner import scan
 from routines.scheduler import housekeeping
 from routines.scheduler.job_run import JobRun, LeaseLostError
@@ -17,19 +17,14 @@ from store.accounts import accounts
 from store.db.engine import Database
 from store.errors import StoreError
 from store.queues import effects, jobs
-from store.records.events import Event
 from store.records.predictions import Prediction
-from store.records.reminders import Reminder
 from store.records.routines import Routine
-from store.records.tasks import Task
 from store.time.schedules import Clock
 
 Handler = Callable[[JobRun], None]
 
 ALERT_JOBS: Mapping[str, Handler] = {
-    Reminder.KIND: alerts.send_reminder,
-    Task.KIND: alerts.send_task_alert,
-    Event.KIND: alerts.send_event_alert,
+    **dict.fromkeys(due_alerts.FIRE, due_alerts.send),
     Prediction.KIND: predictions.ask,
 }
 ROUTINE_JOBS: Mapping[str, Handler] = {

@@ -39,6 +39,12 @@ def ongoing(scope: Scope) -> list[Condition]:
     return [Condition(row.name, row.text, row.since) for row in rows]
 
 
+def is_ongoing(connection: Connection, names: tuple[str, ...]) -> bool:
+    """Whether the installation has one of some conditions just now."""
+    query = select(conditions.c.id).where(conditions.c.name.in_(names), conditions.c.ended_at.is_(None))
+    return connection.scalar(query.limit(1)) is not None
+
+
 def get_mark(scope: Scope, name: str) -> datetime | None:
     row = scope.rows(marks, name=name).first()
     return row.at if row else None

@@ -12,6 +12,7 @@ from pydantic_core import from_json, to_json
 from sqlalchemy import URL, Connection, StaticPool, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from store.db import guards
 from store.errors import StoreError
 
 ENGINE_OPTIONS: dict[str, Any] = {
@@ -22,6 +23,7 @@ ENGINE_OPTIONS: dict[str, Any] = {
 
 _BUSY_SECONDS = 10
 _LOCKED = "The database {path} is locked by another program. Close that program and try again."
+_OWN_LOCK = "Second Brain is taking long over a change to {path}. Try again in a minute; if it lasts, restart it."
 _DAMAGED = "{path} is damaged or is not a Second Brain database. Restore a copy, or move it aside to start afresh."
 _READ_ONLY = "Cannot write to {path}: it is read-only. Make it writable, or point SECONDBRAIN_HOME at another folder."
 _ERROR_MESSAGES = {
@@ -55,7 +57,8 @@ class Database:
         )
         event.listen(self._engine, "connect", _configure)
         # Threads queue here, where they wake at once, rather than in SQLite's sleeping busy handler.
-        self._write_lock = threading.Lock()
+        self._write_lock, self._is_locked_out = threading.Lock(), False
+        guards.install(self._engine)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -66,9 +69,11 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """Begin a transaction with the write lock, since a read that became a write could fail on another's commit."""
         if not self._write_lock.acquire(timeout=_BUSY_SECONDS * 2):
-            raise StoreError(_LOCKED.format(path=self.path))
+            raise StoreError((_LOCKED if self._is_locked_out else _OWN_LOCK).format(path=self.path))
         try:
+            self._is_locked_out = True  # Until we have the file's lock, it is another program that holds us up.
             with self._transaction("BEGIN IMMEDIATE") as connection:
+                self._is_locked_out = False
                 yield connection
         finally:
             self._write_lock.release()

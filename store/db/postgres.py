@@ -8,7 +8,7 @@ from typing import Any
 import psycopg
 from sqlalchemy import Connection, column, create_engine, exc, make_url, text
 
-from store.db import copying, locking, schema, tables
+from store.db import copying, guards, locking, schema, tables
 from store.db.engine import ENGINE_OPTIONS, Database
 from store.errors import StoreError, UserError
 
@@ -33,6 +33,7 @@ class Postgres(Database):
         self._engine = create_engine(
             address, connect_args=_CONNECT_ARGS, pool_size=5, max_overflow=5, pool_timeout=20, **ENGINE_OPTIONS
         )
+        guards.install(self._engine)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:

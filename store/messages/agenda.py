@@ -1,5 +1,6 @@
 """What a day holds, in the words that the morning brief and "what's on?" share."""
 
+from collections import defaultdict
 from datetime import date, timedelta
 
 from store.db.scope import Scope
@@ -40,7 +41,11 @@ def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
     waiting = reminders.waiting(scope, before=local.day_end(last))
     occurrences = calendar.between(scope, day_start(first, local.zone), local.day_end(last))
     birthdays = people.with_birthdays(scope, first, last)
-    agenda = {}
+    agenda, on_day = {}, defaultdict[date, list[Occurrence]](list)
+    for occurrence in occurrences:
+        begins, ends = occurrence.days(local)
+        for ordinal in range(max(begins, first).toordinal(), min(ends, last).toordinal() + 1):
+            on_day[date.fromordinal(ordinal)].append(occurrence)
     for day in (first + timedelta(days=offset) for offset in range((last - first).days + 1)):
         midnight = day_start(day, local.zone)
         timed = [
@@ -48,12 +53,9 @@ def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
             for person in birthdays
             if person.birthday_from(day) == day
         ]
-        for occurrence in occurrences:
-            if occurrence.days(local)[0] <= day <= occurrence.days(local)[1]:
-                text = (
-                    f"📅 {_hours_on(day, occurrence, local)} {capitalize(occurrence.title)}{occurrence.location_suffix}"
-                )
-                timed.append((max(midnight, occurrence.bounds(local)[0]), ListItem(text, occurrence.ref)))
+        for occurrence in on_day[day]:
+            text = f"📅 {_hours_on(day, occurrence, local)} {capitalize(occurrence.title)}{occurrence.location_suffix}"
+            timed.append((max(midnight, occurrence.bounds(local)[0]), ListItem(text, occurrence.ref)))
         for reminder in waiting:
             if moments := reminders.firings(reminder, midnight, local.day_end(day)):
                 more = f" (and {len(moments) - 1} more)" if len(moments) > 1 else ""

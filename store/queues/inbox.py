@@ -28,7 +28,9 @@ _NEXT = (
 )
 _TO_CLAIM = _NEXT.with_for_update(skip_locked=True)
 _UPDATE = inbox.update().where(inbox.c.id == bindparam("entry"))
-_BY_KEY = select(inbox.c.id).where(inbox.c.channel == bindparam("channel"), inbox.c.key == bindparam("key"))
+_BY_KEY = select(inbox.c.id, inbox.c.incoming).where(
+    inbox.c.channel == bindparam("channel"), inbox.c.key == bindparam("key")
+)
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,22 @@ class InboxEntry:
 
 
 def add(
-    scope: Scope, channel: Channel, incoming: Incoming, *, key: str | None = None, leased: bool = False
+    scope: Scope,
+    channel: Channel,
+    incoming: Incoming,
+    *,
+    key: str | None = None,
+    may_be_reused: bool = False,
+    leased: bool = False,
 ) -> InboxEntry | None:
-    """Store a message. Return None if it is here already under the channel's `key`."""
-    if key and scope.connection.scalar(_BY_KEY, {"channel": channel, "key": key}):
-        return None
+    """Store a message. Return None if it is here already under the channel's `key`.
+
+    If keys `may_be_reused`, as Telegram's are after its numbers restart, it must also be the same message.
+    """
+    if known := scope.connection.execute(_BY_KEY, {"channel": channel, "key": key}).first() if key else None:
+        if not may_be_reused or _is_same(Incoming.model_validate(known.incoming), incoming):
+            return None
+        scope.connection.execute(_UPDATE, {"entry": known.id, "key": f"{key} before {known.id}"})
     entry_id = scope.insert(
         inbox,
         channel=channel,
@@ -63,6 +76,12 @@ def add(
         at=scope.now,
     )
     return InboxEntry(entry_id, scope.user_id, channel, incoming)
+
+
+def _is_same(stored: Incoming, incoming: Incoming) -> bool:
+    """Times are left out, since a message that has just come is given our own. So is a transcript."""
+    is_same_message = stored.message_id == incoming.message_id and (stored.kind == "edit") == (incoming.kind == "edit")
+    return is_same_message and (incoming.kind not in ("press", "edit") or stored.text == incoming.text)
 
 
 def attempts_at_next(connection: Connection, channel: Channel, now: datetime) -> int | None:

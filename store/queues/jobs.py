@@ -13,7 +13,7 @@ from typing import Any
 from sqlalchemy import Connection, Select, bindparam, func, or_, select
 
 from store.db import locking
-from store.db.scope import Scope
+from store.db.scope import Scope, user_select
 from store.db.tables import jobs
 
 SCAN = "scan"
@@ -99,6 +99,24 @@ def claim(connection: Connection, kinds: Collection[str], now: datetime, cap: Ca
     connection.execute(_UPDATE, {"job": row.id, **values})
     was_abandoned = row.lease is not None
     return Job(row.id, row.user_id, row.kind, row.record_id, lease, attempts, row.due_at, was_abandoned)
+
+
+@cache
+def _due_for_user(kinds: tuple[str, ...]) -> Select[Any]:
+    is_fresh = (jobs.c.kind.in_(kinds), jobs.c.due_at <= bindparam("now"), jobs.c.attempts == 0)
+    return user_select(jobs, *is_fresh).with_only_columns(jobs.c.kind, jobs.c.record_id).limit(bindparam("limit"))
+
+
+def also_due(scope: Scope, kinds: Collection[str], *, limit: int) -> list[tuple[str, int]]:
+    """List the kind and record id of some of the user's due jobs that nobody has tried yet."""
+    rows = scope.run(_due_for_user(tuple(kinds)), now=scope.now, limit=limit)
+    return [(row.kind, row.record_id) for row in rows]
+
+
+def give_way(scope: Scope, kinds: Collection[str], *, until: datetime) -> None:
+    """Put the user's ready jobs behind those of everyone else that are ready now."""
+    is_ready = (jobs.c.kind.in_(tuple(kinds)), jobs.c.ready_at < until, jobs.c.attempts == 0)
+    scope.connection.execute(scope.update(jobs, *is_ready, jobs.c.due_at <= scope.now).values(ready_at=until))
 
 
 def has_lease(connection: Connection, job: Job, now: datetime) -> bool:

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, case, ca
 
 from store.db import locking
 from store.db.scope import Scope, user_select
-from store.db.tables import inbox, outbox, users
+from store.db.tables import inbox, notices, outbox, users
 from store.messages.model import Incoming, Line, Message
 from store.records.base import Channel
 
@@ -48,6 +48,11 @@ _RECENT = (
     .with_only_columns(outbox.c.at, cast(outbox.c.message, Text))
     .order_by(outbox.c.id.desc())
     .limit(20)
+)
+_PENDING_NOTICES = (
+    user_select(outbox, outbox.c.channel == "telegram", _PENDING)
+    .join(notices, notices.c.id == outbox.c.notice_id)
+    .where(notices.c.key.like(bindparam("prefix")))
 )
 _UPDATE = outbox.update().where(outbox.c.id == bindparam("item"))
 
@@ -120,9 +125,9 @@ def next_to_send(scope: Scope, channel: Channel) -> OutboxItem | None:
     return _item(row) if row else None
 
 
-def pending_notices(scope: Scope) -> list[OutboxItem]:
-    query = scope.select(outbox, outbox.c.channel == "telegram", _PENDING, outbox.c.notice_id.is_not(None))
-    return [_item(row) for row in scope.connection.execute(query)]
+def pending_notices(scope: Scope, key_prefix: str = "") -> list[OutboxItem]:
+    """List the unsent notices, or those whose keys begin with a prefix."""
+    return [_item(row) for row in scope.run(_PENDING_NOTICES, prefix=f"{key_prefix}%")]
 
 
 def _update_where(connection: Connection, *where: ColumnElement[bool], **values: Any) -> None:

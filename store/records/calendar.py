@@ -21,6 +21,10 @@ _STARTED = user_select(TABLE, TABLE.c.first_at < bindparam("until"))
 _NOT_OVER = union_all(
     _STARTED.where(TABLE.c.last_at.is_(None)), _STARTED.where(TABLE.c.last_at > bindparam("since"))
 ).order_by("first_at", "id")
+_MAY_BE_DENSE = user_select(TABLE, cast(TABLE.c.schedule, Text).contains("MINUTE"))
+_BY_MINUTES = union_all(
+    _MAY_BE_DENSE.where(TABLE.c.last_at.is_(None)), _MAY_BE_DENSE.where(TABLE.c.last_at > bindparam("since"))
+)
 
 
 def between(scope: Scope, start: datetime, end: datetime) -> list[Occurrence]:
@@ -79,3 +83,8 @@ def upcoming(scope: Scope) -> list[Occurrence]:
 def with_person(scope: Scope, person_id: int) -> list[Event]:
     candidates = changes.load(scope, Event, scope.select(TABLE, cast(TABLE.c.people, Text).contains(str(person_id))))
     return [event for event in candidates if person_id in event.people]
+
+
+def set_aside(scope: Scope) -> list[Event]:
+    """List the series that are too dense to follow. Only an earlier release, or its export, could have stored them."""
+    return [event for event in changes.load(scope, Event, _BY_MINUTES, since=scope.now) if event.fault]

@@ -69,6 +69,8 @@ def update(scope: Scope, event: Event, patch: EventPatch) -> Event:
         if event.all_day and start is None and minutes % DAY_MINUTES:
             raise FieldError("start", "an all-day event needs a time of day before it can have that length.")
         event = _rescheduled(scope, event, start, patch).but(minutes=minutes, **named)
+        if event.fault and event.schedule != current.event.schedule:
+            raise FieldError("rrule", f"an event cannot have a repeat that {event.fault}.")
     left_out = (moment for day in patch.except_days for moment in rescheduling.on_day(event.schedule, day))
     for original in (*patch.cancel, *left_out):
         event = event.with_override(Override(original=original))

@@ -4,6 +4,7 @@ import heapq
 from collections import deque
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo
@@ -22,6 +23,7 @@ from store.records.people import Person
 from store.records.reminders import Reminder
 from store.search.listing import TextFilters
 from store.text import join_lines
+from store.time.repeats import MOST_A_DAY, Repeat
 from store.time.schedules import TICK, Schedule, day_start, instant
 
 TABLE = user_table(
@@ -101,6 +103,11 @@ class Event(Record):
     def wakes_at(self) -> datetime | None:
         return self.alert_at
 
+    @property
+    def fault(self) -> str | None:
+        """Why its repeat cannot be followed. A stored series with a fault is set aside: it has only its first time."""
+        return _fault(self.schedule.rrule, self.schedule.start) if self.schedule.rrule else None
+
     def regular_occurrence(self, original: datetime) -> Occurrence:
         """Return an occurrence as the series has it, ignoring exceptions."""
         end = original + timedelta(minutes=self.minutes)
@@ -110,15 +117,18 @@ class Event(Record):
         """Return an occurrence by its original start, or None if it is cancelled or no longer in the series."""
         for override in self.exceptions:
             if override.original == original:
-                return self._apply_override(override)
+                return self.apply_override(override)
         return self.regular_occurrence(original) if self.schedule.next_after(original - TICK) == original else None
 
     def ending_after(self, moment: datetime) -> Iterator[Occurrence]:
         """Yield the occurrences that end after `moment`, in order of their starts."""
         overridden = {override.original for override in self.exceptions}
-        starts = self.schedule.after(moment - timedelta(minutes=self.minutes))
+        schedule = self.schedule.but(rrule=None) if self.fault else self.schedule
+        starts = schedule.after(moment - timedelta(minutes=self.minutes))
         regular = (self.regular_occurrence(start) for start in starts if start not in overridden)
-        changed = filter(None, map(self._apply_override, self.exceptions))
+        if not overridden:
+            return regular
+        changed = filter(None, map(self.apply_override, self.exceptions))
         moved = sorted((occurrence for occurrence in changed if occurrence.end > moment), key=attrgetter("start"))
         return heapq.merge(regular, moved, key=attrgetter("start"))
 
@@ -134,7 +144,7 @@ class Event(Record):
         alerts = (occurrence.start - lead for occurrence in self.ending_after(now + lead))
         return self.but(alert_at=next((alert for alert in alerts if alert > now), None))
 
-    def _apply_override(self, override: Override) -> Occurrence | None:
+    def apply_override(self, override: Override) -> Occurrence | None:
         if override.start is None:
             return None
         end = override.start + timedelta(minutes=override.minutes or self.minutes)
@@ -160,6 +170,8 @@ class Event(Record):
             for original in sorted(override.original for override in self.exceptions if override.start is None)
             if original > local.now and self.schedule.next_after(original - TICK)
         ]
+        if self.fault:
+            return join_dotted(shown.describe(local), f"set aside: its repeat {self.fault}")
         rule = local.repeat(self.schedule.repeat) if self.schedule.repeat else None
         return join_dotted(shown.describe(local), rule, f"not {join_words(skipped[:4])}" if skipped else None)
 
@@ -172,7 +184,7 @@ class Event(Record):
     def computed(self, local: Local) -> _EventTimes:
         exceptions, first = [], self.regular_occurrence(self.schedule.first).own_fields(local)
         for override in self.exceptions:
-            moved, usual = self._apply_override(override), self.regular_occurrence(override.original).own_fields(local)
+            moved, usual = self.apply_override(override), self.regular_occurrence(override.original).own_fields(local)
             fields = moved.own_fields(local) if moved else {}
             exceptions.append({"of": usual["start"], "cancelled": not moved, **fields})
         return {"start": first["start"], "end": first["end"], "rrule": self.schedule.rrule, "exceptions": exceptions}
@@ -183,6 +195,13 @@ class Event(Record):
 
     def update_dependents(self, scope: Scope) -> None:
         realign_reminders(scope, self.id)
+
+
+@lru_cache(maxsize=8192)
+def _fault(rule: str, start: datetime) -> str | None:
+    repeat = Repeat.parse(rule)
+    fault = repeat.fault(start)
+    return f"comes more than {MOST_A_DAY} times a day" if not fault and repeat.is_too_dense(start) else fault
 
 
 def differ_remotely(first: Record | None, second: Record | None) -> bool:
@@ -210,7 +229,7 @@ def next_occurrence(scope: Scope, event: Event) -> Occurrence | None:
 def with_derived_fields(scope: Scope, event: Event) -> Event:
     """Return an event with its span and its next alert worked out, ready to be saved."""
     schedule, repeat, length = event.schedule, event.schedule.repeat, timedelta(minutes=event.minutes)
-    moved = [occurrence for override in event.exceptions if (occurrence := event.occurrence(override.original))]
+    moved = [occurrence for override in event.exceptions if (occurrence := event.apply_override(override))]
     last: datetime | None = None
     if repeat and repeat.until:
         last = instant(repeat.until, scope.local.zone) + _DAY

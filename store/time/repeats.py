@@ -1,6 +1,5 @@
-"""The part of RFC 5545's recurrence rules that we read, write and expand, in wall time."""
+"""The part of RFC 5545's recurrence rules that we read and write, in wall time."""
 
-import calendar
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, time, timedelta
@@ -8,17 +7,32 @@ from functools import lru_cache
 from itertools import islice, pairwise, product, takewhile
 from typing import Literal, cast
 
-from dateutil import rrule
+from store.time.expansion import Expansion
 
 Frequency = Literal["MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"]
 
+MOST_A_DAY = 96
+"""How often an event may come in a day: every quarter of an hour."""
+
+_MOST_IF_DENSE = 1000
+_LAST_YEAR = 2400
+_RANGES = {
+    "interval": (1, 9999),
+    "count": (1, 20_000),
+    "months": (1, 12),
+    "hours": (0, 23),
+    "minutes": (0, 59),
+    "monthdays": (-31, 31),
+    "weekdays": (-53, 53),
+    "weeks": (-53, 53),
+    "year_days": (-366, 366),
+    "positions": (-1440, 1440),
+}
 _DAY_CODES = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
 _UNTIL_FORMAT = "%Y%m%dT%H%M%S"
 _PERIODS = {
     "MINUTELY": timedelta(minutes=1),
     "HOURLY": timedelta(hours=1),
-    "DAILY": timedelta(days=1),
-    "WEEKLY": timedelta(weeks=1),
 }
 
 
@@ -128,7 +142,7 @@ class Repeat:
     def stride(self) -> timedelta | None:
         """The gap between occurrences, for a rule such as "every 90 minutes" that counts elapsed time."""
         is_plain = not (self.weekdays or self.monthdays or self.months or self.hours or self.minutes)
-        return _PERIODS[self.frequency] * self.interval if self.is_subdaily and is_plain else None
+        return _PERIODS[self.frequency] * self.interval if self.frequency in _PERIODS and is_plain else None
 
     def with_days(self, start: datetime) -> "Repeat":
         """Return the same rule, naming the days that it would otherwise take from its start."""
@@ -148,37 +162,40 @@ class Repeat:
         return self if has_no_place_for_them else replace(self, hours=earlier.hours, minutes=earlier.minutes)
 
     def expand(self, start: datetime, near: datetime | None = None, *, strict: bool = False) -> Iterator[datetime]:
-        """Yield wall times from `start`. Those well before `near` may be left out, which keeps old rules fast.
+        """Yield wall times from `start`, leaving out those before `near`.
 
         Unless `strict`, a day that a month lacks falls on that month's last day, which the RFC would skip: a bill due
         on the 30th is due in February too.
         """
-        if near and near > start and not self.count and self.frequency in _PERIODS:
-            period = _PERIODS[self.frequency] * self.interval
-            skipped = period * ((near - start) // period - bool(self.hours))  # The day's earlier hours count too.
-            start += max(skipped, timedelta())
-        max_monthday = 0 if strict else max(self.monthdays, default=0)
-        moments: Iterator[datetime] = iter(
-            rrule.rrule(
-                getattr(rrule, self.frequency),
-                dtstart=start,
-                interval=self.interval,
-                wkst=self.week_start,
-                bysetpos=self.positions or None,
-                byyearday=self.year_days or None,
-                byweekno=self.weeks or None,
-                byweekday=[rrule.weekday(day, nth or None) for nth, day in self.weekdays] or None,
-                bymonthday=((*self.monthdays, -1) if max_monthday > 28 else self.monthdays) or None,
-                bymonth=self.months or None,
-                byhour=self.hours or None,
-                byminute=self.minutes or None,
-            )
-        )
-        if max_monthday > 28:
-            moments = filter(self._is_monthday_or_month_end, moments)
-        until = self.until or datetime.max
-        return islice(takewhile(lambda moment: moment <= until, moments), self.count)
+        last = min(self.until or datetime.max, _last_by_count(self, start, strict) if self.count else datetime.max)
+        since = near or start
+        moments = self._expansion(start, strict).moments(since) if since <= last else ()
+        return takewhile(lambda moment: moment <= last, moments)
 
-    def _is_monthday_or_month_end(self, moment: datetime) -> bool:
-        length = calendar.monthrange(moment.year, moment.month)[1]
-        return any(moment.day == (min(day, length) if day > 0 else length + 1 + day) for day in self.monthdays)
+    def _expansion(self, start: datetime, strict: bool) -> Expansion:
+        return Expansion(self.with_days(start), start, clamps=bool(self.monthdays) and not strict)
+
+    def fault(self, start: datetime, *, strict: bool = True) -> str | None:
+        """Say why the rule cannot be followed from a start, as words that come after "it"."""
+        numbers = {name: getattr(self, name) for name in ("monthdays", "months", "hours", "minutes", "positions")}
+        numbers |= {"year_days": self.year_days, "weeks": self.weeks, "interval": (self.interval,)}
+        numbers |= {"weekdays": [nth for nth, _ in self.weekdays if nth], "count": (self.count or 1,)}
+        for name, (low, high) in _RANGES.items():
+            if any(not low <= number <= high or (low < 0 and number == 0) for number in numbers[name]):
+                return "has a number that is out of range"
+        first = next(self._expansion(start, strict).moments(start), None)
+        return "never comes" if first is None or first.year > _LAST_YEAR else None
+
+    def is_too_dense(self, start: datetime) -> bool:
+        """Whether it would flood a calendar: it comes very often in a day, and does not soon end."""
+        if self.frequency != "MINUTELY" and len(self.minutes) * 24 <= MOST_A_DAY:
+            return False
+        days = islice(self._expansion(start, strict=True).days(start.date()), 8)
+        is_dense = any(len(times) > MOST_A_DAY for _, times in days)
+        return is_dense and next(islice(self.expand(start, strict=True), _MOST_IF_DENSE, None), None) is not None
+
+
+@lru_cache(maxsize=4096)
+def _last_by_count(repeat: Repeat, start: datetime, strict: bool) -> datetime:
+    """Find where a counted rule ends. It is cached, since it is the one thing that takes a walk from the start."""
+    return repeat._expansion(start, strict).nth(repeat.count or 1) or datetime.max

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from store import time_limit
 from store.time.repeats import Repeat
 from store.values import Value
 
@@ -82,6 +83,7 @@ class Schedule(Value):
             yield first
         elif stride := repeat.stride:
             for index in count(max(0, (moment - first) // stride)):
+                time_limit.check()
                 occurrence = first + index * stride
                 if index >= (repeat.count or index + 1) or wall_time(occurrence, zone) > (repeat.until or datetime.max):
                     return

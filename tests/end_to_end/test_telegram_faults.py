@@ -46,6 +46,9 @@ def test_a_lasting_409_is_told_once_and_shown_and_reminders_still_go_out(bot, te
     assert "Another program" in telegram.next().text
     assert "Another program" in bot.page()
     assert "409" in bot.refusal("doctor")
+    with bot.web() as web:
+        health = web.get("/healthz")
+    assert (health.status_code, health.json()) == (200, {"status": "ok", "polling": "stopped"})
     bot.stop()
     conflicts = len(telegram.calls_to("getUpdates", 409))
     bot.start()
@@ -53,6 +56,17 @@ def test_a_lasting_409_is_told_once_and_shown_and_reminders_still_go_out(bot, te
     remind_from_the_web(bot, "stretch")
     assert telegram.next().text == "⏰ Stretch"
     assert [notice["source"] for notice in bot.notices()] == ["reminder", "system"]
+
+
+def test_an_update_id_that_telegram_uses_again_is_a_new_message(bot, telegram):
+    bot.start()
+    first_id = telegram.next_update_id
+    telegram.ask("todo: oil the hinge")
+    telegram.wait_for(lambda: not telegram.queue)
+    bot.stop()
+    telegram.next_update_id = first_id
+    bot.start()
+    assert "Post the card" in telegram.ask("todo: post the card").text
 
 
 def test_polling_resumes_after_a_409_and_a_hang_and_handles_each_message_once(bot, telegram):

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from routines.notices import alerts
+from routines.notices import due_alerts
 from routines.notices.delivery import SendError
 from routines.scheduler.loop import SchedulerLoop
 from routines.scheduler.scheduler import ALERT_JOBS, ROUTINE_JOBS, TIME_CAP, Scheduler
@@ -35,7 +35,7 @@ def scheduler_whose_first_job(user, misbehave):
         tried.append(run.job)
         if len(tried) == 1:
             misbehave()
-        alerts.send_reminder(run)
+        due_alerts.send(run)
 
     return Scheduler(user.app.database, lambda: user.now, {**ALERT_JOBS, **ROUTINE_JOBS, "reminders": handler})
 

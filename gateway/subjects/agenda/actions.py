@@ -1,14 +1,15 @@
 """The agenda, the coming events, and free time."""
 
 from datetime import date, datetime, time, timedelta
+from functools import partial
 
 from pydantic import Field
 
 from gateway import timing
-from gateway.base import Arguments, Call, NoArguments, Reply, say
+from gateway.base import Call, NoArguments, Reply, say
 from gateway.language.commands import Command
 from gateway.language.times.when import When
-from gateway.references.paging import Paged, paginate
+from gateway.references.paging import PAGE_SIZE, Paged, paginate
 from gateway.registry import action
 from routines.notices import candidates
 from store.accounts import sync_mappings
@@ -18,9 +19,11 @@ from store.messages.lists import ListItem, list_item
 from store.messages.model import Line, Offer, heading
 from store.messages.wording import capitalize, join_words, pluralize
 from store.records import calendar, notes, reminders, tasks
+from store.records.base import Ref
 from store.records.events import Event
 from store.records.links import Link
 from store.records.notes import Note
+from store.records.occurrences import Occurrence
 from store.records.people import Person
 from store.time.schedules import day_start, instant
 
@@ -57,7 +60,7 @@ def show(call: Call, args: Show) -> Reply:
         reply = paginate(capitalize(title), entries, show.name, args)
         # Having just seen tomorrow, the user needs no notice of it.
         for key in candidates.mention_keys(call.scope, reply.about) if last <= local.today + timedelta(days=1) else ():
-            notices.mark_mentioned(call.scope, key)
+            call.write_later(partial(notices.mark_mentioned, key=key))
         return reply
     if open_count := tasks.count_unfinished(call.scope):
         show_tasks = Offer("Show my tasks", "tasks.list", {})
@@ -84,7 +87,7 @@ def upcoming(call: Call, args: Upcoming) -> Reply:
     return paginate("Next" if args.limit else "Coming up", entries, upcoming.name, args)
 
 
-class Free(Arguments):
+class Free(Paged):
     when: When | str | None = None
 
 
@@ -98,31 +101,41 @@ def free(call: Call, args: Free) -> Reply:
         planned = calendar.between(call.scope, start, start + timedelta(minutes=when.minutes or _DEFAULT_SLOT_MINUTES))
         is_busy = any(not occurrence.event.all_day for occurrence in planned)
         verdict = f"No, you're busy {local.when(start)}." if is_busy else f"Yes, you're free {local.when(start)}."
-        details = (occurrence.describe(local) for occurrence in planned)
-        return Reply((verdict, *details), about=tuple(occurrence.ref for occurrence in planned))
+        shown = [ListItem(occurrence.describe(local), occurrence.ref) for occurrence in planned[:PAGE_SIZE]]
+        more = [f"…and {len(planned) - len(shown)} more."] if planned[len(shown) :] else []
+        return Reply(
+            (verdict, *(item.text for item in shown), *more), about=tuple(item.ref for item in shown if item.ref)
+        )
     first, last = timing.day_range(call, when)
     hours = (when and timing.part_of_day(when)) or _WAKING_HOURS
     days = [first + timedelta(days=offset) for offset in range(min((last - first).days + 1, _MAX_FREE_DAYS))]
     planned = calendar.between(call.scope, day_start(days[0], local.zone), local.day_end(days[-1]))
-    lines = tuple(line for day in days for line in _free_time_lines(call, day, hours))
-    return Reply(lines, about=tuple(occurrence.ref for occurrence in planned))
+    lines: list[str | Line] = []
+    about: list[Ref] = []
+    for number, day in enumerate(days[args.offset :], args.offset):
+        if len(lines) >= 2 * PAGE_SIZE:
+            return Reply(tuple(lines), (free.offer("More", **args.stored(offset=number)),), tuple(about))
+        summary, *items = _free_time(call, day, hours, planned)
+        lines += (summary.line, *(item.line for item in items))
+        about += (item.ref for item in items if item.ref)
+    return Reply(tuple(lines) or ("That has passed.",), about=tuple(dict.fromkeys(about)))
 
 
-def _free_time_lines(call: Call, day: date, hours: tuple[time, time]) -> list[str | Line]:
+def _free_time(call: Call, day: date, hours: tuple[time, time], among: list[Occurrence]) -> list[ListItem]:
+    """List a heading that says when a day is free, and then the first of its events."""
     local = call.local
     start, end = (instant(datetime.combine(day, hour), local.zone) for hour in hours)
     start = max(start, call.scope.now.replace(second=0, microsecond=0))
-    planned, gaps, free_from = calendar.between(call.scope, start, end), [], start
+    bounded = ((occurrence, *occurrence.bounds(local)) for occurrence in among)
+    planned, gaps, free_from = [one for one, begins, ends in bounded if begins < end and ends > start], [], start
     busy = [(occurrence.start, occurrence.end) for occurrence in planned if not occurrence.event.all_day]
     for busy_from, busy_until in (*busy, (end, end)):
         if busy_from - free_from >= _MIN_GAP:
             gaps.append(f"{local.clock(free_from)}–{local.clock(busy_from)}")
         free_from = max(free_from, busy_until)
     verdict = f"free {join_words(gaps)}" if gaps else "no free time" if planned else "that is over"
-    return [
-        heading(f"{capitalize(local.when(day))}: {verdict}"),
-        *(occurrence.describe(local) for occurrence in planned),
-    ]
+    items = [ListItem(occurrence.describe(local), occurrence.ref) for occurrence in planned]
+    return [ListItem(f"{capitalize(local.when(day))}: {verdict}"), *lists.capped(items, PAGE_SIZE // 2)]
 
 
 @action("agenda.overview", "read", tool=True, commands=(Command("overview"),))

@@ -10,7 +10,7 @@ from gateway.language.commands import Command
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.settings.actions import describe_zone
-from store.messages.model import Offer, heading
+from store.messages.model import Line, Offer, heading
 from store.messages.wording import capitalize
 
 _EXAMPLES = (
@@ -40,6 +40,16 @@ def greet(call: Call, _: NoArguments) -> Reply:
         heading("Three things to try"),
         *_EXAMPLES,
     )
+
+
+class More(Arguments):
+    lines: tuple[Line, ...]
+
+
+@action("general.more", "none")
+def more(_: Call, args: More) -> Reply:
+    """Show the rest of a reply that was too long."""
+    return Reply(args.lines, outside=True)
 
 
 @action("general.help", "none", commands=(Command("help", (8, "What I can do")),))

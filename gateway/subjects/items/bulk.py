@@ -16,6 +16,8 @@ from store.records.events import Event
 from store.records.tasks import Task
 
 _MAX_SHOWN = 10
+_MOST_AT_ONCE = 500
+"""So that the write lock is soon free again."""
 
 
 def _count_phrase(call: Call, refs: list[Ref]) -> str:
@@ -40,7 +42,7 @@ class DeleteMany(Arguments):
 def delete_many(call: Call, args: DeleteMany) -> Reply:
     """Delete exactly these records or occurrences, once the user has confirmed it."""
     deleted = []
-    for ref in args.refs:
+    for ref in args.refs[:_MOST_AT_ONCE]:
         if record := changes.get_by_ref(call.scope, ref):
             deleted.append(ref)
             if ref.occurrence:
@@ -48,7 +50,9 @@ def delete_many(call: Call, args: DeleteMany) -> Reply:
             else:
                 changes.remove(call.scope, record)
     line = f"🗑 Deleted {_count_phrase(call, deleted)}." if deleted else "They are gone already."
-    return replace(say(line), topic=args.refs[0].kind)
+    rest = args.refs[_MOST_AT_ONCE:]
+    offers = (delete_many.offer(f"Delete the other {len(rest):,}", once=True, typed="yes", refs=rest),) if rest else ()
+    return replace(say(line, offers=offers), topic=args.refs[0].kind)
 
 
 class ClearList(Arguments):

@@ -6,6 +6,7 @@ from gateway.base import NEVER_MIND, ById, Call, NoArguments, Reply, say
 from gateway.language.commands import Command
 from gateway.registry import action
 from routines.scheduler import onboarding
+from store import time_limit
 from store.accounts import conditions, tokens, users
 from store.accounts.users import User
 from store.db.scope import Scope
@@ -57,6 +58,7 @@ def remove(call: Call, args: ById) -> Reply:
     if not call.is_approved:
         question = f"Remove {_describe(user)}? All their records are erased, and that cannot be undone."
         return replace(say(question, offers=(remove.approval("Remove them", id=user.id), NEVER_MIND)), outside=True)
+    time_limit.lift()
     users.remove(Scope(call.scope.connection, user.id, call.scope.now))
     return replace(say(f"Removed {_describe(user)}."), outside=True)
 
@@ -77,6 +79,7 @@ def erase(call: Call, _: NoArguments) -> Reply:
             "Erase all your records, accounts and history here? That cannot be undone. /export first gives you a copy."
         )
         return say(question, offers=(erase.approval("Erase everything"), NEVER_MIND))
+    time_limit.lift()
     users.wipe(call.scope)
     onboarding.create_defaults(replace(call.scope, origin="routine"))
     return say("Everything of yours has been erased, but for your settings and the count of model tokens.")

@@ -12,6 +12,7 @@ from gateway.language import places
 from gateway.language.commands import Command
 from gateway.registry import action
 from gateway.subjects.settings import zones
+from store import time_limit
 from store.accounts import tokens
 from store.changelog import changes
 from store.messages.model import heading
@@ -90,6 +91,7 @@ def set_zone(call: Call, args: SetZone) -> Reply:
     offers = tuple(set_zone.offer(f"I meant {other}", once=True, place=other) for other in others[:2])
     if zone == scope.preferences.zone:
         return say(f"🌍 Your time zone is already {describe_zone(call.local)}.", offers=offers)
+    time_limit.lift()
     changes.save(scope, scope.preferences.but(zone=zone))
     passed = zones.passed_in_new_zone(scope)
     moved = [record.describe(call.local) for record in zones.move_to_user_zone(scope)]

@@ -1,5 +1,6 @@
-"""The pieces of a time compose: any wording of a day with any wording of an hour, in either order and any punctuation."""
+"""The pieces of a time compose: any wording of a day with any of an hour, in either order and any punctuation."""
 
+import re
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -11,8 +12,10 @@ from gateway.language.reading import read_time
 from store.messages.wording import Local
 
 LOCAL = Local(datetime(2027, 3, 10, 12, tzinfo=UTC), ZoneInfo("Europe/London"))
-SMALL = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen".split()
-NTH = "- first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+SMALL = re.findall(
+    r"\w+", "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+)
+NTH = re.findall(r"\w+", "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth")
 MINUTES = {5: "oh five", 15: "fifteen", 20: "twenty", 30: "thirty", 45: "forty-five", 55: "fifty five"}
 
 
@@ -56,7 +59,8 @@ def worded_moments(draw):
 def test_any_day_composes_with_any_hour(worded):
     words, moment = worded
     when = read_time(words, LOCAL)
-    assert when and (when.start, when.more, when.more_clocks) == (moment, (), ())
+    assert when is not None
+    assert (when.start, when.more, when.more_clocks) == (moment, (), ())
 
 
 @pytest.mark.parametrize(
