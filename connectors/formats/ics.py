@@ -28,6 +28,8 @@ _UNREADABLE = (ValueError, OverflowError, TypeError, AttributeError, LookupError
 
 A TZID such as "Europe" is opened as a file, and is a folder.
 """
+_UNUSED = re.compile(r"(?i)(?:UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|TRANSP|CLASS|ATTACH|URL|X-ALT-DESC)[;:]")
+"""Common properties that are not read from the parsed entry. Parsing is most of an import's time."""
 _STATUSES = {"COMPLETED": "done", "CANCELLED": "done", "IN-PROCESS": "in_progress"}
 _TIME_PROPERTIES = {"DTSTART", "DTEND", "DURATION", "RRULE", "EXDATE", "RDATE", "RECURRENCE-ID", "DUE"}
 
@@ -202,7 +204,8 @@ def _parse(block: str, *, is_complete: bool) -> Component:
     if not is_complete:
         raise EntryError("it is cut short")
     with warnings.catch_warnings(action="ignore"):
-        component = Component.from_ical("\n".join(line.rstrip() for line in block.split("\n")))
+        lines = (line.rstrip() for line in block.split("\n") if not _UNUSED.match(line))
+        component = Component.from_ical("\n".join(lines))
     if unreadable := [name for name, _ in component.errors if name in _TIME_PROPERTIES]:
         raise EntryError(f"its {unreadable[0]} cannot be read")
     return component

@@ -74,9 +74,7 @@ def import_batch(database: Database, clock: Clock, user_id: int, batch: Batch, p
     paused_at = monotonic()
     for start in range(0, len(batch.items), _BATCH_SIZE):
         with database.write() as connection:
-            scope = Scope(connection, user_id, clock(), "import")
-            for item in batch.items[start : start + _BATCH_SIZE]:
-                importer.add(scope, item)
+            importer.add_all(Scope(connection, user_id, clock(), "import"), batch.items[start : start + _BATCH_SIZE])
         progress(min(start + _BATCH_SIZE, len(batch.items)), len(batch.items))
         if monotonic() - paused_at >= _SECONDS_AT_WORK:
             sleep(_SECONDS_PAUSED)
@@ -99,14 +97,36 @@ class _Importer:
         self._new_ids: dict[tuple[str, int], int] = {}
         """From an export's ids to ours."""
 
-    def add(self, scope: Scope, item: ImportItem) -> None:
+    def add_all(self, scope: Scope, items: list[ImportItem]) -> None:
+        """Add some items. A calendar's new events, of which there may be thousands, are created together."""
+        keyed = [(item, self._next_key(item)) for item in items]
+        are_events = not self._batch.is_export and all(isinstance(item.record, Event) for item in items)
+        known = sync_mappings.known_keys(scope, IMPORTED, Event.KIND, [key for _, key in keyed]) if are_events else ()
+        new = []
+        for item, key in keyed:
+            if are_events and key not in known and _identity(item.record) not in self._ids_by_identity:
+                new.append((item, key))
+            else:
+                self._add(scope, item, key)
+        saved = changes.create_all(scope, [self._prepared(scope, item.record) for item, _ in new])
+        pairs = zip(new, saved, strict=True)
+        mappings = [
+            SyncMapping(IMPORTED, key, ours.ref, base=item.record if item.key else None) for (item, key), ours in pairs
+        ]
+        sync_mappings.add_all(scope, mappings)
+        self.report.added.update(record.NOUN for record in saved)
+
+    def _next_key(self, item: ImportItem) -> str:
+        name = item.key or _identity(item.record)
+        self._seen[name] += 1
+        return f"{name}#{self._seen[name]}"
+
+    def _add(self, scope: Scope, item: ImportItem, key: str) -> None:
         if isinstance(item.record, Routine) and item.record.capability not in kinds.capabilities():
             self.report.problems.append(f"“{item.record.name[:60]}” was left out: its capability is unknown.")
             return
         record, identity = self._relinked(item.record), _identity(item.record)
-        name = item.key or identity
-        self._seen[name] += 1
-        mapping = sync_mappings.get(scope, IMPORTED, record.KIND, key := f"{name}#{self._seen[name]}")
+        mapping = sync_mappings.get(scope, IMPORTED, record.KIND, key)
         taken = self._taken[record.KIND]
         is_unique = isinstance(record, Brief)  # The store holds only one under a key.
         same_ids = self._ids_by_identity.get(identity, ())

@@ -1,5 +1,6 @@
 """Ties a record to its copy in an account or in an imported file, and queues the events that are to be sent there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -63,6 +64,22 @@ def in_collection(scope: Scope, collection_id: int) -> list[SyncMapping]:
 def save(scope: Scope, mapping: SyncMapping) -> None:
     key = {"collection_id": mapping.collection_id, "kind": mapping.ref.kind, "key": mapping.key}
     scope.put(sync_mappings, key, record_id=mapping.ref.id, etag=mapping.etag, base=mapping.base)
+
+
+def add_all(scope: Scope, mappings: Sequence[SyncMapping]) -> None:
+    """Save mappings whose keys are known to be new."""
+    rows = [
+        {"collection_id": new.collection_id, "key": new.key, "etag": new.etag, "base": new.base}
+        | {"kind": new.ref.kind, "record_id": new.ref.id}
+        for new in mappings
+    ]
+    scope.insert_all(sync_mappings, rows)
+
+
+def known_keys(scope: Scope, collection_id: int, kind: str, keys: Sequence[str]) -> set[str]:
+    columns = sync_mappings.c
+    query = scope.select(sync_mappings, columns.collection_id == collection_id, columns.kind == kind)
+    return set(scope.connection.scalars(query.where(columns.key.in_(keys)).with_only_columns(columns.key)))
 
 
 def delete(scope: Scope, mapping: SyncMapping) -> None:

@@ -1,5 +1,6 @@
 """The one write path for records, and the log that it keeps."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypeVar
@@ -23,7 +24,7 @@ _LAST_UNDOABLE = (
 _TAKE_SEQUENCE = (
     _users.update()
     .where(_users.c.id == bindparam("user"))
-    .values(last_change=_users.c.last_change + 1)
+    .values(last_change=_users.c.last_change + bindparam("count"))
     .returning(_users.c.last_change)
 )
 
@@ -71,7 +72,19 @@ def save(scope: Scope, record: R) -> R:
         record_id = scope.insert(table, **values)
     saved = get(scope, kind, record_id)
     assert saved is not None
-    _log_change(scope, Change(before, saved))
+    _log_changes(scope, [Change(before, saved)])
+    return saved
+
+
+def create_all(scope: Scope, records: Sequence[R]) -> list[R]:
+    """Create some records of one kind as `save` would, in a few statements for them all."""
+    if not records:
+        return []
+    kind = type(records[0])
+    table, rows = kind.TABLE, [{"user_id": scope.user_id, **record.model_dump(exclude={"id"})} for record in records]
+    inserted = scope.connection.execute(table.insert().returning(*table.c), rows)
+    saved = [kind.model_validate(row._asdict()) for row in sorted(inserted, key=lambda row: row.id)]
+    _log_changes(scope, [Change(None, record) for record in saved])
     return saved
 
 
@@ -85,7 +98,7 @@ def seed(scope: Scope, record: Record) -> None:
 def delete(scope: Scope, record: Record) -> None:
     table = record.TABLE
     scope.connection.execute(scope.delete(table, table.c.id == record.id))
-    _log_change(scope, Change(record, None))
+    _log_changes(scope, [Change(record, None)])
 
 
 def remove(scope: Scope, record: Record) -> None:
@@ -94,31 +107,32 @@ def remove(scope: Scope, record: Record) -> None:
     record.update_dependents(scope)
 
 
-def _log_change(scope: Scope, change: Change) -> None:
-    record, before, after = change.record, change.before, change.after
-    scope.insert(
-        _log,
-        sequence=scope.connection.execute(_TAKE_SEQUENCE, {"user": scope.user_id}).scalar_one(),
-        turn=scope.turn,
-        origin=scope.origin,
-        kind=record.KIND,
-        record_id=record.id,
-        before=before,
-        after=after,
-        undoable=scope.origin == "user",
-        at=scope.now,
-    )
-    wakes_at = after.wakes_at if after else None
-    if wakes_at or (before and before.wakes_at):
-        jobs.schedule(scope, record.KIND, record.id, due_at=wakes_at)
-    if after and (scope.origin == "sync" or (record.is_outside and not before)):
-        outside.mark(scope, record.ref)
+def _log_changes(scope: Scope, made: Sequence[Change]) -> None:
+    """Log some changes, and bring the alarms, the marks of outside text and the search index into step."""
+    last = scope.connection.execute(_TAKE_SEQUENCE, {"user": scope.user_id, "count": len(made)}).scalar_one()
+    common = {"turn": scope.turn, "origin": scope.origin, "undoable": scope.origin == "user", "at": scope.now}
+    rows = []
+    for sequence, change in enumerate(made, last - len(made) + 1):
+        record, before, after = change.record, change.before, change.after
+        own = {"sequence": sequence, "kind": record.KIND, "record_id": record.id, "before": before, "after": after}
+        rows.append(common | own)
+        wakes_at = after.wakes_at if after else None
+        if wakes_at or (before and before.wakes_at):
+            jobs.schedule(scope, record.KIND, record.id, due_at=wakes_at)
+        if before and (after is None or (before.label, before.body) != (after.label, after.body)):
+            relations.delete_for_record(scope, record.ref)
+    scope.insert_all(_log, rows)
+    kept = (change for change in made if change.after)
+    outside.mark(scope, *(change.record.ref for change in kept if _brings_outside_text(scope, change)))
     if scope.origin != "routine":
         jobs.wake_scan(scope)
-    if before and (after is None or (before.label, before.body) != (after.label, after.body)):
-        relations.delete_for_record(scope, record.ref)
-    index.update(scope, before, after)
-    record.on_change(scope, before, after)
+    index.update(scope, [(change.before, change.after) for change in made])
+    for change in made:
+        change.record.on_change(scope, change.before, change.after)
+
+
+def _brings_outside_text(scope: Scope, change: Change) -> bool:
+    return scope.origin == "sync" or (change.record.is_outside and not change.before)
 
 
 def in_turns(scope: Scope, *turns: int) -> list[Change]:

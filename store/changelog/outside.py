@@ -2,24 +2,29 @@
 
 from collections.abc import Iterable
 
-from store.db.scope import Scope
+from sqlalchemy import bindparam
+
+from store.db.scope import Scope, user_select
 from store.db.tables import mentions
 from store.records.base import Ref
+
+_MARKED = user_select(mentions, mentions.c.key.in_(bindparam("keys", expanding=True))).with_only_columns(mentions.c.key)
 
 
 def _key(ref: Ref) -> str:
     return f"outside:{ref.kind}:{ref.id}"
 
 
-def mark(scope: Scope, ref: Ref) -> None:
-    scope.put(mentions, {"key": _key(ref)}, at=scope.now)
+def mark(scope: Scope, *refs: Ref) -> None:
+    keys = list(dict.fromkeys(map(_key, refs)))
+    marked = set(scope.run(_MARKED, keys=keys).scalars()) if keys else set()
+    scope.insert_all(mentions, [{"key": key, "at": scope.now} for key in keys if key not in marked])
 
 
 def among(scope: Scope, refs: Iterable[Ref]) -> set[Ref]:
     """Return those of the records that hold outside text. A brief may quote anything, so every brief counts."""
     refs = list(refs)
-    query = scope.select(mentions, mentions.c.key.in_({_key(ref) for ref in refs})).with_only_columns(mentions.c.key)
-    marked = set(scope.connection.scalars(query)) if refs else set()
+    marked = set(scope.run(_MARKED, keys=list(map(_key, refs))).scalars()) if refs else set()
     return {ref for ref in refs if ref.kind == "briefs" or _key(ref) in marked}
 
 

@@ -1,5 +1,6 @@
 """One user's view of an open transaction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, cached_property
@@ -80,6 +81,10 @@ class Scope:
         result = self.connection.execute(_insert(table), {"user_id": self.user_id, **values})
         return int(result.scalar_one())
 
+    def insert_all(self, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(_plain_insert(table), [{"user_id": self.user_id, **row} for row in rows])
+
     def put(self, table: Table, key: dict[str, Any], /, **values: Any) -> None:
         """Update the row with this key, or insert it."""
         if not self.update_rows(table, key, **values):
@@ -137,3 +142,8 @@ def _update_by(table: Table, names: tuple[str, ...]) -> Update:
 @cache
 def _insert(table: Table) -> Insert:
     return table.insert().returning(table.c.id)
+
+
+@cache
+def _plain_insert(table: Table) -> Insert:
+    return table.insert()

@@ -47,15 +47,18 @@ def put(connection: Connection, rows: Sequence[Sequence[object]]) -> None:
     connection.execute(_sql(dialect.insert), values)
 
 
-def update(scope: Scope, before: Record | None, after: Record | None) -> None:
-    record, old, new = after or before, _indexed_text(before), _indexed_text(after)
-    if record is None or old == new:
-        return
-    rowid = _rowid(scope, record.ref)
-    if old:
-        scope.run(_sql("DELETE FROM search_index WHERE rowid = :row AND user_id = :user"), row=rowid)
-    if new:
-        put(scope.connection, [(rowid, scope.user_id, *new)])
+def update(scope: Scope, versions: Sequence[tuple[Record | None, Record | None]]) -> None:
+    """Take in some changes, each a record as it was and as it is."""
+    rows = []
+    for before, after in versions:
+        record, old, new = after or before, _indexed_text(before), _indexed_text(after)
+        if record and old != new:
+            rowid = _rowid(scope, record.ref)
+            if old:
+                scope.run(_sql("DELETE FROM search_index WHERE rowid = :row AND user_id = :user"), row=rowid)
+            rows += [(rowid, scope.user_id, *new)] if new else []
+    if rows:
+        put(scope.connection, rows)
 
 
 def clear(scope: Scope) -> None:
