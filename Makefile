@@ -1,10 +1,11 @@
 # uv is taken from the PATH. Where there is none, one is installed into .uv, which touches nothing else.
 UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .uv/bin/uv)
 RUN := $(UV) run --no-sync
+LINK := $(HOME)/.local/bin/secondbrain
 
 .PHONY: run test test-postgres lint install lock
 
-run: install
+run: .venv/runnable
 	@exec .venv/bin/secondbrain
 
 test: install
@@ -22,6 +23,16 @@ lint: install
 
 install: .venv/installed
 
+# Only what running needs, at the locked versions. The link is what lets messages say "run: secondbrain doctor".
+.venv/runnable: pyproject.toml requirements.lock | $(UV)
+	@$(UV) venv --quiet --allow-existing .venv
+	$(UV) pip install --compile-bytecode --python .venv --constraint requirements.lock --editable .
+	@test -e "$(LINK)" || { mkdir -p "$(dir $(LINK))" && ln -sf "$(CURDIR)/.venv/bin/secondbrain" "$(LINK)"; } || true
+	@test "$$(command -v secondbrain)" -ef .venv/bin/secondbrain \
+	  || echo 'To type secondbrain in another terminal, first run: export PATH="$(CURDIR)/.venv/bin:$$PATH"'
+	@touch $@
+
+# With the tools for tests and linting too.
 .venv/installed: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing .venv
 	$(UV) pip sync --quiet --compile-bytecode --python .venv requirements.lock

@@ -22,13 +22,13 @@ WRITES = (
 
 
 @contextmanager
-def installed(echo: str | None = None) -> Iterator[tuple[Any, Any]]:
+def installed(echo: str | None = None, python: str = sys.executable) -> Iterator[tuple[Any, Any]]:
     """Install our bot, or an echo bot, with a fake Telegram, without starting it."""
     with tempfile.TemporaryDirectory() as folder, closing(FakeTelegram()) as telegram:
         settings = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": telegram.url, "TELEGRAM_OWNER_ID": str(OWNER)}
         with closing(Installation(Path(folder), **settings)) as bot:
             if echo:
-                bot.command = [sys.executable, Path(__file__).with_name("echo.py"), echo, TOKEN, telegram.url]
+                bot.command = [python, Path(__file__).with_name("echo.py"), echo, TOKEN, telegram.url]
             yield bot, telegram
 
 

@@ -1,19 +1,34 @@
 """Replies, start and memory, beside bare echo bots on the same fake Bot API."""
 
+import subprocess
+import sys
 import time
+import venv
 from contextlib import ExitStack
+from importlib.metadata import version
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from benchmarks.harness import READS, WRITES, installed, megabytes, reply_time, seconds_to_first_poll
 
 _BOTS = {"ptb": "ptb", "ours": None, "aiogram": "aiogram"}
 
 
+def _bare_python(folder: str) -> str:
+    """Make an environment with only python-telegram-bot. In ours it would load optional extras, and look heavier."""
+    venv.create(folder, with_pip=True)
+    python, wanted = f"{folder}/bin/python", f"python-telegram-bot=={version('python-telegram-bot')}"
+    subprocess.run([python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", wanted], check=True)
+    return python
+
+
 def main() -> None:
     """Measure the three in turns, so that a busy moment on the machine falls on all of them."""
     table: dict[str, list[float]] = {name: [] for name in _BOTS}
     with ExitStack() as stack:
-        running = {name: stack.enter_context(installed(echo)) for name, echo in _BOTS.items()}
+        bare = _bare_python(stack.enter_context(TemporaryDirectory()))
+        pythons = {"ptb": bare, "ours": sys.executable, "aiogram": sys.executable}
+        running = {name: stack.enter_context(installed(echo, pythons[name])) for name, echo in _BOTS.items()}
         starts: dict[str, list[float]] = {name: [] for name in _BOTS}
         for _ in range(4):
             for name, (bot, telegram) in running.items():

@@ -9,7 +9,9 @@ from typing import Any
 from store.search.vectors import VectorsUnavailableError
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-_FILES = ("onnx/model.onnx", "tokenizer.json")
+_MODEL, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
+_FULL_PRECISION = "onnx/model.onnx"
+"""What earlier releases downloaded. It gives nearly the same vectors, so a host that has it need fetch nothing."""
 _IDLE_SECONDS = 300
 _MAX_TOKENS = 256
 
@@ -24,14 +26,18 @@ class LocalModel:
 
     def files(self) -> list[Path]:
         if self._files is None and self._folder:
-            model = next(filter(Path.is_file, (self._folder / _FILES[0], self._folder / "model.onnx")), None)
-            if model is None or not (self._folder / _FILES[1]).is_file():
+            paths = (self._folder / name for name in (_FULL_PRECISION, "model.onnx", _MODEL))
+            model = next(filter(Path.is_file, paths), None)
+            if model is None or not (self._folder / _TOKENIZER).is_file():
                 raise VectorsUnavailableError(f"{self._folder} does not hold model.onnx and tokenizer.json")
-            self._files = [model, self._folder / _FILES[1]]
+            self._files = [model, self._folder / _TOKENIZER]
         elif self._files is None:
             from huggingface_hub import try_to_load_from_cache
 
-            cached = [try_to_load_from_cache(DEFAULT_MODEL, name) for name in _FILES]
+            small, full, tokenizer = (
+                try_to_load_from_cache(DEFAULT_MODEL, name) for name in (_MODEL, _FULL_PRECISION, _TOKENIZER)
+            )
+            cached = [small if isinstance(small, str) else full, tokenizer]
             if not all(isinstance(path, str) for path in cached):
                 raise VectorsUnavailableError(
                     "The model has not been downloaded yet. The server does that when it can reach huggingface.co"
@@ -51,7 +57,7 @@ class LocalModel:
             utils.disable_progress_bars()  # type: ignore[attr-defined]
             utils.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
             try:
-                self._files = [Path(hf_hub_download(DEFAULT_MODEL, name)) for name in _FILES]
+                self._files = [Path(hf_hub_download(DEFAULT_MODEL, name)) for name in (_MODEL, _TOKENIZER)]
             except Exception as error:  # The client raises whatever its transport does.
                 raise VectorsUnavailableError(
                     f"The model could not be downloaded from huggingface.co ({type(error).__name__})"
