@@ -1,5 +1,6 @@
 """What the store knows that bears on the meaning of a message."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import takewhile
@@ -19,6 +20,7 @@ from store.records.lessons import Lesson
 _MEMORY = timedelta(hours=36)
 _FRESH = timedelta(minutes=90)
 """How long "it" plainly means what we last spoke of. A reminder that has gone off stays fresh for all of the memory."""
+_CORRECTING = re.compile(r"(?i)\b(?:actually|make|move|change|meant?|instead|no|not|sorry|due|by)\b")
 _JUST_SHARED = timedelta(minutes=15)
 _SAME_SEND = timedelta(seconds=2)
 
@@ -93,8 +95,13 @@ def _is_open(scope: Scope, situation: Situation, incoming: Incoming) -> bool:
     if is_last:  # Any words could be a title, but only a time answers "when?".
         return is_recent or question.wants in ("when", "place", "correction")
     since = takewhile(lambda message: message != asking, situation.last_messages)
-    has_moved_on = any(message.about and not (message.listing or message.notice) for message in since)
-    return is_recent and not has_moved_on
+    saved = [ref for message in since if not (message.listing or message.notice) for ref in message.about]
+    if not (saved and is_recent):
+        return is_recent
+    # A bare time still answers "when?", unless something saved since has a time that it could be correcting.
+    records = filter(None, (changes.get_by_ref(scope, ref) for ref in saved))
+    is_bare = question.wants == "when" and not _CORRECTING.search(incoming.text)
+    return is_bare and not any(record.planned_for for record in records)
 
 
 def _is_comment(forward: Incoming, earlier: list[InboxEntry]) -> bool:

@@ -106,7 +106,10 @@ def _stricter(old, new):
         if key in new and new[key] != old.get(key):
             yield f"{key} is now {new[key]}"
     # A stored button leaves out the arguments that had their defaults, so another default changes what it does.
-    if old.get("default") != new.get("default") and "default" in old:
+    default = new.get("default")
+    if isinstance(default, dict) and isinstance(old.get("default"), dict):  # A field added to it has its own default.
+        default = {name: value for name, value in default.items() if name in old["default"]}
+    if old.get("default") != default and "default" in old:
         yield f"the default is now {new.get('default')!r}"
 
 

@@ -61,6 +61,7 @@ def test_an_input_may_take_more(old, new):
         (NUMBER, {**NUMBER, "minimum": 1}, "save: minimum is now 1"),
         (TEXT, {**TEXT, "format": "date"}, "save: format is now date"),
         ({"default": False}, {"default": True}, "save: the default is now True"),
+        ({"default": {"all": 0}}, {"default": {"all": 1, "new": 0}}, "save: the default is now {'all': 1, 'new': 0}"),
         ({"items": TEXT}, {"items": NUMBER}, "save[items]: no longer takes string"),
         ({}, {"additionalProperties": False}, "save[additionalProperties]: no longer takes every type"),
         (referring("When", record(day=TEXT)), referring("When", record()), "save.field.day: removed"),

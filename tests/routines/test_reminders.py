@@ -17,7 +17,7 @@ def test_after_downtime_it_comes_once_marked_late_with_its_own_time():
 
 def test_a_series_makes_one_catch_up_and_carries_on():
     user = User("2027-03-10T07:30")
-    user.say("remind me every hour to drink water")
+    user.say("remind me every hour round the clock to drink water")
     user.down_until("2027-03-10T22:00")
     user.until("2027-03-10T22:45")
     assert user.pushed() == ["2027-03-10T22:00", "2027-03-10T22:30"]

@@ -106,14 +106,14 @@ def _apply(tagging: Tagging, request: Request, arguments: dict[str, Any], *, is_
     if verb == "delete" and is_sure and _REMOVING.isdisjoint(tagging.own_words):
         # "It's off" cancels an event, but of milk it may be only a remark.
         event = {**arguments, "kind": "events", "sure_only": True}
-        return replace(intent, arguments=event, tentative=True, fallback=_asking(intent))
+        return replace(intent, arguments=event, tentative=True, fallback=asking(intent))
     fallback = _otherwise(tagging, request, intent) if verb in ("update", "end") and not target.every else None
     if verb == "complete" and target.words and len(tagging.requests) == 1:  # What was no task may be worth a note.
         return replace(intent, fallback=questions.unread(tagging.text))
     return replace(intent, tentative=fallback is not None and not target.words, fallback=fallback)
 
 
-def _asking(intent: Intent) -> Intent:
+def asking(intent: Intent) -> Intent:
     return replace(intent, arguments={**intent.arguments, "confirm": True}, doubtful=True)
 
 
@@ -124,12 +124,12 @@ def _otherwise(tagging: Tagging, request: Request, intent: Intent) -> Intent | N
         return replace(intent, arguments={**intent.arguments, "when": span, "target": target.but(when=None)})
     in_view = replace(intent, arguments={**intent.arguments, "target": Target(), "correcting": True}, tentative=True)
     if target.when and not target.words:  # "Not 4, 5" corrects what was just spoken of, whatever its time was.
-        return _asking(in_view) if target.when.day_said else in_view
+        return asking(in_view) if target.when.day_said else in_view
     name, values = request.first("target"), request.all(*VALUE_TAGS)
     if name is None or not values or clauses.is_same(tagging.text, name, values[-1]):
         return None
     # "I reread the flyer, and it's at 6": the name was only the reason.
-    return in_view if clauses.has_pronoun(tagging.text, values[-1]) else _asking(in_view)
+    return in_view if clauses.has_pronoun(tagging.text, values[-1]) else asking(in_view)
 
 
 def _word_edits(tagging: Tagging, request: Request, target: Target, fields: dict[str, Any]) -> list[Intent]:

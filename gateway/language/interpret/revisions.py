@@ -19,5 +19,8 @@ def read(tagging: Tagging, *, has_gone_off: bool) -> list[Intent]:
     is_new = not _NEW.isdisjoint(said) and words.PRONOUNS.isdisjoint(said) and request.act not in ("change", "snooze")
     if is_new or not request.all(*change_repairs.VALUE_TAGS) or not words.QUESTION_WORDS.isdisjoint(said[:2]):
         return []
+    telling = [word for word in said if word.isalpha() and word not in words.SMALL_WORDS | words.AUXILIARIES]
+    is_sure = request.act in ("change", "snooze") or not words.PRONOUNS.isdisjoint(said) or len(telling) <= 1
     request = request.taken_as("snooze" if has_gone_off else "change")
-    return changes.intents(tagging, request, is_sure=True) if doubts.is_clear_change(tagging, request) else []
+    read = changes.intents(tagging, request, is_sure=True) if doubts.is_clear_change(tagging, request) else []
+    return [changes.asking(intent) if intent.action == "items.apply" and not is_sure else intent for intent in read]

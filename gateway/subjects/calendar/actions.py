@@ -76,10 +76,15 @@ def create(call: Call, args: Create) -> Reply:
     lines = tuple(line for reply in replies for line in reply.lines)
     is_outside = any(reply.outside for reply in replies)
     reply = replace(replies[0], lines=lines, about=tuple(event.ref for event in saved), outside=is_outside)
-    if title is None and len(saved) == 1:  # The time is kept, whether or not a name follows.
-        asking = Ask("events.update", {"id": saved[0].id, "which": "all"}, "title")
-        return replace(reply, lines=(*lines, "What shall I call it?"), asking=asking)
-    return reply
+    return asking_for_name(reply, saved[0]) if len(saved) == 1 else reply
+
+
+def asking_for_name(reply: Reply, event: Event) -> Reply:
+    """Ask what an event with no name is called. Its time is kept, whether or not an answer follows."""
+    if event.title != _UNTITLED:
+        return reply
+    asking = Ask("events.update", {"id": event.id, "which": "all"}, "title")
+    return replace(reply, lines=(*reply.lines, "What shall I call it?"), asking=asking)
 
 
 def _provider_calendar(call: Call) -> Collection:

@@ -11,7 +11,7 @@ from gateway import repeats, timing
 from gateway.base import NEVER_MIND, ByOccurrence, Call, Reply, say, with_previous
 from gateway.language.times.when import When
 from gateway.registry import Action, action
-from gateway.subjects.calendar.actions import receipt, time_fields, time_problem, with_alert
+from gateway.subjects.calendar.actions import asking_for_name, receipt, time_fields, time_problem, with_alert
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.wording import capitalize, format_minutes
@@ -101,9 +101,8 @@ def update(call: Call, args: Update) -> Reply:
     shown = saved.occurrence(occurrence.original) if is_single else None
     reply = receipt(call, saved, since=before, show_alert=args.alert_minutes is not None, only=shown)
     reply = replace(reply, lines=(*reply.lines, saved.description)) if args.text and saved.description else reply
-    return with_previous(
-        reply, (occurrence if shown else event).describe(call.local), (shown or saved).describe(call.local)
-    )
+    old, new = (occurrence, shown) if shown else (event, saved)
+    return asking_for_name(with_previous(reply, old.describe(call.local), new.describe(call.local)), saved)
 
 
 def _split(call: Call, event: Event, rest: str, when: When) -> Reply:

@@ -81,7 +81,7 @@ def _confirm(request: ItemRequest, hits: list[RecordHit]) -> Reply:
     lines += [f"…and {len(hits) - _MOST_SHOWN} more."] if hits[_MOST_SHOWN:] else []
     yes = apply_many.offer("Yes", once=True, typed="yes", refs=refs, verb=request.args.verb, changes=request.extra)
     if request.extra and len(hits) <= _MOST_SHOWN:
-        return request.preview(hits, lambda: _run_each(request, hits), yes)
+        return replace(request.preview(hits, lambda: _run_each(request, hits), yes), is_guess=True)
     question = f"Shall I {request.verb_as_said} {'these' if hits[1:] else 'this'}?"
     return Reply((question, *lines), (yes, NEVER_MIND), tuple(refs[:_MOST_SHOWN]), topic=refs[0].kind)
 

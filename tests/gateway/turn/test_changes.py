@@ -126,3 +126,8 @@ def test_something_done_that_was_no_task_can_be_kept_and_asked_about(user):
     user.press("note")
     user.until("2027-03-11T10:00")
     assert "Wed 10 Mar, 12:00" in user.ask("when did Rolo last have his worming tablet?")
+
+
+def test_a_bare_time_still_answers_us_after_something_that_has_no_time(user):
+    user.ask("remind me to ring Bo", "todo: oil the hinge", "tonight at 9")
+    assert (user.kept("reminders", "due"), user.kept("tasks", "due")) == (["2027-03-10T21:00"], [None])
