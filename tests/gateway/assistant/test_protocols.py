@@ -25,8 +25,11 @@ def test_parallel_calls_give_true_receipts_and_one_undo(helped, model, provider)
     model.script = list(MOVES_FRIDAY)
     assert user.ask("move everything from friday afternoon to next week").split("\n") == [
         "📅 Dentist · Fri 19 Mar, 13:00–14:00",
+        "Was: Fri 12 Mar, 13:00–14:00",
         "📅 Haircut · Fri 19 Mar, 14:00–15:00",
+        "Was: Fri 12 Mar, 14:00–15:00",
         "📅 Physio · Fri 19 Mar, 16:00–17:00",
+        "Was: Fri 12 Mar, 16:00–17:00",
         "",
         "Enjoy the free afternoon!",
     ]
