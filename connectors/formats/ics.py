@@ -30,6 +30,7 @@ A TZID such as "Europe" is opened as a file, and is a folder.
 """
 _UNUSED = re.compile(r"(?i)(?:UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|TRANSP|CLASS|ATTACH|URL|X-ALT-DESC)[;:]")
 """Common properties that are not read from the parsed entry. Parsing is most of an import's time."""
+_MAX_LINES = 10_000
 _STATUSES = {"COMPLETED": "done", "CANCELLED": "done", "IN-PROCESS": "in_progress"}
 _TIME_PROPERTIES = {"DTSTART", "DTEND", "DURATION", "RRULE", "EXDATE", "RDATE", "RECURRENCE-ID", "DUE"}
 
@@ -97,10 +98,13 @@ class CalendarReader:
         groups: dict[str, list[_SeriesPart]] = {}
         blocks = [block for block in blocks if block[0] != "VTIMEZONE"]
         for number, (kind, raw, is_complete) in numbered(blocks, progress):
-            block = _ALARM.sub("", raw)
+            is_too_long = raw.count("\n") > _MAX_LINES
+            block = raw[:2000] if is_too_long else _ALARM.sub("", raw)
             uid, title = _field(block, "UID"), clean_text(_field(block, "SUMMARY"))
             position = f"Entry {number} ({title[:40] or 'no title'})"
             try:
+                if is_too_long:
+                    raise EntryError(f"it has more than {_MAX_LINES:,} lines")
                 component = _parse(block, is_complete=is_complete)
                 if kind == "VTODO":
                     parsed.tasks.append(ImportItem(self._task(component), uid or None))

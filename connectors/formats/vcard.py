@@ -13,6 +13,8 @@ from store.records.people import Person
 _LINE = re.compile(r'(?:([\w-]+)\.)?([\w-]+)((?:;(?:"[^"]*"|[^":])*)?):(.*)', re.DOTALL)
 _FOLDED = re.compile(rb".{1,74}(?![\x80-\xbf])")
 """A line holds 75 bytes, and is not folded inside a character."""
+_MAX_LINES = 200_000
+"""Room for a large photo, which is folded over many lines."""
 _BEGIN = re.compile(r"(?im)(?:^|(?<=END:VCARD))[ \t\ufeff]*BEGIN:VCARD[ \t]*$")
 
 
@@ -107,6 +109,8 @@ def read(text: str, progress: Progress | None = None) -> Batch:
         try:
             if not re.search(r"(?im)^END:VCARD", card):
                 raise EntryError("it is cut short")
+            if card.count("\n") > _MAX_LINES:
+                raise EntryError(f"it has more than {_MAX_LINES:,} lines")
             contact, uid = _person(properties := list(_properties(card)))
         except EntryError as error:
             batch.problems.append(f"Card {number}: {error}.")

@@ -88,3 +88,9 @@ def test_a_damaged_zip_gives_no_traceback(user):
         except UserError:
             refused += 1
     assert refused > 150
+
+
+def test_one_entry_of_too_many_lines_is_left_out(user):
+    card = "BEGIN:VCARD\nFN:Ana\n" + "X:b\n" * 200_000 + "END:VCARD\n"
+    assert "more than 200,000 lines" in import_file(user, card)[1]
+    assert "more than 10,000 lines" in import_file(user, calendar(("Long", "X-A:b\n" * 10_000)))[1]
