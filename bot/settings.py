@@ -203,7 +203,9 @@ def _model_choices(values: Mapping[str, str]) -> ModelConfig:
         # Few compatible servers can transcribe, so there the local model goes first.
         defaults = {"openai": ["openai:gpt-transcribe", *local], "compatible": [*local, "compatible:whisper-1"]}
         roles["transcribe"] = tuple(_endpoint(values, name) for name in defaults.get(roles["chat"][0].provider, local))
-    unusable = {model: reason for models in roles.values() for model in models if (reason := _why_unusable(model))}
+    unusable = {
+        model: reason for models in roles.values() for model in models if (reason := _why_unusable(model, values))
+    }
     by_reason = {reason: f"{reason}, so {model} will not be used." for model, reason in reversed(unusable.items())}
     options = dict(_ModelOptions.model_validate(values))
     budget = Budget(options.pop("daily_tokens"), options.pop("monthly_tokens"))
@@ -227,21 +229,31 @@ def _endpoints(values: Mapping[str, str], role: Role) -> tuple[Endpoint, ...]:
 
 def _endpoint(values: Mapping[str, str], text: str) -> Endpoint:
     provider: Any = text.partition(":")[0].strip().lower()
-    model, prefix = text.partition(":")[2].strip(), "ANTHROPIC" if provider == "anthropic" else "OPENAI"
-    return Endpoint(provider, model, key=values.get(f"{prefix}_API_KEY"), url=values.get(f"{prefix}_BASE_URL"))
+    key, url = (values.get(name) for name in _variables(provider, values))
+    return Endpoint(provider, text.partition(":")[2].strip(), key=key, url=url)
 
 
-def _why_unusable(endpoint: Endpoint) -> str | None:
-    prefix = "ANTHROPIC" if endpoint.provider == "anthropic" else "OPENAI"
+def _variables(provider: str, values: Mapping[str, str]) -> tuple[str, str]:
+    """Name a provider's key and address. A compatible server with an address of its own never gets OpenAI's key."""
+    if provider == "anthropic":
+        return "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"
+    if provider == "compatible" and "COMPATIBLE_BASE_URL" in values:
+        return "COMPATIBLE_API_KEY", "COMPATIBLE_BASE_URL"
+    has_own_key = provider == "compatible" and "COMPATIBLE_API_KEY" in values
+    return "COMPATIBLE_API_KEY" if has_own_key else "OPENAI_API_KEY", "OPENAI_BASE_URL"
+
+
+def _why_unusable(endpoint: Endpoint, values: Mapping[str, str]) -> str | None:
+    key, url = _variables(endpoint.provider, values)
     if endpoint.provider == "local":
         return None if find_spec("faster_whisper") else "The extra second-brain[voice] is not installed"
     if endpoint.url and not re.fullmatch(r"https?://[^\s/]+\S*", endpoint.url):
-        return f"{prefix}_BASE_URL is not a web address"
+        return f"{url} is not a web address"
     if endpoint.key and not (endpoint.key.isascii() and endpoint.key.isprintable()):
-        return f"{prefix}_API_KEY has characters that no key has"
+        return f"{key} has characters that no key has"
     if endpoint.provider == "compatible":
-        return None if endpoint.url else "OPENAI_BASE_URL is not set"
-    return None if endpoint.key else f"{prefix}_API_KEY is not set"
+        return None if endpoint.url else "Neither COMPATIBLE_BASE_URL nor OPENAI_BASE_URL is set"
+    return None if endpoint.key else f"{key} is not set"
 
 
 def _local_embeddings(values: Mapping[str, str]) -> Path | bool:

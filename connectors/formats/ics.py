@@ -13,7 +13,7 @@ from icalendar import Component, Timezone
 
 from connectors.formats import series, zones
 from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, check_count, numbered
-from connectors.formats.series import CalendarEntry, Moment
+from connectors.formats.series import UNNAMED_GUEST, CalendarEntry, Moment
 from store.records.events import Event
 from store.records.occurrences import Override
 from store.records.tasks import Priority, Task
@@ -132,9 +132,9 @@ class CalendarReader:
         if isinstance(start, datetime) and str(component.get("X-MICROSOFT-CDO-ALLDAYEVENT")).upper() == "TRUE":
             start, end = start.date(), end.date() if isinstance(end, datetime) else end
         participants = (*_as_list(component.get("ORGANIZER")), *_as_list(component.get("ATTENDEE")))
-        people = {re.sub("(?i)^mailto:", "", str(person)).lower(): person for person in participants}
+        people = {_address(person): person for person in participants}
         replies = {people[own].params.get("PARTSTAT", "").upper() for own in self._own_addresses & people.keys()}
-        guests = tuple(address for address in people if "@" in address and address not in self._own_addresses)
+        guests = tuple(address for address in people if address not in self._own_addresses)
         rules = [rule.to_ical().decode() for rule in _as_list(component.get("RRULE"))]
         return CalendarEntry(
             start=start,
@@ -193,6 +193,13 @@ class CalendarReader:
         if (zone := self._zones[tzid]) is None:
             raise EntryError(f"its time zone, {tzid[:60]}, is unknown")
         return zone
+
+
+def _address(person: Any) -> str:
+    """Return a person's address. iCloud gives it beside a path. One that has none is a guest all the same, by name."""
+    uri = re.sub("(?i)^mailto:", "", str(person))
+    is_address = "@" in uri and "/" not in uri
+    return str(uri if is_address else person.params.get("EMAIL") or person.params.get("CN") or UNNAMED_GUEST).lower()
 
 
 def _field(block: str, name: str) -> str:

@@ -58,7 +58,7 @@ def _fill_master(master: Any, event: Event, now: datetime, organiser: str | None
     _set(master, "rdate", [series.to_local(event, start) for start in moved if not series.is_by_rule(event, start)])
     if not rule and event.occurrence(event.schedule.first) is None:
         _set(master, "status", "CANCELLED")
-    for guest in sorted(set(event.attendees) - set(invited)):
+    for guest in series.addresses(set(event.attendees) - set(invited)):
         master.add("attendee", f"mailto:{guest}", {"RSVP": "TRUE", "PARTSTAT": "NEEDS-ACTION"})
         if organiser and "organizer" not in master:
             master.add("organizer", f"mailto:{organiser}")

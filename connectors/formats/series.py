@@ -16,6 +16,7 @@ from store.time.schedules import TICK, Schedule, instant, wall_time
 
 Moment = date | datetime
 """A day, or a time with a ZoneInfo."""
+UNNAMED_GUEST = "a guest with no address"
 
 _DAY_MINUTES = 24 * 60
 _MAX_MINUTES = 3660 * _DAY_MINUTES
@@ -170,6 +171,11 @@ def _override(event: Event, entry: CalendarEntry, original: datetime, offset: ti
         title=None if title == event.title else title,
         location=None if entry.location is None or location == event.location else location or "",
     )
+
+
+def addresses(guests: Iterable[str]) -> list[str]:
+    """List the guests who can be invited, leaving out those that a calendar gave with no address."""
+    return sorted(guest for guest in guests if "@" in guest)
 
 
 def to_local(event: Event, moment: datetime) -> Moment:

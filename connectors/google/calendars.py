@@ -118,7 +118,7 @@ class GoogleCalendars:
             title=item.get("summary", ""),
             location=item.get("location", ""),  # An exception comes in full, so it inherits nothing.
             description=description,
-            guests=tuple(guest["email"] for guest in guests if "email" in guest and not guest.get("self")),
+            guests=tuple(guest.get("email") or series.UNNAMED_GUEST for guest in guests if not guest.get("self")),
             original=self._moment(item.get("originalStartTime")),
             is_cancelled=is_declined or item.get("status") == "cancelled" or item.get("eventType") == "workingLocation",
         )
@@ -132,7 +132,11 @@ class GoogleCalendars:
             return self._remote(key, parts) if parts else Remote(key, "", None)
 
     def create(self, calendar: Collection, key: str, event: Event) -> Remote[Event]:
-        body = {"id": key, **_event_fields(event), "attendees": [{"email": address} for address in event.attendees]}
+        body = {
+            "id": key,
+            **_event_fields(event),
+            "attendees": [{"email": address} for address in series.addresses(event.attendees)],
+        }
         response = self._session.call("POST", _url(calendar), params=_NOTIFY_ALL, json=body)
         if response.status != 409:  # That means an earlier try got through.
             response.raise_for_status()
@@ -147,7 +151,7 @@ class GoogleCalendars:
             dropped = set(base.attendees) - set(event.attendees)
             remaining = [guest for guest in guests if guest.get("email", "").lower() not in dropped]
             invited = set(event.attendees) - {guest.get("email", "").lower() for guest in guests}
-            body["attendees"] = [*remaining, *({"email": address} for address in sorted(invited))]
+            body["attendees"] = [*remaining, *({"email": address} for address in series.addresses(invited))]
         if "recurrence" in body and event.schedule.rrule:
             body["recurrence"] += self._date_lines(calendar, key)
         if body:

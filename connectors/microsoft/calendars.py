@@ -4,7 +4,9 @@ Graph's listing of changes gives occurrences with no subject, and never says tha
 to learn which series have changed, and each of those is then read in full.
 """
 
+import html
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, time, timedelta
@@ -124,7 +126,7 @@ class OutlookCalendars:
 
         guests = [guest for guest in item.get("attendees") or () if guest.get("type") != "resource"]
         guests += [item["organizer"]] if guests and item.get("organizer") and not item.get("isOrganizer") else []
-        addresses = ((guest["emailAddress"].get("address") or "").lower() for guest in guests)
+        addresses = ((guest["emailAddress"].get("address") or series.UNNAMED_GUEST).lower() for guest in guests)
         original = datetime.fromisoformat(item["originalStart"]) if item.get("type") == "exception" else None
         if original and original.astimezone(zone).time() == time():  # An all-day series' midnight, given in UTC.
             original = original.astimezone(zone)
@@ -159,9 +161,22 @@ class OutlookCalendars:
         with http_client.parsing():
             if set(event.attendees) != set(base.attendees):
                 body["attendees"] = self._merge_attendees(key, base, event)
+            if "body" in body and base.description:
+                body["body"] = self._edited_body(key, base.description, event.description or "") or body["body"]
             if body:
                 graph.call(self._session, "PATCH", graph.url("events", key), headers=series.if_match(etag), json=body)
             return self._push_exceptions(key, base, event)
+
+    def _edited_body(self, key: str, old: str, new: str) -> Json | None:
+        """Add words to an event's own HTML, in which a Teams meeting lives. Return None if plain text will do."""
+        item = graph.call(self._session, "GET", graph.url("events", key), headers=graph.AS_HTML).json
+        if item["body"]["contentType"].lower() == "html" and new.startswith(old):
+            added = "".join(f"<p>{html.escape(line)}</p>" for line in new.removeprefix(old).strip().split("\n"))
+            content = re.sub(r"(?i)</body>|\Z", lambda end: added + end[0], item["body"]["content"], count=1)
+            return {"contentType": "html", "content": content}
+        if item.get("isOnlineMeeting") or item.get("onlineMeeting"):
+            raise ProviderError("refused", "rewriting its description would switch off its online meeting")
+        return None
 
     def _merge_attendees(self, key: str, base: Event, event: Event) -> list[Json]:
         """Build the new guest list. It replaces the old, so rooms and optional guests are sent back as they are."""
@@ -197,7 +212,7 @@ def _place(item: Json) -> str | None:
 
 
 def _invitees(addresses: Iterable[str]) -> list[Json]:
-    return [{"emailAddress": {"address": address}, "type": "required"} for address in addresses]
+    return [{"emailAddress": {"address": address}, "type": "required"} for address in series.addresses(addresses)]
 
 
 @cache

@@ -12,6 +12,7 @@ from connectors.services import ProviderError
 API = "https://graph.microsoft.com/v1.0/me"
 # Without the first, an item's id changes when it moves to another folder.
 _PREFER = 'IdType="ImmutableId", outlook.body-content-type="text", odata.maxpagesize=100'
+AS_HTML = {"Prefer": 'IdType="ImmutableId"'}
 
 
 def url(*parts: str) -> str:

@@ -1,7 +1,10 @@
 """The calendars of the fake Graph."""
 
+import html
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
@@ -14,6 +17,7 @@ _WINDOWS = {zone: name for name, zone in WINDOWS_TO_OLSON.items()} | {"UTC": "UT
 _PLACES = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
 _WRITABLE = {"subject", "start", "end", "isAllDay", "location", "body", "attendees", "recurrence", "transactionId"}
 _OF_AN_OCCURRENCE = ("id", "@odata.etag", "type", "start", "end", "seriesMasterId")
+MEETING_BLOCK = '<div class="me-email-text">'
 _REPLIES = {"needsAction": "notResponded"}
 
 
@@ -61,6 +65,10 @@ class GraphCalendar:
         ("DELETE", _EVENT, "delete_event"),
         ("GET", f"{_EVENT}/instances", "list_instances"),
     )
+
+    @cached_property
+    def html_bodies(self):
+        return {}
 
     def list_calendars(self, request):
         entries = [
@@ -139,7 +147,11 @@ class GraphCalendar:
         return item
 
     def get_event(self, request, key):
-        return self._event(self._found(key))
+        """The body is HTML, unless text is asked for."""
+        item = self._found(key)
+        content = self.html_bodies.get(key) or f"<html><body><p>{html.escape(item.description)}</p></body></html>"
+        is_text = 'outlook.body-content-type="text"' in request.headers.get("Prefer", "")
+        return self._event(item) | ({} if is_text else {"body": {"contentType": "html", "content": content}})
 
     def list_instances(self, request, key):
         """`originalStart` comes only when it is asked for."""
@@ -164,6 +176,8 @@ class GraphCalendar:
         if body.keys() - _WRITABLE or (before and "transactionId" in body):
             raise self.mistake(f"cannot be written: {body}")
         guests = [one["emailAddress"]["address"] for one in body.get("attendees", ())]
+        if "body" in body:
+            item, body = self._with_body(item, body)
         after = replace(
             item,
             **{name: self._read_time(body[name]) for name in ("start", "end") if name in body},
@@ -181,6 +195,15 @@ class GraphCalendar:
         if after.end < after.start or is_off_midnight or begins != str(after.start.date()):
             raise self.mistake(f"not an event: {body}")
         return self._event(self.diary.write(before, after, tell=True))
+
+    def _with_body(self, item, body):
+        """A body that lacks the meeting's own block switches the meeting off. HTML is read back as text."""
+        content, is_html = body["body"]["content"], body["body"]["contentType"] == "html"
+        self.html_bodies[item.id] = content if is_html else None
+        if item.own.get("onlineMeeting") and MEETING_BLOCK not in content:
+            item = replace(item, own=item.own | {"onlineMeeting": None})
+        text = html.unescape(re.sub("<[^>]+>", "", content.replace("</p>", "\n"))).strip() if is_html else content
+        return item, body | {"body": {"content": text}}
 
     def create_event(self, request, calendar):
         mark = request.json.get("transactionId")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.fake_graph_calendar import MEETING_BLOCK
 from tests.support.oauth_accounts import coming, connect, new_user, serving
 
 
@@ -106,3 +107,28 @@ def test_the_user_is_no_guest_of_their_own_meeting(user, outlook):
     outlook.diary.add("Review", "2027-03-12T10:00", guests={"ana@example.org": "accepted"})
     connect(user, outlook, "calendar")
     assert user.kept("events", "attendees") == [["ana@example.org"]]
+
+
+@pytest.fixture
+def teams_meeting(user, outlook):
+    own = {"onlineMeeting": {"joinUrl": "https://teams.example/1"}}
+    outlook.diary.add("Review", "2027-03-11T09:00", description="Join the meeting", own=own)
+    (key,) = outlook.diary.items
+    outlook.html_bodies[key] = f"<html><body>{MEETING_BLOCK}<p>Join the meeting</p></div></body></html>"
+    connect(user, outlook, "calendar")
+    return key
+
+
+def test_a_note_is_added_to_a_teams_meetings_own_body(user, outlook, teams_meeting):
+    user.app.direct.run(user.app.owner_id, "events.update", {"id": 1, "text": "bring the <new> figures"})
+    user.ask("sync now")
+    assert outlook.html_bodies[teams_meeting].endswith("</div><p>bring the &lt;new&gt; figures</p></body></html>")
+    assert outlook.diary.items[teams_meeting].own["onlineMeeting"]
+    assert user.kept("events", "description") == ["Join the meeting\nbring the <new> figures"]
+
+
+def test_a_teams_meetings_description_is_not_rewritten(user, outlook, teams_meeting):
+    user.app.direct.run(user.app.owner_id, "events.upsert", {"id": 1, "description": "Something else"})
+    user.ask("sync now")
+    assert outlook.diary.items[teams_meeting].own["onlineMeeting"]
+    assert any("online meeting" in message.text for message in user.shown)

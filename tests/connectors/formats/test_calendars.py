@@ -1,5 +1,9 @@
+from zoneinfo import ZoneInfo
+
 import pytest
 
+from connectors.formats.ics import CalendarReader
+from connectors.formats.ics_writing import write_calendar
 from tests.connectors.formats.helpers import FILES, calendar, export, import_file, sample
 from tests.connectors.places import places
 
@@ -126,3 +130,18 @@ def test_a_cancelled_event_is_on_no_agenda(user):
     agenda = user.ask("what's on tomorrow?")
     assert "Good" in agenda
     assert "Picnic" not in agenda
+
+
+@pytest.mark.parametrize(("reply", "is_declined"), [("ACCEPTED", False), ("DECLINED", True)])
+def test_people_are_read_as_icloud_writes_them_and_one_with_no_address_is_still_a_guest(reply, is_declined):
+    text = f"""BEGIN:VEVENT
+UID:a
+DTSTART:20270311T090000Z
+ORGANIZER;CN=Ana;EMAIL=Ana@icloud.com:/aMTIz/principal/
+ATTENDEE;PARTSTAT={reply};EMAIL=me@icloud.com:/aNDU2/principal/
+ATTENDEE;CN=Bo Lind:urn:uuid:6b1e
+END:VEVENT
+"""
+    event, is_gone = CalendarReader(ZoneInfo("UTC"), ["me@icloud.com"]).calendar(text).events["a"]
+    assert (event.attendees, is_gone) == (("ana@icloud.com", "bo lind"), is_declined)
+    assert "bo lind" not in write_calendar([("a", event)], event.schedule.first)

@@ -147,6 +147,18 @@ def test_if_polish_fails_the_plain_brief_goes_out(helped, model, monkeypatch, fa
     assert "Thanks for your time" in user.texts("follow-up-watch")[0]
 
 
+def test_a_compatible_server_with_an_address_of_its_own_never_gets_openais_key():
+    values = {
+        "SECONDBRAIN_MODEL": "openai:a, compatible:b",
+        "OPENAI_API_KEY": "k",
+        "COMPATIBLE_BASE_URL": "http://h/v1",
+    }
+    assert [(one.key, one.url) for one in from_values(values).models.roles["chat"]] == [
+        ("k", None),
+        (None, "http://h/v1"),
+    ]
+
+
 def test_a_key_alone_names_no_model_and_a_missing_key_is_a_warning():
     assert not any(from_values({"OPENAI_API_KEY": "k", "SECONDBRAIN_EMBEDDINGS": "local"}).models.roles.values())
     chosen = from_values(
