@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
@@ -225,3 +225,7 @@ class Pause(ByOccurrence):
     since: Internal[datetime | None] = None
     until: Internal[datetime | None] = None
     """For a pause that ends by itself."""
+    minutes: Internal[int | None] = None
+
+    def ends_at(self, call: Call) -> datetime | None:
+        return self.until or (call.sent_at + timedelta(minutes=self.minutes) if self.minutes else None)

@@ -5,6 +5,8 @@ from datetime import date, datetime, time, timedelta
 from itertools import islice
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
+
 from gateway.base import Call
 from gateway.language.times.when import PARTS_OF_DAY, When
 from store.errors import ActionError
@@ -51,7 +53,8 @@ def as_when(due: Due, schedule: Schedule | None, local: Local) -> When:
     # A plain daily or weekly repeat is not tied to its next day: moved to a later hour, it may come today.
     starts_later = schedule is not None and schedule.start > local.wall + timedelta(days=1)
     is_tied = repeat is None or repeat.interval > 1 or starts_later
-    return When(start=start, day_said=is_tied, clock_said=isinstance(due, datetime), rrule=repeat and str(repeat))
+    when = When(start=start, day_said=is_tied, clock_said=isinstance(due, datetime), rrule=repeat and str(repeat))
+    return when.but(from_completion=bool(schedule and schedule.from_completion))
 
 
 def shifted(when: When, by: timedelta, local: Local) -> When:
@@ -72,7 +75,27 @@ def moved(current: When, when: When | None, shift: timedelta | None, local: Loca
         same = (day for day in span if (day.day == old.day if len(span) > 7 else day.weekday() == old.weekday()))
         when = when.nearest_to(current.start) if current.timed else when
         when = when.but(start=datetime.combine(next(same, first), when.start.time()), last_day=None, other=None)
-    return when.applied_to(current, local)
+    return _near_its_date(when, current.start, local).applied_to(current, local)
+
+
+def _near_its_date(when: When, old: datetime, local: Local) -> When:
+    """Count "the 20th", and for a record some weeks away "Thursday", from the record's own date."""
+    if when.by_monthday and not when.onwards:
+        later = (when.start + relativedelta(months=ahead, day=when.start.day) for ahead in range(13))
+        start = min((at for at in later if at.day == when.start.day), key=lambda at: abs(at - old))
+    elif when.by_weekday and old - local.wall > timedelta(weeks=2) and not when.onwards:
+        start = datetime.combine(old.date() + timedelta(days=when.start.weekday() - old.weekday()), when.start.time())
+    else:
+        return when
+    other = when.other and when.other.but(start=when.other.start + (start - when.start))
+    return when if when.instant else when.but(start=start, other=other)
+
+
+def is_within(moment: datetime, when: When, local: Local) -> bool:
+    """Whether a moment is at the hour, or in the part of the day, that was said, if any was."""
+    clock, part = wall_time(moment, local.zone).time(), part_of_day(when)
+    clocks = {reading.start.time() for reading in (when, when.other) if reading and reading.clock_said}
+    return clock in clocks if clocks else part is None or part[0] <= clock < part[1]
 
 
 def occurrence_meant(schedule: Schedule, when: When, local: Local) -> datetime | None:

@@ -129,8 +129,10 @@ def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
     """Whether the tagger's change goes ahead of a loose sentence's, whose open slots swallow reasons and bounds."""
     request, arguments = tagging.requests[0], tagged.arguments
     is_sure = tagged.action.startswith(("items.", "events.add")) and not arguments.get("confirm")
-    is_sure &= loose.arguments.get("verb") != "resume"
     target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
+    verb = loose.arguments.get("verb")
+    if verb in ("resume", "end") or (verb in ("stop", "delete") and named.when):  # The tagger has no acts for these.
+        return False
     is_name_missed = named.words and not target.words and not any(map(tagging.tags.get, _positions_of(tagging, named)))
     is_less_exact = (
         is_name_missed or (named.position and not target.position) or (named.every and named.when and not target.when)

@@ -63,6 +63,8 @@ class Target(Value):
     """With `in_full`: whether "the lease" may also be "sign the lease"."""
     soonest: bool = False
     every: bool = False
+    once: bool = False
+    """For "just this once": one time of a series."""
     for_good: bool = False
     """With `every`: it was said as "from now on", and so is of one series rather than of several records."""
     state: Literal["done", "overdue"] | None = None

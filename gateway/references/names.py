@@ -40,6 +40,7 @@ _SLIGHT = VAGUE | set(
     )
 )
 _VERBS = frozenset(stems(" ".join(words.ERRAND_VERBS)))
+_TIME_WORDS = frozenset(stems("minute hour day week weekday weekend month year"))
 _BUYING = stems("buy")
 
 
@@ -116,6 +117,8 @@ def _is_close(typed: str, record: Record, telling: set[str], missing: set[str], 
     names = _proper_names(record.label.partition(" ")[2]) | _proper_names(typed.partition(" ")[2])
     if not telling or not missing:
         return bool(telling)
+    if missing & _TIME_WORDS or any(map(str.isdigit, missing)):  # They say when or how long, and must not be dropped.
+        return False
     if telling <= _VERBS or (telling <= names and unsaid):  # "Call Tom" is neither "call Ana" nor "lunch with Tom".
         return False
     is_owner = missing <= _proper_names(typed) and not unsaid & _proper_names(record.label)  # "Mia's swimming"

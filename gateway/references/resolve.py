@@ -26,7 +26,7 @@ from store.records.reminders import Reminder
 from store.records.routines import Routine
 from store.records.tasks import Task
 from store.search import index, ranking, similarity
-from store.time.schedules import day_start, wall_time
+from store.time.schedules import day_start
 
 _ROUTINE_KINDS = (Routine.KIND, Brief.KIND)
 _MOST_SEARCHED = 50
@@ -158,7 +158,6 @@ def filter_by_time(call: Call, hits: list[RecordHit], when: When) -> list[Record
     local = call.local
     first, last = timing.day_range(call, when)
     start, end = day_start(first, local.zone), local.day_end(last if when.day_said else first + timedelta(days=7))
-    clocks = {reading.start.time() for reading in (when, when.other) if reading and reading.clock_said}
     occurrences = calendar.between(call.scope, start, end)
     dated: list[tuple[datetime, RecordHit]] = []
     for record in (hit.record for hit in hits):
@@ -166,12 +165,11 @@ def filter_by_time(call: Call, hits: list[RecordHit], when: When) -> list[Record
             own = (occurrence for occurrence in occurrences if occurrence.event.id == record.id)
             dated += [(occurrence.bounds(local)[0], RecordHit(record, occurrence.original)) for occurrence in own]
         elif isinstance(record, Reminder):
-            dated += [(moment, RecordHit(record, moment)) for moment in reminders.firings(record, start, end)]
+            moments = reminders.firings(record, start, end)
+            dated += [(moment, RecordHit(record, record.occurrence_at(moment))) for moment in moments]
         elif isinstance(record, Task) and start <= (deadline := tasks.deadline(record, local) or end) < end:
             dated.append((deadline, RecordHit(record)))
-    dated = [(moment, hit) for moment, hit in dated if not clocks or wall_time(moment, local.zone).time() in clocks]
-    if part := timing.part_of_day(when):
-        dated = [(moment, hit) for moment, hit in dated if part[0] <= wall_time(moment, local.zone).time() < part[1]]
+    dated = [(moment, hit) for moment, hit in dated if timing.is_within(moment, when, local)]
     nearest = min((local.date_of(moment) for moment, _ in dated), default=None)
     dated.sort(key=lambda pair: pair[0])
     return [hit for moment, hit in dated if when.day_said or local.date_of(moment) == nearest]

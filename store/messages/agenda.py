@@ -38,6 +38,7 @@ def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
     """List by day the events and what is still to come, in order, then tasks with no time. Omit empty days."""
     local = scope.local
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
+    due += tasks.due_later_on(scope, first, last) if last > local.today else []
     waiting = reminders.waiting(scope, before=local.day_end(last))
     occurrences = calendar.between(scope, day_start(first, local.zone), local.day_end(last))
     birthdays = people.with_birthdays(scope, first, last)

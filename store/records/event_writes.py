@@ -40,6 +40,7 @@ class EventPatch(Patch):
     minutes: Internal[int | None] = None
     except_days: Internal[tuple[date, ...]] = ()
     cancel: Internal[tuple[datetime, ...]] = ()
+    restore: Internal[tuple[datetime, ...]] = ()
 
 
 def create(scope: Scope, patch: EventPatch) -> Event:
@@ -71,6 +72,7 @@ def update(scope: Scope, event: Event, patch: EventPatch) -> Event:
         event = _rescheduled(scope, event, start, patch).but(minutes=minutes, **named)
         if event.fault and event.schedule != current.event.schedule:
             raise FieldError("rrule", f"an event cannot have a repeat that {event.fault}.")
+    event = event.but(exceptions=tuple(one for one in event.exceptions if one.original not in patch.restore))
     left_out = (moment for day in patch.except_days for moment in rescheduling.on_day(event.schedule, day))
     for original in (*patch.cancel, *left_out):
         event = event.with_override(Override(original=original))

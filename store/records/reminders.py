@@ -1,8 +1,9 @@
 """Reminders."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, ClassVar, Self
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Boolean, Column, Index, Integer, Select, Table, Text, bindparam
 
@@ -95,6 +96,16 @@ class Reminder(Record):
         coming = (occurrence for occurrence in self.schedule.after(moment) if occurrence not in skipped)
         return self.but(next_at=next(coming, None), skips=tuple(skip for skip in self.skips if skip > moment))
 
+    def occurrence_at(self, moment: datetime) -> datetime:
+        """Return the occurrence that fires at a moment, which is another's if it has been moved there."""
+        return next((snooze.occurrence for snooze in self.snoozes if snooze.until == moment), moment)
+
+    def unskipped(self, occurrences: Collection[datetime], now: datetime) -> Self:
+        """Return it with some coming occurrences back at their own times."""
+        skips = tuple(skip for skip in self.skips if skip not in occurrences)
+        rest = self.but(skips=skips, snoozes=tuple(one for one in self.snoozes if one.occurrence not in occurrences))
+        return rest.armed_after(min(now, (self.next_at or NEVER) - TICK)) if skips != self.skips else rest
+
     def resumed(self, now: datetime) -> Self:
         return self.armed_after(now) if self.schedule.rrule and self.next_at and self.next_at < now else self
 
@@ -165,6 +176,7 @@ class ReminderPatch(Patch):
     rrule: str | None = None
     except_days: Internal[tuple[date, ...]] = ()
     skip: Internal[tuple[datetime, ...]] = ()
+    unskip: Internal[tuple[datetime, ...]] = ()
     snooze: Internal[Snooze | None] = None
     snoozes: Internal[tuple[Snooze, ...]] = ()
     done_for: Internal[datetime | None] = None
@@ -187,6 +199,8 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     named = patch.values("title", optional=("nag_minutes", "shared"))
     reminder, *split_off = _rescheduled(scope, reminder.but(**named), patch)
     reminder = reminder.but(**patch.values("paused", "snoozes", "event_id", "event_occurrence", "lead_minutes"))
+    moved = [snooze.occurrence for snooze in reminder.snoozes] if patch.paused else []
+    reminder = reminder.unskipped({*patch.unskip, *moved}, scope.now)
     # Latest first, so that it is armed again only once.
     for occurrence in (
         *sorted(patch.skip, reverse=True),
@@ -209,7 +223,7 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
 
 def _rescheduled(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> list[Reminder]:
     """Return the reminder at its new time, and then any that take over the times of day which its rule can't hold."""
-    old, now = reminder.schedule, scope.sent_at
+    old, now, snoozes = reminder.schedule, scope.sent_at, reminder.snoozes
     rule, start = patch.rrule if patch.has("rrule") else old.rrule, _new_start(scope.local, reminder, patch)
     if start is None or start.but(rrule=rule) == old:
         if rule == old.rrule and not patch.except_days:
@@ -229,11 +243,17 @@ def _rescheduled(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> list
         schedules = schedules or [start]
     else:
         schedules = [start.but(rrule=rule)]
+    # The new time takes the place of a snooze on the same day, and of the gap that a move to that day had left.
+    day = start and scope.local.date_of(start.first)
+    gaps = {
+        one.occurrence
+        for one in snoozes
+        if scope.local.date_of(one.until) == day == scope.local.date_of(one.occurrence)
+    }
+    reminder = reminder.but(skips=tuple(skip for skip in reminder.skips if skip not in gaps))
     first, *others = (_on_schedule(scope, reminder, schedule, patch.except_days) for schedule in schedules)
     if first.next_at is None and (start or not rescheduling.has_same_pattern(rule, old.rrule)):
         raise FieldError("due", f"that time has passed ({scope.local.when(first.schedule.first)}).")
-    # The new time takes the place of a snooze on the same day.
-    day = start and scope.local.date_of(start.first)
     snoozes = tuple(snooze for snooze in first.snoozes if scope.local.date_of(snooze.until) != day)
     return [first.but(snoozes=snoozes), *(other.but(id=0, snoozes=()) for other in others if other.next_at)]
 
@@ -256,10 +276,23 @@ def _on_schedule(scope: Scope, reminder: Reminder, schedule: Schedule, except_da
     moved = reminder.but(
         schedule=schedule, skips=tuple(sorted(skips)), event_id=None, event_occurrence=None, lead_minutes=None
     )
+    if schedule.repeat:
+        moved = moved.but(snoozes=tuple(_carried(scope, reminder, schedule)))
     since = scope.sent_at - _JUST_NOW
     if schedule.start == old.start and old.first <= scope.now:  # What has been sent is not sent again.
         since = min(reminder.next_at - TICK, scope.now) if reminder.next_at else scope.now
     return moved.armed_after(max(first - TICK, since))
+
+
+def _carried(scope: Scope, reminder: Reminder, schedule: Schedule) -> Iterator[Snooze]:
+    """Yield the snoozes as they apply to a new schedule. A moved time goes if the series now ends before it."""
+    until = (schedule.repeat and schedule.repeat.until) or datetime.max
+    for snooze in reminder.snoozes:
+        if snooze.occurrence <= scope.now:
+            yield snooze
+        elif wall_time(snooze.occurrence, ZoneInfo(schedule.zone)) <= until:
+            now_at = rescheduling.counterparts(reminder.schedule, schedule, snooze.occurrence)
+            yield snooze.but(occurrence=now_at[0]) if now_at else snooze
 
 
 _ALARM = (jobs.c.user_id == TABLE.c.user_id) & (jobs.c.kind == Reminder.KIND) & (jobs.c.record_id == TABLE.c.id)

@@ -3,6 +3,7 @@
 import builtins
 from dataclasses import replace
 from datetime import date, datetime
+from itertools import islice
 from typing import Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
@@ -138,6 +139,8 @@ class TaskPatch(Patch):
     """Finishing one that repeats moves it to its next time."""
     priority: Priority | None = None
     from_completion: Internal[bool] = False
+    only_once: Internal[bool] = False
+    """Whether a new due time is for this time alone, and leaves the repeat as it is."""
     alert_at: Internal[datetime | None] = None
 
 
@@ -171,7 +174,9 @@ def rescheduled(task: Task, patch: TaskPatch, local: Local) -> Task:
         return task
     at = start if isinstance(start, Schedule) else wall_start(datetime.combine(start, local.hours.default), local.zone)
     schedule = None
-    if task.schedule and rule == task.rrule:
+    if task.schedule and patch.only_once:
+        schedule = task.schedule
+    elif task.schedule and rule == task.rrule:
         schedule = _moved_series(task.schedule, task.due_at or day_start(task.due_day or local.today, local.zone), at)
     elif task.schedule and due == task.due and rescheduling.has_same_pattern(rule, task.rrule):
         schedule = task.schedule.but(rrule=rule)
@@ -220,6 +225,8 @@ _DUE_BY = _OPEN.where(or_(_c.due_at <= bindparam("moment"), _c.due_day <= bindpa
 _DUE_ON = _OPEN.where(
     _c.due_at.between(bindparam("start"), bindparam("end")) | _c.due_day.between(bindparam("first"), bindparam("last"))
 )
+_REPEATING = _OPEN.where(_c.schedule.is_not(None))
+_MOST_LATER = 400
 _LATELY_DONE = user_select(TABLE, _c.status == "done").order_by(_c.id.desc()).limit(_MOST_SIMILAR)
 _AMONG = user_select(TABLE, _c.id.in_(bindparam("ids", expanding=True)))
 _SOONEST = (
@@ -305,6 +312,18 @@ def due_on(scope: Scope, first: date, last: date) -> list[Task]:
     local = scope.local
     start, end = day_start(first, local.zone), local.day_end(last) - TICK
     return _in_order(scope, _DUE_ON, start=start, end=end, first=first, last=last)
+
+
+def due_later_on(scope: Scope, first: date, last: date) -> list[Task]:
+    """List the later times that repeating tasks will have on some days, each as the task will be then."""
+    local, later = scope.local, []
+    start, end = day_start(first, local.zone), local.day_end(last) - TICK
+    for task in changes.load(scope, Task, _REPEATING):
+        if task.schedule and not task.schedule.from_completion and not is_overdue(task, local):
+            times = task.schedule.between(max(start, (deadline(task, local) or start) + TICK), end)
+            by_day = {local.date_of(at): at for at in reversed(list(islice(times, _MOST_LATER)))}
+            later += [task.but(due_at=at) if task.due_at else task.but(due_day=day) for day, at in by_day.items()][::-1]
+    return later
 
 
 def overdue(scope: Scope) -> list[Task]:

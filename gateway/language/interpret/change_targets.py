@@ -14,6 +14,9 @@ from gateway.language.text import Span
 from gateway.language.times.resolution import resolve_span
 
 _ALL = words.word_set("everything both all rest")
+_ONCE = re.compile(
+    r"(?i)\b(?:(?:just|only) (?:for )?(?:this|the) (?:once|one|time)|just once|one[- ]off|back to normal)\b"
+)
 _FOR_GOOD = re.compile(r"(?i)\b(?:from (?:now|here) on|going forward|permanently|for good|in future)\b")
 
 
@@ -30,6 +33,7 @@ def read(tagging: Tagging, request: Request) -> list[Target]:
     is_for_good = request.act == "change" and _FOR_GOOD.search(text.raw) is not None
     if is_all or is_for_good or (request.act == "change" and "all of them" in text.raw.lower()):
         named = [target.but(every=bool(target.words) or target.every, for_good=is_for_good) for target in named]
+    named = [target.but(once=True) for target in named] if _ONCE.search(text.raw) else named
     times = request.all("was") or (request.all("when", "end") if request.act in ("delete", "skip", "done") else [])
     was = read_spans(tagging, times).parts if request.act != "pause" else None
     if was is None or (was.repeats and request.act == "change") or (request.act == "done" and not named[0].every):

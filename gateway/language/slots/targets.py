@@ -26,7 +26,9 @@ KIND_WORDS = {
 
 _STAND_INS = {"it", "one", "them", "item", "items", "ones", "thing", "things", "again", "entry", "him", "her"}
 _DAYS = "|".join((*WEEKDAYS, "yesterday", "today", "tomorrow", "tmrw", "tonight"))
-_POSSESSIVE = re.compile(rf"\b(?:({_DAYS})['’]?|(week|weekend|month|morning|afternoon|evening)['’])s\b", re.IGNORECASE)
+_POSSESSIVE = re.compile(
+    rf"\b(?:({_DAYS})(?:['’]|(?=s (?!and )\w))|(week|weekend|month|morning|afternoon|evening)['’])s\b", re.IGNORECASE
+)
 _EVERY = ("all", "every", "everything", "both")
 _LONGEST_TIME = 9
 _ENDS = {"first": 1, "top": 1, "last": -1, "bottom": -1}
@@ -129,7 +131,14 @@ def _time_at_an_end(text: Text) -> tuple[Parts | None, list[Span]]:
         is_free = all(edge.end <= other.start or edge.start >= other.end for other in used)
         said = text.times.exactly(edge.start, edge.end) if is_free else None
         is_time = said and (said.strength >= LIKELY or text.words(edge) == ["yesterday"])
-        if said and is_time and not said.repeats and (both := parts.plus(said) if parts else said):
+        is_led = edge.end == end and edge.start > start and text.words(edge)[:1] in (["on"], ["at"], ["from"])
+        is_time = is_time or (is_led and said and said.start is not None)  # "From Monday."
+        if (
+            said
+            and is_time
+            and (not said.repeats or (is_led and said.days_only))
+            and (both := parts.plus(said) if parts else said)
+        ):
             parts = both
             used.append(edge)
     return parts, used

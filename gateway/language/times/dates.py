@@ -158,7 +158,7 @@ def day_of_month(local: Local, day: int) -> Parts | None:
     """the 18th"""
     days = (first.replace(day=day) for first in months_from(local.today) if day <= month_length(first))
     upcoming = next((candidate for candidate in days if candidate >= local.today), None)
-    return Parts(BARE, day=upcoming, monthdays=(day,)) if upcoming else None
+    return Parts(BARE, day=upcoming, monthdays=(day,), is_bare_monthday=True) if upcoming else None
 
 
 @TIMES.rule("some_month", "[next|this] {month} [[,|of] {year}]")

@@ -51,6 +51,8 @@ class Parts:
     """Whether the range is a week or a month, which says roughly when rather than for how long."""
     or_today: bool | None = None
     """For today's weekday: it means next week's, unless it comes with a time that is still ahead."""
+    is_bare_monthday: bool | None = None
+    """For "the 20th", which is the next such day unless it corrects a date in another month."""
     clocks: tuple[ClockTime, ...] | None = None
     end_clock: ClockTime | None = None
     part: DayPart | None = None
@@ -78,6 +80,8 @@ class Parts:
     """For "twice a week"."""
     for_its_days: bool | None = None
     """Whether the time of day came before the days, as it does for a part of a series: "7:30 at weekends"."""
+    days_only: bool | None = None
+    """Whether it is a habit only by a plural, as "Tuesdays" is, and so says nothing of how often."""
     from_completion: bool | None = None
     overnight: bool | None = None
     others: "tuple[Parts, ...] | None" = None
@@ -175,6 +179,17 @@ def _with_one_day(named: Parts, dated: Parts) -> Parts | None:
     return dated.plus(named.without_day()) if is_same or is_its_weekday else None
 
 
-_DAY_FIELDS = ["day", "other_day", "last_day", "vague", "or_today", "weekdays", "monthdays", "months", "run"]
+_DAY_FIELDS = [
+    "day",
+    "other_day",
+    "last_day",
+    "vague",
+    "or_today",
+    "is_bare_monthday",
+    "weekdays",
+    "monthdays",
+    "months",
+    "run",
+]
 _CLOCK_FIELDS = ["clocks", "end_clock", "part", "zone"]
 _FIELDS = [field.name for field in fields(Parts) if field.name != "strength"]

@@ -161,6 +161,8 @@ def resolve_repeat(parts: Parts, local: Local) -> When:
         rrule=str(replace(repeat, until=until, count=None if until else repeat.count)),
         instant=moment,
         for_its_days=bool(parts.for_its_days),
+        days_only=bool(parts.days_only and not parts.period),
+        onwards=parts.start is not None,
         from_completion=bool(parts.from_completion),
         overnight=bool(parts.overnight),
         except_days=parts.except_days or (),

@@ -201,10 +201,12 @@ def _run_of_days(local: Local, first: int, last: int) -> Parts:
     return Parts(LIKELY, habit=True, weekdays=_by_day(_weekday_run(local, first, last)), run=(first, last))
 
 
-@TIMES.rule("piece", "({plural_weekday:first}|{day_sets:days}|[from] {weekday_run:days}) [[<and>] {weekdays:rest}]")
+@TIMES.rule(
+    "piece", "({plural_weekday:first}|{day_sets:days}|[from] {weekday_run:days}) [[<and>] {weekdays:rest}] [only]"
+)
 def _habitual_weekdays(_: Local, first: int = 0, days: Numbers = (), rest: Numbers = ()) -> Parts:
     """Mondays and Thursdays, weekdays, Mon-Fri"""
-    return Parts(LIKELY, habit=True, weekdays=_by_day((days or (first,)) + rest))
+    return Parts(LIKELY, habit=True, days_only=True, weekdays=_by_day((days or (first,)) + rest))
 
 
 @TIMES.rule("piece", "{weekdays}")

@@ -83,6 +83,8 @@ def _once(parts: Parts, local: Local) -> list[When]:
         last_day=parts.last_day,
         vague=bool(parts.vague),
         by_weekday=bool(parts.weekdays and not parts.monthdays and not parts.weekdays[0][0]),
+        by_monthday=bool(parts.is_bare_monthday),
+        onwards=parts.start is not None and parts.day is None,
         more_clocks=tuple(at_minutes(today, minutes).time() for minutes in more),
     )
     return [when, *(when.but(start=start) for start in starts[1:] if start > now)]

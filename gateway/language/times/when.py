@@ -44,6 +44,12 @@ class When(Value):
     """Further days or series that one rule cannot hold, as in "Mondays at 6 and Thursdays at 7"."""
     by_weekday: bool = False
     """Whether the day was named only by its weekday, which could be said of a whole series."""
+    by_monthday: bool = False
+    """Whether the day was named only by its number."""
+    onwards: bool = False
+    """Whether the day is where something begins: "from Monday"."""
+    days_only: bool = False
+    """Whether the repeat only names days, as "Tuesdays" does, and leaves how often as it was."""
     for_its_days: bool = False
     """Whether it gives some days a time of day, rather than a series new days: "7:30 at weekends"."""
     replaces_days: tuple[int, ...] | None = None
@@ -96,7 +102,31 @@ class When(Value):
 
     def applied_to(self, earlier: "When", local: Local) -> "When":
         """Apply this to an earlier time, as an answer or a correction. What it leaves unsaid stays as it was."""
-        if self.instant or self.fault or earlier.fault:
+        if self.fault or earlier.fault:
+            return self
+        return self._with_rest_of_rule(earlier)._laid_over(earlier, local)
+
+    def _with_rest_of_rule(self, earlier: "When") -> "When":
+        """Keep what a new repeat leaves unsaid of the old: its end, interval and window, and what it counts from."""
+        if not (self.rrule and earlier.rrule) or self.replaces_days is not None:
+            return self
+        new, old, instant = Repeat.parse(self.rrule), Repeat.parse(earlier.rrule), self.instant
+        new = new if new.until or new.count else replace(new, until=old.until, count=old.count)
+        if self.days_only and old.frequency == "WEEKLY":
+            new = replace(new, interval=old.interval)
+        elif self.days_only and old.frequency == "MONTHLY" and old.weekdays and len(new.weekdays) == 1:
+            new = replace(old, weekdays=tuple((nth, new.weekdays[0][1]) for nth, _ in old.weekdays))
+        elif old.window and new.stride and not self.overnight:
+            first, last = (60 * clock.hour + clock.minute for clock in old.window[:2])
+            steps = range(first, last + 1 + 1440 * (last < first), new.stride // timedelta(minutes=1))
+            clocks = (time(minutes // 60 % 24, minutes % 60) for minutes in steps)
+            new, instant = replace(old, until=new.until, count=new.count).at_clocks(clocks), None
+        is_counted = self.from_completion or (earlier.from_completion and self.rule_implied)
+        new = replace(new, weekdays=(), monthdays=(), months=()) if is_counted else new
+        return self.but(rrule=str(new), instant=instant, from_completion=is_counted)
+
+    def _laid_over(self, earlier: "When", local: Local) -> "When":
+        if self.instant:
             return self
         if self.half is not None:
             start = self.start.replace(hour=earlier.start.hour % 12 + self.half, minute=earlier.start.minute)
@@ -109,7 +139,9 @@ class When(Value):
             timing = earlier  # Seven o'clock tonight, moved to "tomorrow night", is still at seven.
         start = datetime.combine(chosen.start.date(), timing.start.time())
         rule = chosen.rrule or earlier.rrule
-        if chosen.rrule and chosen.rule_implied and earlier.day_said:  # "Make it weekly" is on its own day.
+        if (
+            chosen.rrule and chosen.rule_implied and earlier.day_said and not chosen.from_completion
+        ):  # "Make it weekly" is on its own day.
             start = datetime.combine(earlier.start.date(), start.time())
             rule = str(replace(Repeat.parse(chosen.rrule), weekdays=(), monthdays=(), months=()).with_days(start))
         elif chosen.rrule and not (chosen.day_said or chosen.timed):  # Its first day was chosen for another hour.

@@ -44,6 +44,8 @@ def skip(call: Call, args: Skip) -> Reply:
     event, local = call.record(Event, args.id), call.local
     if event.schedule.rrule is None:
         return delete(call, id=event.id)
+    if repeats.is_all_its_days(event.schedule, args.when):
+        return delete(call, id=event.id, which="all")
     if rest := repeats.without_days(event.schedule, args.when):
         saved = event_writes.update(call.scope, event, EventPatch(rrule=rest))
         return with_previous(say(saved.describe(local), about=(saved,)), event.describe(local), saved.describe(local))
@@ -59,12 +61,27 @@ def skip(call: Call, args: Skip) -> Reply:
 def pause(call: Call, args: Pause) -> Reply:
     """Leave out the times of a series until a moment."""
     event = call.record(Event, args.id)
-    if args.until is None:
+    if (until := args.ends_at(call)) is None:
         raise ActionError(f"Say until when, as in “pause it until 12 April”.\n{event.describe(call.local)}")
-    times = (
-        repeats.paused_times(event.schedule, args.since or call.scope.now, args.until) if event.schedule.rrule else ()
-    )
+    times = repeats.paused_times(event.schedule, args.since or call.scope.now, until) if event.schedule.rrule else ()
     return _cancel(call, event, [occurrence for original in times if (occurrence := event.occurrence(original))])
+
+
+class Resume(ByOccurrence):
+    when: When | str | None = None
+
+
+@action("events.resume", "write")
+def resume(call: Call, args: Resume) -> Reply:
+    """Bring back the next cancelled times of a series, or those from a day on."""
+    event = call.record(Event, args.id)
+    since = max(call.scope.now, day_start(timing.day_range(call, args.when)[0], call.local.zone))
+    cancelled = {override.original for override in event.exceptions if override.start is None}
+    if not (back := repeats.first_gap(event.schedule, cancelled, since)):
+        raise ActionError(f"None of its times is cancelled, so nothing has changed.\n{event.describe(call.local)}")
+    saved = event_writes.update(call.scope, event, EventPatch(restore=tuple(back)))
+    more = f" and {len(back) - 1} more" if back[1:] else ""
+    return say(saved.regular_occurrence(back[0]).describe(call.local, sign="📅 Back on:") + more, about=(saved,))
 
 
 def _cancel(call: Call, event: Event, skipped: list[Occurrence]) -> Reply:

@@ -48,9 +48,10 @@ def end_event(call: Call, args: End) -> Reply:
         minutes = ((last - first).days + 1) * 24 * 60
     else:
         day = when.start.date() if when.day_said else first
-        clocks = (reading.start.time() for reading in (when, when.other) if reading)
-        ends = [instant(datetime.combine(day, clock), call.local.zone) for clock in clocks]
-        ends += [end + _DAY for end in ends if not when.day_said and end + _DAY - occurrence.start < _DAY / 2]
+        walls = [datetime.combine(day, reading.start.time()) for reading in (when, when.other) if reading]
+        ends = [instant(wall, call.local.zone) for wall in walls]
+        overnight = (instant(wall + _DAY, call.local.zone) for wall in walls if not when.day_said)
+        ends += [end for end in overnight if end - occurrence.start < _DAY / 2]
         end = min((moment for moment in ends if moment > occurrence.start), default=occurrence.start)
         minutes = (end - occurrence.start) // timedelta(minutes=1)
     if minutes < 1:

@@ -67,8 +67,12 @@ def update(call: Call, args: Update) -> Reply:
     if args.ask_when:
         return update.ask(args.but(ask_when=False), "when", f"When should it be? ({capitalize(event.title)})")
     requested = timing.single_time(call, args.when, spans=True) if args.when else None
-    if requested and (rest := repeats.on_other_days(event.schedule, requested)):
-        return _split(call, event, rest, repeats.as_part_of(event.schedule, requested))
+    if requested and (reply := _change_part(call, event, requested)):
+        return reply
+    if requested and requested.rrule and not (bare := repeats.without_restated_rule(event.schedule, requested)).rrule:
+        requested, args = bare, args.but(which="all")
+    if requested and requested.onwards and event.schedule.rrule and not requested.rrule:  # That is its next time.
+        requested, args = requested.but(day_said=not requested.timed), args.but(which="all")
     is_open = requested is not None and (args.which is None or (args.which == "all" and requested.vague))
     if requested and is_open and (meant := timing.occurrence_meant(event.schedule, requested, call.local)):
         args = args.but(which="one", occurrence=meant)
@@ -105,8 +109,25 @@ def update(call: Call, args: Update) -> Reply:
     return asking_for_name(with_previous(reply, old.describe(call.local), new.describe(call.local)), saved)
 
 
+def _change_part(call: Call, event: Event, when: When) -> Reply | None:
+    """Make a change that is for some weekdays of a series, for a stretch of days, or from a day on."""
+    schedule, local = event.schedule, call.as_sent
+    if rest := repeats.on_other_days(schedule, when):
+        return _split(call, event, rest, repeats.as_part_of(schedule, when))
+    if rest := repeats.before_change(schedule, when, local):
+        later = _new_time(call, find_occurrence(call, event, None), when, shift=None, keeps_rule=True)
+        return _split(call, event, rest, repeats.from_day_on(schedule, later, when, local))
+    moved = {} if event.all_day else repeats.moved_in_stretch(schedule, when, local)
+    moved = {original: start for original, start in moved.items() if event.occurrence(original)}
+    for original, start in moved.items():
+        patch = EventPatch(occurrence=Schedule.fixed(original, local.zone), start=Schedule.fixed(start, local.zone))
+        event = event_writes.update(call.scope, event, patch)
+    lines = (occurrence.describe(call.local) for occurrence in filter(None, map(event.occurrence, moved)))
+    return say(*lines, "The rest stay.", about=(event,)) if moved else None
+
+
 def _split(call: Call, event: Event, rest: str, when: When) -> Reply:
-    """Give some days of a series an hour of their own. They become a second event, which has no guests."""
+    """Give a part of a series a time of its own. It becomes a second event, which has no guests."""
     if event.attendees or event.source != "local":
         raise ActionError("Others share that series, so I won't split it. Change it in its own calendar.")
     kept = {name: getattr(event, name) for name in ("title", "minutes", "location", "description", "alert_minutes")}

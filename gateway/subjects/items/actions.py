@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from gateway.base import Call, NoMatchError, Reply, say
+from gateway.language.times.when import When
 from gateway.references import names, resolve
 from gateway.references.resolve import Matches, RecordHit
 from gateway.registry import action
@@ -12,6 +13,8 @@ from store.records.briefs import Brief
 from store.records.events import Event
 from store.records.routines import Routine
 from store.records.tasks import Task
+from store.time.repeats import Repeat
+from store.time.schedules import Schedule
 
 
 @action("items.apply", "write")
@@ -32,6 +35,10 @@ def _apply_by_name(request: ItemRequest) -> Reply:
     matches = resolve.resolve(call, target, request.capable)
     sure = _still_to_come(call, matches.sure) if target.every and args.verb in ("update", "skip") else matches.sure
     sure = [hit for hit in sure if names.is_hinted_at(target.hints, hit.record)] or sure
+    sure = _with_the_days(request, sure) or sure
+    is_split = len({hit.record.label for hit in sure}) == 1 < len(sure) and all(map(_rule_of, sure))
+    if is_split and args.verb in ("pause", "resume") and not target.when:  # They are the parts of one series.
+        return several.apply_to_all(request, sure)
     is_one_record = len({hit.record.ref for hit in sure}) == 1
     if len(sure) == 1 and not target.besides and (not target.every or (target.words and not target.when)):
         shown = call.last_record() if isinstance(sure[0].record, Routine) and args.verb == "delete" else None
@@ -49,6 +56,20 @@ def _apply_by_name(request: ItemRequest) -> Reply:
             raise NoMatchError(question)
         return question
     return _apply_to_missing(request, matches)
+
+
+def _rule_of(hit: RecordHit) -> Repeat | None:
+    schedule = getattr(hit.record, "schedule", None)
+    return schedule.repeat if isinstance(schedule, Schedule) else None
+
+
+def _with_the_days(request: ItemRequest, hits: list[RecordHit]) -> list[RecordHit]:
+    """Of several series, keep those that come on the days of "10 at weekends" or "skip it on Saturday"."""
+    when = request.extra.get("when")
+    if not isinstance(when, When) or not (when.for_its_days or request.args.verb == "skip") or when.last_day:
+        return hits
+    days = {day for _, day in Repeat.parse(when.rrule).weekdays} if when.rrule else {when.start.weekday()}
+    return [hit for hit in hits if (rule := _rule_of(hit)) and days & ({day for _, day in rule.weekdays} or days)]
 
 
 def _is_list(request: ItemRequest) -> bool:

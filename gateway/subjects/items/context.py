@@ -136,7 +136,8 @@ def _without_own_reminders(hits: list[RecordHit]) -> list[RecordHit]:
 
 def _which(request: ItemRequest, hit: RecordHit) -> str:
     """A receipt is about the whole of a series, and a reminder that has gone off is stopped as a whole."""
-    return "one" if isinstance(hit.record, Event) and hit.occurrence and not request.args.target.every else "all"
+    target = request.args.target
+    return "one" if target.once or (isinstance(hit.record, Event) and hit.occurrence and not target.every) else "all"
 
 
 def _apply_to_one(request: ItemRequest, hit: RecordHit) -> Reply:

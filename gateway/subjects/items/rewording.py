@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from gateway.base import NEVER_MIND, Arguments, Ask, Call, NoMatchError, Reply, say
 from gateway.language import words
 from gateway.language.intents import Target
+from gateway.language.reading import read_time
 from gateway.references import resolve
 from gateway.references.choices import choices
 from gateway.references.resolve import RecordHit
@@ -61,6 +62,8 @@ class Reword(Arguments):
 @action("items.reword", "write")
 def reword(call: Call, args: Reword) -> Reply:
     """Put new words in the place of some in a title. In a note that says "X is Y", changing X gives it a new Y."""
+    if (when := read_time(args.title, call.as_sent)) and when.rrule:
+        raise NoMatchError(say(_UNCLEAR))
     old, record = _phrase_pattern(args.target.words or ""), call.last_record()
     if args.of.words or not (record and _has_words(record, old)):
         record = _single_record(call, args.of if args.of.words else args.target, _WORDED)

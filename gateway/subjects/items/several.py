@@ -33,7 +33,8 @@ def resolve_each(request: ItemRequest, target: Target) -> list[RecordHit]:
         hits = [resolve.in_last_list(call, part) for part in parts]
         return [hit for some in hits for hit in some if hit.record.KIND in request.capable] if all(hits) else []
     matches = [resolve.resolve(call, target.but(words=name, said=None), request.capable).sure for name in names]
-    return [hits[0] for hits in matches] if all(len(hits) == 1 for hits in matches) else []
+    is_each_its_own = all(len(hits) == 1 for hits in matches) and len({hits[0].ref for hits in matches}) == len(names)
+    return [hits[0] for hits in matches] if is_each_its_own else []
 
 
 def in_view(request: ItemRequest) -> list[RecordHit]:

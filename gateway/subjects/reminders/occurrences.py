@@ -68,6 +68,11 @@ def snooze(call: Call, args: Timed) -> Reply:
     """Bring one occurrence of a reminder back later. A series is otherwise unchanged."""
     reminder = call.record(Reminder, args.id)
     occurrence = args.occurrence or _current_occurrence(reminder, call.sent_at)
+    has_moved = reminder.next_at and not reminder.schedule.rrule and occurrence < reminder.schedule.first
+    if reminder.paused or (has_moved and not reminder.event_id):
+        raise ActionError(
+            f"That has been {'paused' if reminder.paused else 'moved'} since.\n{reminder.describe(call.local)}"
+        )
     until = timing.snooze_end(call, args.when, occurrence)
     if until <= occurrence:  # It has not fired yet, so the wait counts from when it would have.
         until = occurrence + (until - call.sent_at)
@@ -92,6 +97,8 @@ class Skip(Timed):
 def skip(call: Call, args: Skip) -> Reply:
     """Leave out the next occurrence of a repeating reminder, or those on some days."""
     reminder, local = call.record(Reminder, args.id), call.local
+    if repeats.is_all_its_days(reminder.schedule, args.when):
+        return delete(call, id=reminder.id)
     if rest := repeats.without_days(reminder.schedule, args.when):
         saved = reminders.update(call.scope, reminder, ReminderPatch(rrule=rest))
         return with_previous(
@@ -102,7 +109,10 @@ def skip(call: Call, args: Skip) -> Reply:
     days = timing.day_ranges(call, args.when) if args.when else []
     if days:
         bounds = ((day_start(first, local.zone), local.day_end(last)) for first, last in days)
-        skipped = [at for start, end in bounds for at in reminders.firings(reminder.but(snoozes=()), start, end)]
+        firings = [at for start, end in bounds for at in reminders.firings(reminder, start, end)]
+        when = call.time(args.when or "", spans=True)
+        named = [at for at in firings if timing.is_within(at, when, local)]
+        skipped = [reminder.occurrence_at(at) for at in (named if firings[1:] else firings)]
     fired = args.occurrence if args.occurrence and args.occurrence <= call.sent_at and not args.upcoming else None
     if fired and (not days or (not skipped and days[0][0] <= local.date_of(fired) <= days[0][1])) and args.count == 1:
         skipped = [fired]
@@ -134,25 +144,38 @@ def delete(call: Call, args: ByOccurrence) -> Reply:
 def pause(call: Call, args: Pause) -> Reply:
     """Hold a reminder back until it is resumed."""
     reminder = call.record(Reminder, args.id)
-    if args.until is None:
+    until, since = args.ends_at(call), args.since or call.scope.now
+    if until is None:
         reminder = reminders.update(call.scope, reminder, ReminderPatch(paused=True))
         return say(reminder.describe(call.local), about=(reminder,))
-    if not (held := repeats.paused_times(reminder.schedule, args.since or call.scope.now, args.until)):
+    if not (held := repeats.paused_times(reminder.schedule, since, until)):
         raise ActionError(f"It does not come in that time, so nothing has changed.\n{reminder.describe(call.local)}")
     if reminder.schedule.rrule is None:
-        return snooze(call, id=reminder.id, when=When(start=wall_time(args.until, call.local.zone), clock_said=False))
-    reminder = reminders.update(call.scope, reminder, ReminderPatch(skip=held, snoozes=()))
+        return snooze(call, id=reminder.id, when=When(start=wall_time(until, call.local.zone), clock_said=False))
+    earlier = _pause_from(reminder, since)  # A new end takes the place of the old.
+    snoozes = tuple(snooze for snooze in reminder.snoozes if not since <= snooze.until < until)
+    patch = ReminderPatch(skip=held, snoozes=snoozes, paused=False, unskip=earlier if held[0] in earlier else ())
+    reminder = reminders.update(call.scope, reminder, patch)
     back = reminder.armed_after(held[-1]).next_at
     ending = f"back {call.local.when(back)}" if back else "it has no times after that"
     return say(f"⏸ {capitalize(reminder.title)} · paused from {call.local.when(held[0])} · {ending}", about=(reminder,))
 
 
+def _pause_from(reminder: Reminder, since: datetime) -> tuple[datetime, ...]:
+    """List the first run of skipped times from a moment on. One that has only been moved is not among them."""
+    moved = {snooze.occurrence for snooze in reminder.snoozes}
+    return tuple(at for at in repeats.first_gap(reminder.schedule, set(reminder.skips), since) if at not in moved)
+
+
 @action("reminders.resume", "write", tool=True)
-def resume(call: Call, args: ByOccurrence) -> Reply:
-    """Let a paused reminder go off again. A series does not make up for what it missed."""
-    reminder = call.record(Reminder, args.id)
-    if reminder.skips and not reminder.paused:  # It was paused for a while. A time that has moved stays moved.
-        moved = tuple(snooze.occurrence for snooze in reminder.snoozes)
-        reminder = reminder.but(skips=moved).armed_after(call.scope.now)
-    reminder = reminders.update(call.scope, reminder, ReminderPatch(paused=False))
+def resume(call: Call, args: Timed) -> Reply:
+    """Let a paused or skipped reminder go off again, now or from a day. A series does not make up what it missed."""
+    reminder, now = call.record(Reminder, args.id), call.scope.now
+    since = max(now, day_start(timing.day_range(call, args.when)[0], call.local.zone))
+    if reminder.paused:
+        held = repeats.paused_times(reminder.schedule, now, since) if reminder.schedule.rrule else ()
+        reminder = reminders.update(call.scope, reminder, ReminderPatch(paused=False))
+        reminder = reminders.update(call.scope, reminder, ReminderPatch(skip=held))
+    else:
+        reminder = reminders.update(call.scope, reminder, ReminderPatch(unskip=_pause_from(reminder, since)))
     return say(reminder.describe(call.local), about=(reminder,))

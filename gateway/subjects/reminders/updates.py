@@ -1,5 +1,6 @@
 """Changing a reminder: all of it, one of its times, or some of its days."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pydantic import Field
@@ -8,7 +9,7 @@ from gateway import repeats, timing
 from gateway.base import ByOccurrence, Call, Reply, with_previous
 from gateway.language.times.when import When
 from gateway.registry import action
-from gateway.subjects.reminders import occurrences
+from gateway.subjects.reminders import occurrences, series
 from gateway.subjects.reminders.actions import receipt, time_fields, time_problem
 from store.changelog import changes, history
 from store.messages.wording import capitalize
@@ -34,32 +35,47 @@ def update(call: Call, args: Update) -> Reply:
         return update.ask(args.but(ask_when=False), "when", f"When should it be? ({capitalize(reminder.title)})")
     patch = ReminderPatch() if args.nag_minutes is None else occurrences.nag_patch(call, reminder, args.nag_minutes)
     patch = patch.but(title=args.title or reminder.title)
+    sequence = changes.last_sequence(call.scope)
     if not (args.when or args.shift):
-        return _save(call, reminder, patch)
-    requested = timing.single_time(call, args.when) if args.when else None
+        return _receipt(call, reminder, reminders.update(call.scope, reminder, patch), since=sequence)
+    requested = timing.single_time(call, args.when, spans=True) if args.when else None
+    requested = requested and repeats.without_restated_rule(reminder.schedule, requested)
+    named = None if args.which == "one" else args.occurrence
+    if requested and (saved := series.change_part(call, reminder, requested, named)):
+        return _receipt(call, reminder, reminders.update(call.scope, saved, patch), since=sequence)
     single = _single_occurrence(call, reminder, args, requested)
-    current = timing.as_when(single or reminder.planned_for, None if single else reminder.schedule, local)
+    now_at = next((snooze.until for snooze in reminder.snoozes if snooze.occurrence == single), single)
+    current = timing.as_when(now_at or reminder.planned_for, None if single else reminder.schedule, local)
     when = timing.moved(current, requested, args.shift, local)
     if problem := time_problem(call, when):
         return update.ask(args.but(when=None, shift=None), "when", f"{problem} When should it be?")
     if single:
         snooze = Snooze(occurrence=single, until=when.schedule(local).first)
         reply = occurrences.save_snooze(call, reminder, patch.but(snooze=snooze))
-        return with_previous(reply, call.local.when(single), call.local.when(snooze.until))
-    if requested is None or not requested.rrule:
-        return _save(call, reminder, patch.but(**time_fields(call, when) | {"rrule": reminder.schedule.rrule}), when)
-    if rest := repeats.on_other_days(reminder.schedule, requested):
-        fields = time_fields(call, repeats.as_part_of(reminder.schedule, requested))
-        part = patch.but(nag_minutes=reminder.nag_minutes, shared=reminder.shared, **fields)
-        return _save(call, reminder, patch.but(rrule=rest), part=part)
-    waking = repeats.outside_quiet_hours(call, when)
-    return _save(call, reminder, patch.but(**time_fields(call, waking or when)), when, without_night=bool(waking))
+        return with_previous(reply, call.local.when(now_at or single), call.local.when(snooze.until))
+    waking = repeats.outside_quiet_hours(call, when) if requested and requested.rrule else None
+    fields = time_fields(call, waking or when)
+    fields["rrule"] = fields["rrule"] if requested and requested.rrule else reminder.schedule.rrule
+    if not (requested and requested.day_said) and _is_over_for_today(call, reminder):
+        fields["except_days"] = (*fields["except_days"], local.today)
+    saved = reminders.update(call.scope, reminder, patch.but(**fields))
+    return _receipt(call, reminder, saved, since=sequence, when=when, without_night=bool(waking))
+
+
+def _is_over_for_today(call: Call, reminder: Reminder) -> bool:
+    """Whether a series' one time today has been ticked off, or lies in a pause. A later hour must not bring it back."""
+    local, repeat = call.local, reminder.schedule.repeat
+    if repeat is None or repeat.hours[1:] or repeat.is_subdaily:
+        return False
+    is_done = reminder.done_for is not None and local.date_of(reminder.done_for) == local.today
+    coming = reminder.schedule.next_after(call.scope.now)
+    return is_done or (coming in reminder.skips and not reminder.snoozes)
 
 
 def _single_occurrence(call: Call, reminder: Reminder, args: Update, requested: When | None) -> datetime | None:
     """Return the one time of a series that is to move, or None if it all is."""
     repeat = reminder.schedule.repeat
-    if repeat is None or (requested and requested.rrule):
+    if repeat is None or (requested and (requested.rrule or requested.onwards)):
         return None
     if args.which == "one":
         return args.occurrence or reminder.planned_for
@@ -71,21 +87,14 @@ def _single_occurrence(call: Call, reminder: Reminder, args: Update, requested: 
     return meant or (occurrences.on_day(call, reminder, requested.start.date()) if is_daily else None)
 
 
-def _save(
-    call: Call,
-    reminder: Reminder,
-    patch: ReminderPatch,
-    when: When | None = None,
-    *,
-    part: ReminderPatch | None = None,
-    without_night: bool = False,
+def _receipt(
+    call: Call, before: Reminder, saved: Reminder, *, since: int, when: When | None = None, without_night: bool = False
 ) -> Reply:
-    """Apply a patch, and make the reminder that takes over a `part` of the series."""
-    sequence = changes.last_sequence(call.scope)
-    saved = reminders.update(call.scope, reminder, patch)
-    if part:
-        reminders.create(call.scope, part)
-    reply = receipt(call, history.written_since(call.scope, sequence) or [saved], when, without_night=without_night)
-    return (
-        with_previous(reply, reminder.describe(call.local), saved.describe(call.local)) if reminder.wakes_at else reply
-    )
+    """Describe a changed reminder, any that have taken over a part of it, and any of its times that have moved."""
+    local, written = call.local, {record.ref: record for record in history.written_since(call.scope, since)}
+    reply = receipt(call, list(written.values()) or [saved], when, without_night=without_night)
+    moved = [snooze.until for snooze in saved.snoozes if snooze not in before.snoozes]
+    if moved and saved.schedule == before.schedule:
+        days = timing.describe_days(local.date_of(moved[0]), local.date_of(moved[-1]), local)
+        reply = replace(reply, lines=(*reply.lines, f"At {local.clock(moved[0])} for {days}, and then as before."))
+    return with_previous(reply, before.describe(local), saved.describe(local)) if before.wakes_at else reply

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import Field
 
 from gateway import repeats, timing
-from gateway.base import Arguments, ById, Call, NoMatchError, Reply, say, with_previous
+from gateway.base import Arguments, ById, ByOccurrence, Call, NoMatchError, Reply, say, with_previous
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.registry import action
@@ -88,7 +88,7 @@ def _receipt(call: Call, task: Task, when: When | None = None) -> Reply:
     return say(line, next_times, *details, offers=offers, about=(task,))
 
 
-class Update(ById):
+class Update(ByOccurrence):
     title: str | None = Field(None, min_length=1)
     when: When | str | None = None
     shift: timedelta | None = None
@@ -117,7 +117,7 @@ def update(call: Call, args: Update) -> Reply:
         new_time = timing.valid_time(call, timing.single_time(call, args.when)) if args.when else None
         if new_time and task.schedule and (rest := repeats.on_other_days(task.schedule, new_time)):
             return _split(call, task, patch.but(rrule=rest), repeats.as_part_of(task.schedule, new_time))
-        current = timing.as_when(task.due or local.today, task.schedule, local)
+        current = timing.as_when(task.due or local.today, None if args.which == "one" else task.schedule, local)
         is_span = new_time is not None and new_time.vague  # A task for "next week" has no weekday to keep.
         when = (
             new_time.applied_to(current, local)
@@ -127,6 +127,7 @@ def update(call: Call, args: Update) -> Reply:
         fields = timing.due_fields(when, local)
         is_new_rule = new_time is not None and new_time.rrule is not None
         patch = patch.but(**{"from_completion": False} | fields) if is_new_rule else patch.but(due=fields["due"])
+        patch = patch.but(only_once=True) if args.which == "one" and not is_new_rule else patch
     saved = tasks.update(call.scope, task, patch)
     return with_previous(_receipt(call, saved), task.describe(call.local), saved.describe(call.local))
 

@@ -41,6 +41,7 @@ def list_(call: Call, args: Listing) -> Reply:
     """List the open, overdue or finished tasks, those due on some days, or those on a named list."""
     scope, local, name = call.scope, call.local, resolve_list(call, args.list)
     title, if_empty = _TITLES[args.which], _IF_EMPTY[args.which]
+    later: dict[int, Task] = {}
     if args.which == "done" and not (args.when or name):
         matches, total = load_page(scope, Task, TaskFilters(status="done"), args)
         entries = [list_item(task, local) for task in matches]
@@ -49,6 +50,9 @@ def list_(call: Call, args: Listing) -> Reply:
         first, last = timing.day_range(call, args.when)
         days = timing.describe_days(first, last, local)
         matches, title, if_empty = tasks.due_on(scope, first, last), f"Due {days}", f"No tasks are due {days}."
+        later = {task.id: task for task in reversed(tasks.due_later_on(scope, first, last))}
+        later = {task_id: task for task_id, task in later.items() if all(task_id != due.id for due in matches)}
+        matches = [*matches, *later.values()]
     else:
         matches = {"overdue": tasks.overdue, "done": tasks.finished}.get(args.which, tasks.unfinished)(scope)
     if args.which == "urgent":
@@ -66,7 +70,8 @@ def list_(call: Call, args: Listing) -> Reply:
     for group, grouped in groupby(sorted(matches, key=lambda task: task.list or ""), key=lambda task: task.list):
         lines = [list_item(task.but(list=None), local) for task in grouped]
         entries += section(capitalize(group), lines) if group and not name else lines
-    return _with_done_buttons(call, paginate(title, entries, list_.name, args.but(list=name)), matches)
+    due_now = [task for task in matches if task.id not in later]
+    return _with_done_buttons(call, paginate(title, entries, list_.name, args.but(list=name)), due_now)
 
 
 def _with_done_buttons(call: Call, reply: Reply, listed: list[Task]) -> Reply:

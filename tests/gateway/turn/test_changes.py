@@ -131,3 +131,14 @@ def test_something_done_that_was_no_task_can_be_kept_and_asked_about(user):
 def test_a_bare_time_still_answers_us_after_something_that_has_no_time(user):
     user.ask("remind me to ring Bo", "todo: oil the hinge", "tonight at 9")
     assert (user.kept("reminders", "due"), user.kept("tasks", "due")) == (["2027-03-10T21:00"], [None])
+
+
+@pytest.mark.parametrize(("day", "start"), [("the 20th", "04-20"), ("Thursday", "04-15"), ("tomorrow", "03-11")])
+def test_a_bare_day_is_counted_from_an_event_that_is_weeks_away(user, day, start):
+    user.ask("add optician on 14 April at 2pm to my calendar", f"move the optician to {day}")
+    assert user.kept("events", "start") == [f"2027-{start}T14:00"]
+
+
+def test_an_end_after_the_clocks_change_is_the_hour_that_was_said(user):
+    user.ask("add night shift on 27 March from 10pm to 6am to my calendar", "it ends at 7am")
+    assert user.kept("events", "end") == ["2027-03-28T07:00"]
