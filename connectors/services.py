@@ -47,6 +47,8 @@ class ChangeSet(Generic[R]):
     """Whether it lists everything, so that what is neither `changed` nor `unchanged` is gone."""
     unchanged: set[str] = field(default_factory=set)
     """Keys, including those of entries that could not be read."""
+    problems: dict[str, str] = field(default_factory=dict)
+    """A sentence for each entry that could not be read, by its key."""
     since: datetime | None = None
     """It says nothing of events that ended before this."""
     until: datetime | None = None

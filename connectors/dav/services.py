@@ -32,18 +32,25 @@ class DavCalendars:
     def collections(self) -> list[Collection]:
         return list(self._dav.collections(CALENDARS))
 
-    def _remote(self, key: str, etag: str, text: str) -> Remote[Event] | None:
-        """Parse a resource, or return None if it cannot be read. A to-do gives a Remote with no event."""
+    def _remote(self, key: str, etag: str, text: str) -> Remote[Event]:
+        """Parse a resource, or raise EntryError. A to-do gives a Remote with no event."""
         parsed = ics.CalendarReader(self._zone, self._own_addresses).calendar(text.replace("\r\n", "\n"))
         event, is_cancelled = next(iter(parsed.events.values()), (None, True))
-        return None if event is None and parsed.problems else Remote(key, etag, None if is_cancelled else event)
+        if event is None and parsed.problems:
+            raise EntryError(parsed.problems[0])
+        return Remote(key, etag, None if is_cancelled else event)
 
     def changes(self, calendar: Collection, etags: Mapping[str, str | None]) -> ChangeSet[Event]:
         changes = self._dav.changes(CALENDARS, calendar, etags)
-        remotes = {key: self._remote(key, etag, text) for key, (etag, text) in changes.texts.items()}
-        changed = [*filter(None, remotes.values()), *(Remote[Event](key, "", None) for key in changes.gone)]
-        unreadable = {key for key in remotes if remotes[key] is None}
-        return ChangeSet(changed, changes.cursor, is_whole=changes.is_whole, unchanged=changes.unchanged | unreadable)
+        listing = ChangeSet[Event](cursor=changes.cursor, is_whole=changes.is_whole, unchanged=changes.unchanged)
+        for key, (etag, text) in changes.texts.items():
+            try:
+                listing.changed.append(self._remote(key, etag, text))
+            except EntryError as error:
+                listing.unchanged.add(key)
+                listing.problems[key] = str(error)
+        listing.changed += [Remote(key, "", None) for key in changes.gone]
+        return listing
 
     def key_for(self, calendar: Collection, token: str) -> str:
         return f"{token}.ics"
@@ -53,9 +60,10 @@ class DavCalendars:
         return response.headers.get("etag", "").removeprefix("W/"), textfiles.decode(response.content)
 
     def get(self, calendar: Collection, key: str) -> Remote[Event]:
-        if (remote := self._remote(key, *self._download(calendar, key))) is None:
-            raise ProviderError("refused", "it holds an event that cannot be read")
-        return remote
+        try:
+            return self._remote(key, *self._download(calendar, key))
+        except EntryError:
+            raise ProviderError("refused", "it holds an event that cannot be read") from None
 
     def create(self, calendar: Collection, key: str, event: Event) -> Remote[Event]:
         organiser, headers = next(iter(self._own_addresses), None), {**_ICS_HEADERS, "If-None-Match": "*"}
@@ -120,7 +128,8 @@ class Feed:
             Remote(uid, sha256(event.model_dump_json().encode()).hexdigest(), None if is_cancelled else event)
             for uid, (event, is_cancelled) in parsed.events.items()
         ]
-        return ChangeSet(changed, response.headers.get("etag"), is_whole=True, unchanged=parsed.unread)
+        cursor = response.headers.get("etag")
+        return ChangeSet(changed, cursor, is_whole=True, unchanged=set(parsed.unread), problems=parsed.unread)
 
     def key_for(self, calendar: Collection, token: str) -> str:
         return token

@@ -18,10 +18,11 @@ from store.records.events import Event
 from store.records.occurrences import Override
 from store.records.tasks import Priority, Task
 from store.text import clean_text
+from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import Schedule
 
 _BOUNDARY = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.MULTILINE | re.IGNORECASE)
-_ALARM = re.compile(r"^BEGIN:VALARM.*?^END:VALARM[ \t]*\n", re.MULTILINE | re.IGNORECASE | re.DOTALL)
+_ALARM = re.compile(r"(?im)^BEGIN:VALARM.*\n(?:(?!(?:BEGIN|END):VALARM).*\n)*+END:VALARM[ \t]*\n")
 """An alarm has a UID and a SUMMARY of its own, which are not its event's."""
 _UNREADABLE = (ValueError, OverflowError, TypeError, AttributeError, LookupError, OSError)
 """What icalendar raises for a value of the wrong kind, some of it only when the value is used.
@@ -31,6 +32,8 @@ A TZID such as "Europe" is opened as a file, and is a folder.
 _UNUSED = re.compile(r"(?i)(?:UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|TRANSP|CLASS|ATTACH|URL|X-ALT-DESC)[;:]")
 """Common properties that are not read from the parsed entry. Parsing is most of an import's time."""
 _MAX_LINES = 10_000
+_MAX_CARRIED_FORWARD = 50_000
+"""A change to "this and all later" is stored as an exception for each, so a few lines can make thousands."""
 _STATUSES = {"COMPLETED": "done", "CANCELLED": "done", "IN-PROCESS": "in_progress"}
 _TIME_PROPERTIES = {"DTSTART", "DTEND", "DURATION", "RRULE", "EXDATE", "RDATE", "RECURRENCE-ID", "DUE"}
 
@@ -41,14 +44,14 @@ class ParsedCalendar:
     """The events by UID, each with whether it is cancelled or declined."""
     tasks: list[ImportItem] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
-    unread: set[str] = field(default_factory=set)
-    """The UIDs of the entries that could not be read."""
+    unread: dict[str, str] = field(default_factory=dict)
+    """The problems again, by the UIDs of their entries."""
     partial: set[str] = field(default_factory=set)
     """The UIDs of series of which the file has only single occurrences, as an invitation to one of them does."""
 
     def skip(self, uid: str, position: str, error: Exception) -> None:
         self.problems.append(f"{position}: {error if isinstance(error, EntryError) else 'part of it cannot be read'}.")
-        self.unread.add(uid)
+        self.unread[uid] = self.problems[-1]
 
 
 class _SeriesPart(NamedTuple):
@@ -113,13 +116,20 @@ class CalendarReader:
                     groups.setdefault(uid or f"\n{entry.title}{entry.start}{entry.end}", []).append(part)
             except (EntryError, *_UNREADABLE) as error:
                 parsed.skip(uid, position, error)
+        room = _MAX_CARRIED_FORWARD
         for uid, parts in _split_shared_uids(groups):
             ordered = sorted(parts, key=lambda part: part.version)
             position, master, _ = next((part for part in reversed(ordered) if part.entry.original is None), parts[0])
             others = [part.entry for part in ordered if part.entry.original and part.entry is not master]
             try:
                 is_cancelled = all(entry.is_cancelled for entry in (master, *others))
-                parsed.events[uid] = series.build_event(master, others), is_cancelled
+                carries_forward = any(entry.affects_later for entry in others)
+                if carries_forward and room < 0:
+                    raise EntryError(f"the file changes more than {_MAX_CARRIED_FORWARD:,} later times of its series")
+                room -= series.MAX_EXCEPTIONS * carries_forward  # What a refusal may have cost.
+                event = series.build_event(master, others)
+                room += (series.MAX_EXCEPTIONS - len(event.exceptions)) * carries_forward
+                parsed.events[uid] = event, is_cancelled
             except (EntryError, OverflowError) as error:
                 parsed.skip(uid, position, error)
             parsed.partial |= {uid} if master.original else set()
@@ -164,7 +174,10 @@ class CalendarReader:
             moment = due if isinstance(due, datetime) else datetime.combine(due, time(9), self._zone)
             assert isinstance(moment.tzinfo, ZoneInfo)
             schedule = Schedule.fixed(moment, moment.tzinfo)
-            task = task.but(schedule=schedule.but(rrule=series.normalize_rule(rules[0].to_ical().decode(), schedule)))
+            rule = series.normalize_rule(rules[0].to_ical().decode(), schedule)
+            if Repeat.parse(rule).is_too_dense(schedule.start):
+                raise EntryError(f"its repeat {TOO_DENSE}")
+            task = task.but(schedule=schedule.but(rrule=rule))
         return task.but(due_at=due, alert_at=due) if isinstance(due, datetime) else task.but(due_day=due)
 
     def _first(self, component: Component, name: str) -> Moment | None:
@@ -186,7 +199,7 @@ class CalendarReader:
     def _resolve_zone(self, tzid: str, year: int) -> ZoneInfo:
         if tzid not in self._zones:
             zone = zones.by_name(tzid)
-            if zone is None and tzid in self._zone_blocks:
+            if zone is None and tzid in self._zone_blocks and zones.is_plain(self._zone_blocks[tzid]):
                 defined: Any = Timezone.from_ical(self._zone_blocks[tzid])
                 zone = zones.equivalent(defined.to_tz(lookup_tzid=False), min(max(year, 2010), 2037), self._zone)
             self._zones[tzid] = zone or zones.by_offset(tzid)

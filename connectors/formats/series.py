@@ -20,7 +20,7 @@ UNNAMED_GUEST = "a guest with no address"
 
 _DAY_MINUTES = 24 * 60
 _MAX_MINUTES = 3660 * _DAY_MINUTES
-_MAX_EXCEPTIONS = 5000
+MAX_EXCEPTIONS = 5000
 _LAST_YEAR = 2400
 _MAX_TEXT = 16_000
 
@@ -81,6 +81,8 @@ def _parse_until(text: str, zone: ZoneInfo, *, all_day: bool) -> datetime | None
     moment = datetime.fromisoformat(text)
     if moment.year > _LAST_YEAR:  # Some calendars say "for ever" with the year 4500 or 9999.
         return None
+    if moment.year < 1900:
+        raise ValueError
     if all_day and moment.tzinfo and moment.second == 0:  # Exchange gives the last day's local midnight, in UTC.
         moment += timedelta(hours=12)
     if all_day or "T" not in text:
@@ -131,7 +133,7 @@ def build_event(master: CalendarEntry, others: Iterable[CalendarEntry] = ()) -> 
 
 def build_overrides(event: Event, master: CalendarEntry, others: list[CalendarEntry]) -> tuple[Override, ...]:
     schedule, by_start = event.schedule, dict[datetime, Override]()
-    room = _MAX_EXCEPTIONS - len(master.rdates) - len(master.exdates)
+    room = MAX_EXCEPTIONS - len(master.rdates) - len(master.exdates)
     # The start counts as an occurrence even where the rule would not give it.
     for start in (schedule.first, *(to_instant(moment, event) for moment in master.rdates)):
         if not is_by_rule(event, start):
@@ -145,7 +147,7 @@ def build_overrides(event: Event, master: CalendarEntry, others: list[CalendarEn
                 break
             by_start |= {start: _override(event, entry, start, offset=start - first) for start in starts}
     if room < 0:
-        raise EntryError(f"more than {_MAX_EXCEPTIONS:,} of its times differ from its repeat")
+        raise EntryError(f"more than {MAX_EXCEPTIONS:,} of its times differ from its repeat")
     for start in (to_instant(moment, event) for moment in master.exdates):
         if is_by_rule(event, start) or start in by_start:
             by_start[start] = Override(original=start)

@@ -20,6 +20,12 @@ _REGIONS = {
     "coordinated universal time": "UTC",
 }
 _OFFSET = re.compile(r"(?:GMT|UTC) ?([+-])(\d{1,2})(?:[:.]?(\d\d))?")
+_RULE = re.compile(r"(?im)^(?:R|EX)RULE[;:](.*)")
+_YEARLY_CHANGE = re.compile(
+    r"(?i)(?:(?:FREQ=YEARLY|(?:INTERVAL|COUNT|UNTIL|WKST|BYMONTH|BYHOUR|BYMINUTE|BYDAY)=[-+\w]+|BYMONTHDAY=[-\d,]{1,30})"
+    r"(?:;|\s*$))+"
+)
+_MOST_RULES = 20
 
 
 @cache
@@ -42,6 +48,12 @@ def by_name(label: str) -> ZoneInfo | None:
     places = [place.strip() for place in re.split(r"[,/]", place_list)]
     matches = (*map(_names().get, endings), *map(_REGIONS.get, places), *map(_cities().get, places))
     return next((ZoneInfo(zone) for zone in matches if zone), None)
+
+
+def is_plain(definition: str) -> bool:
+    """Whether a VTIMEZONE has only a few yearly rules. icalendar walks each from its start, with no limit."""
+    rules = _RULE.findall(definition)
+    return len(rules) <= _MOST_RULES and all(map(_YEARLY_CHANGE.fullmatch, rules))
 
 
 def equivalent(defined: tzinfo, year: int, preferred: ZoneInfo) -> ZoneInfo | None:

@@ -74,8 +74,9 @@ class GoogleCalendars:
                         listing.changed += [Remote(name, "", None) for name in parts if name != key and name in etags]
                     else:  # A guest of some occurrences never gets their master, so each is an event by itself.
                         listing.changed += [self._remote(name, {name: item}) for name, item in items.items()]
-                except EntryError:
+                except EntryError as error:
                     listing.unchanged |= {key, *items}
+                    listing.problems[key] = f"{items.get(key, {}).get('summary') or 'An event'}: {error}."
         return listing
 
     def _series_parts(self, calendar: Collection, key: str) -> dict[str, Json]:

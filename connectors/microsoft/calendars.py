@@ -78,8 +78,9 @@ class OutlookCalendars:
                         first = remote.record and next(remote.record.ending_after(since + _MARGIN), None)
                         has_left = item["id"] == key and first and first.start < until - _MARGIN
                         listing.changed.append(Remote(key, "", None) if has_left else remote)
-                except EntryError:
+                except EntryError as error:
                     listing.unchanged.add(key)
+                    listing.problems[key] = f"{item.get('subject') or 'An event'}: {error}."
         return listing
 
     def _fetch(self, key: str) -> Remote[Event]:

@@ -71,7 +71,7 @@ class ActionRunner:
         return Call(scope, self._site, self._registry, fetcher=fetcher, channel="web")
 
     def _read(self, user_id: int, action: Action[Any], arguments: dict[str, Any], fetcher: Fetcher) -> DirectResult:
-        with self._database.read() as connection:
+        with self._database.read() as connection, time_limit.limited():
             call = self._call(Scope(connection, user_id, self._clock()), fetcher)
             return DirectResult(action(call, **arguments).data)
 

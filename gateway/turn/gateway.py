@@ -26,7 +26,7 @@ from gateway.turn import documents, replies
 from gateway.turn.dispatch import DispatchResult, act, only_reads, with_undo
 from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
-from gateway.turn.understand import understand, warm_up
+from gateway.turn.understand import understand, understand_press, warm_up
 from routines.memory.recall import Recall
 from store import time_limit
 from store.accounts import usage
@@ -35,6 +35,7 @@ from store.db import guards
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.errors import StoreError, TimeLimitError
+from store.messages import buttons
 from store.messages.model import Button, Incoming, Message
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
@@ -178,13 +179,20 @@ class Gateway:
 
     def _try_reading(self, context: TurnContext, fetcher: Fetcher) -> tuple[DispatchResult | None, list[LaterWrite]]:
         """Answer a question with no write lock. Return no result if it turns out to need one."""
-        if not only_reads(context.understanding, self._registry):
+        understanding = context.understanding
+        if understanding.press is not None:
+            with self._database.read() as connection:
+                pressed = buttons.find(self._scope(connection, context.entry), understanding.press)
+            if pressed and not pressed.choice and pressed.action in self._registry.actions:
+                understanding = understand_press(understanding, pressed, None, registry=self._registry)
+                understanding = replace(understanding, press=None)
+        if not only_reads(understanding, self._registry):
             return None, []
         later: list[LaterWrite] = []
         with suppress(guards.WriteInReadError), self._database.read() as connection:
             call = replace(self._call(self._scope(connection, context.entry), context, fetcher), later_writes=later)
             with guards.only_reading(connection), time_limit.limited():
-                return act(call, context.understanding), later
+                return act(call, understanding), later
         return None, []
 
     def _needs_model(self, context: TurnContext, result: DispatchResult) -> bool:

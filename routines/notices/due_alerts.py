@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Mapping
 from datetime import timedelta
+from operator import attrgetter
 
 from routines.notices import alerts
 from routines.notices.alerts import Alert
@@ -10,7 +11,8 @@ from routines.scheduler.job_run import JobRun
 from store.db.scope import Scope
 from store.messages import notices
 from store.messages.model import Draft, heading
-from store.queues import jobs
+from store.messages.wording import pluralize
+from store.queues import jobs, outbox
 from store.records.events import Event
 from store.records.reminders import Reminder
 from store.records.tasks import Task
@@ -37,7 +39,7 @@ def send(run: JobRun) -> None:
                 alert.post(scope)
             return
         due += [alert for kind, record_id in others for alert in _fire_apart(scope, kind, record_id)]
-        _post_digest(scope, due)
+        _post_digests(scope, due)
         jobs.give_way(scope, FIRE, until=run.clock() + _GIVE_WAY)
 
 
@@ -51,11 +53,27 @@ def _fire_apart(scope: Scope, kind: str, record_id: int) -> list[Alert]:
         return []
 
 
-def _post_digest(scope: Scope, due: list[Alert]) -> None:
-    if not due:
-        return
-    title = f"{len(due)} things are due"
-    lines = (heading(title), *(line for alert in due for line in alert.draft.lines))
-    about = tuple(ref for alert in due for ref in alert.draft.about)
-    draft = Draft(lines, about=about, due=min(alert.draft.due or scope.now for alert in due))
-    notices.post(scope, draft, key=f"digest:{due[0].key}", source="reminder", title=title)
+def _post_digests(scope: Scope, due: list[Alert]) -> None:
+    """Post alerts together. One that brings back a message goes alone, and those that go out of date go apart."""
+    for alert in (alert for alert in due if alert.draft.shared):
+        alert.post(scope)
+    plain = [alert for alert in due if not alert.draft.shared]
+    lasting, expiring = ([alert for alert in plain if bool(alert.expires_at) is ends] for ends in (False, True))
+    for group in filter(None, (lasting, expiring)):
+        title = f"{pluralize(len(group), 'thing')} {'are' if group[1:] else 'is'} due"
+        lines = (heading(title), *(line for alert in group for line in alert.draft.lines))
+        about = tuple(ref for alert in group for ref in alert.draft.about)
+        draft = Draft(lines, about=about, due=min(alert.draft.due or scope.now for alert in group))
+        ends_at = max(filter(None, (alert.expires_at for alert in group)), default=None)
+        notices.post(scope, draft, key=f"digest:{group[0].key}", source="reminder", title=title, expires_at=ends_at)
+    _drop_superseded(scope)
+
+
+def _drop_superseded(scope: Scope) -> None:
+    """Take an unsent digest off the outbox once later ones have all of its reminders. It stays on the web."""
+    later: set[tuple[str, int]] = set()
+    for digest in sorted(outbox.pending_notices(scope, "digest:"), key=attrgetter("id"), reverse=True):
+        members = {(ref.kind, ref.id) for ref in digest.message.about}
+        if members <= later:
+            outbox.finish(scope.connection, digest)
+        later |= {member for member in members if member[0] == Reminder.KIND}

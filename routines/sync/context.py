@@ -1,9 +1,11 @@
 """The state that the parts of one account's sync share."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from time import thread_time
 from typing import TypeVar
 
 from connectors.keyring import Keyring
@@ -14,7 +16,7 @@ from store.db.scope import Scope
 T = TypeVar("T")
 
 LEASE = timedelta(minutes=5)
-_BATCH_SIZE = 100
+_BATCH_SIZE, _BATCH_SECONDS = 100, 0.5
 
 
 class AccountRemovedError(Exception):
@@ -45,7 +47,11 @@ class SyncContext:
 
     def in_batches(self, items: Sequence[T], apply: Callable[[Scope, T], None]) -> None:
         """Apply a function to each item in short transactions, so that no reminder waits. It must be safe to repeat."""
-        for start in range(0, len(items), _BATCH_SIZE):
+        waiting = deque(items)
+        while waiting:
             with self.write() as scope:
-                for item in items[start : start + _BATCH_SIZE]:
-                    apply(scope, item)
+                deadline = thread_time() + _BATCH_SECONDS
+                for _ in range(min(_BATCH_SIZE, len(waiting))):
+                    apply(scope, waiting.popleft())
+                    if thread_time() > deadline:
+                        break

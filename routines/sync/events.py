@@ -3,6 +3,8 @@
 import uuid
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from itertools import islice
 
 from connectors.services import Calendars, ChangeSet, ProviderError, Remote
 from routines.sync.context import SyncContext
@@ -14,10 +16,13 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.messages import notices
 from store.messages.model import Draft
+from store.messages.wording import pluralize
 from store.records import events
 from store.records.base import Ref
 from store.records.events import SYNCED_FIELDS, Event
+from store.text import clean_text
 
+_MOST_PROBLEMS = 5
 _UNKNOWN_ETAG = "unknown"
 """An etag that is no provider's, so that the next pull compares their version."""
 
@@ -41,6 +46,16 @@ def pull(sync: SyncContext, service: Calendars, calendar: Collection) -> None:
         sync.in_batches([mapping for mapping in known if mapping.etag and mapping.key not in listed], drop_unlisted)
     with sync.write() as scope:
         accounts.set_cursor(scope, calendar, listing.cursor)
+        if listing.problems:
+            _post_problems(scope, calendar, listing.problems)
+
+
+def _post_problems(scope: Scope, calendar: Collection, problems: dict[str, str]) -> None:
+    """Name the events that could not be read, in one notice. The same ones are not named again."""
+    heading = f"⚠️ I left out {pluralize(len(problems), 'event')} of {calendar.name}, or kept what I had before."
+    lines = (heading, *(clean_text(problem)[:300] for problem in islice(problems.values(), _MOST_PROBLEMS)))
+    key = f"unread:{calendar.id}:{sha256(' '.join(sorted(problems)).encode()).hexdigest()[:16]}"
+    notices.post(scope, Draft(lines, outside=True), key=key, source="system", title="Events that I could not read")
 
 
 def _is_in_range(listing: ChangeSet[Event], event: Event) -> bool:

@@ -73,8 +73,11 @@ def import_batch(database: Database, clock: Clock, user_id: int, batch: Batch, p
         importer = _Importer(Scope(connection, user_id, clock()), batch)
     paused_at = monotonic()
     for start in range(0, len(batch.items), _BATCH_SIZE):
+        items = batch.items[start : start + _BATCH_SIZE]
+        for event in (item.record for item in items if isinstance(item.record, Event)):
+            _ = event.schedule.last  # The end of a counted series is slow to find, and is cached. Hold no lock for it.
         with database.write() as connection:
-            importer.add_all(Scope(connection, user_id, clock(), "import"), batch.items[start : start + _BATCH_SIZE])
+            importer.add_all(Scope(connection, user_id, clock(), "import"), items)
         progress(min(start + _BATCH_SIZE, len(batch.items)), len(batch.items))
         if monotonic() - paused_at >= _SECONDS_AT_WORK:
             sleep(_SECONDS_PAUSED)

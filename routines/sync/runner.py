@@ -12,6 +12,7 @@ from connectors.services import Calendars, Contacts, ProviderError
 from routines.scheduler.job_run import JobRun
 from routines.sync import events, mail, people
 from routines.sync.context import LEASE, AccountRemovedError, SyncContext
+from store import time_limit
 from store.accounts import accounts, conditions, sync_mappings
 from store.accounts.accounts import Account, Collection
 from store.changelog import changes
@@ -151,6 +152,7 @@ def _drop(scope: Scope, collection: Collection) -> None:
 
 def disconnect(scope: Scope, account: Account) -> None:
     """Remove an account and what was synced from it. Nothing is changed at the provider."""
+    time_limit.lift()
     scope = Scope(scope.connection, scope.user_id, scope.now, "sync")
     for collection in accounts.collections(scope, account_id=account.id):
         _drop(scope, collection)

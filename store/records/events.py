@@ -1,10 +1,10 @@
 """Events. A series is one record, with its exceptions inside. Reminders that are tied to an event move with it."""
 
 import heapq
-from collections import deque
 from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta
 from functools import lru_cache
+from itertools import islice, takewhile
 from operator import attrgetter
 from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo
@@ -23,7 +23,7 @@ from store.records.people import Person
 from store.records.reminders import Reminder
 from store.search.listing import TextFilters
 from store.text import join_lines
-from store.time.repeats import MOST_A_DAY, Repeat
+from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import TICK, Schedule, day_start, instant
 
 TABLE = user_table(
@@ -54,6 +54,7 @@ ANY_ZONE = timedelta(hours=15)
 """How far an all-day event's stored midnights can be from the user's."""
 DAY_MINUTES = 24 * 60
 _DAY = timedelta(days=1)
+_MOST_AT_ONCE = 400
 
 
 class _EventTimes(TypedDict):
@@ -106,7 +107,7 @@ class Event(Record):
     @property
     def fault(self) -> str | None:
         """Why its repeat cannot be followed. A stored series with a fault is set aside: it has only its first time."""
-        return _fault(self.schedule.rrule, self.schedule.start) if self.schedule.rrule else None
+        return _fault(self.schedule.rrule, self.schedule.start, self.minutes) if self.schedule.rrule else None
 
     def regular_occurrence(self, original: datetime) -> Occurrence:
         """Return an occurrence as the series has it, ignoring exceptions."""
@@ -198,10 +199,16 @@ class Event(Record):
 
 
 @lru_cache(maxsize=8192)
-def _fault(rule: str, start: datetime) -> str | None:
+def _fault(rule: str, start: datetime, minutes: int) -> str | None:
     repeat = Repeat.parse(rule)
-    fault = repeat.fault(start)
-    return f"comes more than {MOST_A_DAY} times a day" if not fault and repeat.is_too_dense(start) else fault
+    if fault := repeat.fault(start):
+        return fault
+    if repeat.is_too_dense(start):
+        return TOO_DENSE
+    starts = repeat.expand(start, strict=True) if minutes > DAY_MINUTES else ()
+    during_first = takewhile(lambda later: later < start + timedelta(minutes=minutes), starts)
+    is_piled = next(islice(during_first, _MOST_AT_ONCE, None), None) is not None
+    return f"has more than {_MOST_AT_ONCE:,} of its times under way at once" if is_piled else None
 
 
 def differ_remotely(first: Record | None, second: Record | None) -> bool:
@@ -228,13 +235,9 @@ def next_occurrence(scope: Scope, event: Event) -> Occurrence | None:
 
 def with_derived_fields(scope: Scope, event: Event) -> Event:
     """Return an event with its span and its next alert worked out, ready to be saved."""
-    schedule, repeat, length = event.schedule, event.schedule.repeat, timedelta(minutes=event.minutes)
+    schedule, length = event.schedule, timedelta(minutes=event.minutes)
     moved = [occurrence for override in event.exceptions if (occurrence := event.apply_override(override))]
-    last: datetime | None = None
-    if repeat and repeat.until:
-        last = instant(repeat.until, scope.local.zone) + _DAY
-    elif repeat is None or repeat.count:
-        last = next(iter(deque(schedule.after(schedule.first), maxlen=1)), schedule.first)
+    last = schedule.last
     return event.resumed(scope.now).but(
         first_at=min([schedule.first, *(occurrence.start for occurrence in moved)]),
         last_at=last and max([last + length, *(occurrence.end for occurrence in moved)]),

@@ -35,7 +35,7 @@ class Expansion:
         self._unit = _UNIT_MINUTES.get(rule.frequency)
         self._first_period = self._period(start.date())
         self._times_by_phase: dict[int, list[int]] = {}
-        self._budget = _BUDGET
+        self._budget, self._refills = _BUDGET, True
 
     def moments(self, since: datetime) -> Iterator[datetime]:
         since, second = max(since, self._start), self._start.second
@@ -46,7 +46,8 @@ class Expansion:
                     yield moment
 
     def nth(self, count: int) -> datetime | None:
-        """Find an occurrence by its number, from 1, a day at a time."""
+        """Find an occurrence by its number, from 1. One that is over a century's search away is not found."""
+        self._budget, self._refills = 2 * _BUDGET, False
         for day, times in self.days(self._start.date()):
             past = bisect_left(times, 60 * self._start.hour + self._start.minute) if day == self._start.date() else 0
             if count <= len(times) - past:
@@ -62,7 +63,7 @@ class Expansion:
             days = ((day, self._times(day)) for day in self._matching_days(since.toordinal()))
         for day, times in days:
             if times and day >= since:
-                self._budget = _BUDGET
+                self._budget = _BUDGET if self._refills else self._budget
                 yield day, times
 
     def _picked_days(self, since: date) -> Iterator[Day]:

@@ -11,8 +11,9 @@ from store.time.expansion import Expansion
 
 Frequency = Literal["MINUTELY", "HOURLY", "DAILY", "WEEKLY", "MONTHLY", "YEARLY"]
 
-MOST_A_DAY = 96
+_MOST_A_DAY = 96
 """How often an event may come in a day: every quarter of an hour."""
+TOO_DENSE = f"comes more than {_MOST_A_DAY} times a day"
 
 _MOST_IF_DENSE = 1000
 _LAST_YEAR = 2400
@@ -61,9 +62,9 @@ class Repeat:
         parts = dict(part.split("=") for part in rule.split(";"))
 
         def numbers(name: str) -> tuple[int, ...]:
-            return tuple(int(number) for number in parts.get(name, "").split(",") if number)
+            return tuple(dict.fromkeys(int(number) for number in parts.get(name, "").split(",") if number))
 
-        days = [day for day in parts.get("BYDAY", "").split(",") if day]
+        days = dict.fromkeys(day for day in parts.get("BYDAY", "").split(",") if day)
         return cls(
             frequency=cast(Frequency, parts["FREQ"]),
             interval=int(parts.get("INTERVAL", 1)),
@@ -167,10 +168,14 @@ class Repeat:
         Unless `strict`, a day that a month lacks falls on that month's last day, which the RFC would skip: a bill due
         on the 30th is due in February too.
         """
-        last = min(self.until or datetime.max, _last_by_count(self, start, strict) if self.count else datetime.max)
+        last = self.last(start, strict=strict) or datetime.max
         since = near or start
         moments = self._expansion(start, strict).moments(since) if since <= last else ()
         return takewhile(lambda moment: moment <= last, moments)
+
+    def last(self, start: datetime, *, strict: bool = False) -> datetime | None:
+        """Return a wall time after which it does not come, or None if there is none in sight."""
+        return min(filter(None, (self.until, self.count and _last_by_count(self, start, strict))), default=None)
 
     def _expansion(self, start: datetime, strict: bool) -> Expansion:
         return Expansion(self.with_days(start), start, clamps=bool(self.monthdays) and not strict)
@@ -188,14 +193,14 @@ class Repeat:
 
     def is_too_dense(self, start: datetime) -> bool:
         """Whether it would flood a calendar: it comes very often in a day, and does not soon end."""
-        if self.frequency != "MINUTELY" and len(self.minutes) * 24 <= MOST_A_DAY:
+        if self.frequency != "MINUTELY" and len(self.minutes) * 24 <= _MOST_A_DAY:
             return False
         days = islice(self._expansion(start, strict=True).days(start.date()), 8)
-        is_dense = any(len(times) > MOST_A_DAY for _, times in days)
+        is_dense = any(len(times) > _MOST_A_DAY for _, times in days)
         return is_dense and next(islice(self.expand(start, strict=True), _MOST_IF_DENSE, None), None) is not None
 
 
 @lru_cache(maxsize=4096)
-def _last_by_count(repeat: Repeat, start: datetime, strict: bool) -> datetime:
+def _last_by_count(repeat: Repeat, start: datetime, strict: bool) -> datetime | None:
     """Find where a counted rule ends. It is cached, since it is the one thing that takes a walk from the start."""
-    return repeat._expansion(start, strict).nth(repeat.count or 1) or datetime.max
+    return repeat._expansion(start, strict).nth(repeat.count or 1)

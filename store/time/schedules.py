@@ -18,6 +18,7 @@ Clock = Callable[[], datetime]
 TICK = timedelta(microseconds=1)
 NEVER = datetime.max.replace(tzinfo=UTC)
 _LONGEST_CLOCK_CHANGE = timedelta(hours=3)
+_CENTURY = timedelta(days=36_525)
 
 
 def instant(wall: datetime, zone: ZoneInfo) -> datetime:
@@ -59,6 +60,18 @@ class Schedule(Value):
     @property
     def first(self) -> datetime:
         return instant(self.start.replace(fold=self.fold), ZoneInfo(self.zone))
+
+    @property
+    def last(self) -> datetime | None:
+        """An instant after which it does not come, or None if there is none in sight."""
+        repeat = self.repeat
+        if repeat is None:
+            return self.first
+        if repeat.stride and repeat.count:
+            span = repeat.stride * (repeat.count - 1)
+            return self.first + span if span < _CENTURY else None
+        wall = repeat.last(self.start, strict=self.strict)
+        return wall and max(self.first, *(instant(wall.replace(fold=fold), ZoneInfo(self.zone)) for fold in (0, 1)))
 
     def after(self, moment: datetime) -> Iterator[datetime]:
         """Yield the occurrences later than `moment`, in order, each instant once."""

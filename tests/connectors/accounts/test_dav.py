@@ -218,7 +218,7 @@ def test_a_refused_password_is_told_once_and_stops_no_other_account(synced, dav,
     assert ("Review" in agenda, "needs reconnecting" in agenda) == (True, True)
 
 
-def test_a_feed_is_read_only_and_half_of_one_deletes_nothing(user, connect):
+def test_a_feed_is_read_only_names_a_refused_event_once_and_half_of_one_deletes_nothing(user, connect):
     body = [f"BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:r\n{REVIEW}\nEND:VEVENT\nEND:VCALENDAR\n"]
 
     class Feed(BaseHTTPRequestHandler):
@@ -229,6 +229,12 @@ def test_a_feed_is_read_only_and_half_of_one_deletes_nothing(user, connect):
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         connect(user, "ics", {"url": f"http://127.0.0.1:{server.server_port}/a.ics"})
         assert "can only read" in user.ask("cancel the review")
+        dense = "BEGIN:VEVENT\nUID:p\nSUMMARY:Ping\nDTSTART:20270311T090000Z\nRRULE:FREQ=MINUTELY\nEND:VEVENT\n"
+        body[0] = body[0].replace("END:VCALENDAR", f"{dense}END:VCALENDAR")
+        user.say("sync now")
+        user.say("sync now")
+        user.until("2027-03-10T12:01")
+        assert ["(Ping): its repeat comes more than 96" in text for text in user.texts("system")] == [True]
         body[0] = "BEGIN:VCALENDAR\n"
         assert "not a whole calendar" in user.ask("sync now")
         server.shutdown()

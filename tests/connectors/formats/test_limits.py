@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from connectors.formats import ics
 from store.errors import UserError
 from tests.connectors.formats.helpers import import_file
 
@@ -32,6 +33,8 @@ def zipped(content, method=zipfile.ZIP_DEFLATED):
         (f"FREQ=MONTHLY;BYDAY=MO,TU,WE;{ALL_DAY_LONG}", "more than 96 times a day"),
         ("FREQ=MINUTELY;INTERVAL=14;BYDAY=WE;BYHOUR=9;BYMINUTE=0", "never comes"),
         ("FREQ=WEEKLY;INTERVAL=2000000000", "out of range"),
+        ("FREQ=DAILY;UNTIL=00010101T000000", "cannot be read"),
+        ("FREQ=HOURLY\nDURATION:P3650D", "under way at once"),
     ],
 )
 def test_a_rule_that_cannot_be_followed_is_named_and_spoils_no_other_entry(user, rule, reason):
@@ -47,6 +50,43 @@ def test_a_change_to_all_later_times_of_a_frequent_series_is_refused(user):
     later = f"{start}\nRECURRENCE-ID;RANGE=THISANDFUTURE:20261221T090000Z\nLOCATION:Annexe"
     lines = import_file(user, calendar(("Ping", f"{start}\nRRULE:FREQ=HOURLY"), ("Ping", later)))
     assert "more than 5,000 of its times differ" in lines[1]
+
+
+def test_such_changes_are_limited_over_the_whole_file(user, monkeypatch):
+    monkeypatch.setattr(ics, "_MAX_CARRIED_FORWARD", 150)
+    start = "DTSTART:20261221T090000Z"
+    later = f"{start}\nRECURRENCE-ID;RANGE=THISANDFUTURE:20261221T090000Z\nLOCATION:Annexe"
+    entries = [(uid, lines) for uid in "ABC" for lines in (f"{start}\nRRULE:FREQ=WEEKLY", later)]
+    lines = import_file(user, calendar(*entries, ("Good", start)))
+    assert user.kept("events") == ["A", "B", "Good"]
+    assert "more than 150 later times" in lines[1]
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "FREQ=YEARLY;BYDAY=MO,TU,WE,TH,FR,SA,SU;BYSETPOS=1;COUNT=20000",
+        "FREQ=HOURLY;INTERVAL=9999;COUNT=20000",
+        f"FREQ=DAILY;BYHOUR={','.join(['9'] * 5000)};BYMINUTE={','.join(['0'] * 5000)}",
+    ],
+    ids=["a slow count", "a count past the last year", "repeated numbers"],
+)
+def test_an_odd_rule_that_can_be_followed_is_kept(user, rule):
+    assert import_file(user, calendar(("Odd", f"DTSTART:20270101T090000Z\nRRULE:{rule}"))) == ["Imported 1 event."]
+    assert len(user.kept("events", "rrule")[0]) < 70
+
+
+def test_a_zone_that_changes_every_minute_is_unknown(user):
+    part = "DTSTART:16010101T000000\nTZOFFSETFROM:+0100\nTZOFFSETTO:+0200\nRRULE:FREQ=MINUTELY"
+    parts = "".join(f"BEGIN:{name}\n{part}\nEND:{name}\n" for name in ("STANDARD", "DAYLIGHT"))
+    text = calendar(("Odd", "DTSTART;TZID=Mine:20270101T090000"))
+    text = text.replace("\n", f"\nBEGIN:VTIMEZONE\nTZID:Mine\n{parts}END:VTIMEZONE\n", 1)
+    assert "its time zone, Mine, is unknown" in import_file(user, text)[1]
+
+
+def test_a_to_do_for_every_minute_is_refused(user):
+    text = calendar(("Ping", "DUE:20270101T090000Z\nRRULE:FREQ=MINUTELY")).replace("VEVENT", "VTODO")
+    assert "more than 96 times a day" in import_file(user, text)[1]
 
 
 def lying_about_its_size(raw):

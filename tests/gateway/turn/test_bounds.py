@@ -34,8 +34,11 @@ def test_a_question_is_answered_with_no_write_lock(tmp_path, monkeypatch):
         return by_day(*arguments)
 
     user.say("dentist today 4pm")
+    user.say("yoga every day at 7pm")
     monkeypatch.setattr(agenda.agenda, "by_day", while_another_writes)
     assert "Dentist" in user.ask("what's on today?")
+    user.say("what's on next month?")
+    assert "Yoga" in user.tap("More")
 
 
 @pytest.mark.parametrize("text", ["what's on this week?", "todo: oil the hinge"])
