@@ -175,7 +175,8 @@ class Repeat:
 
     def last(self, start: datetime, *, strict: bool = False) -> datetime | None:
         """Return a wall time after which it does not come, or None if there is none in sight."""
-        return min(filter(None, (self.until, self.count and _last_by_count(self, start, strict))), default=None)
+        counted = _last_by_count(self, start, strict) if self.count else None
+        return min(filter(None, (self.until, counted)), default=None)
 
     def _expansion(self, start: datetime, strict: bool) -> Expansion:
         return Expansion(self.with_days(start), start, clamps=bool(self.monthdays) and not strict)
