@@ -12,8 +12,7 @@ _FURTHER = words.word_set("another more second extra")
 _TOPICS = {"reminder": "reminders", "event": "events", "note": "notes", "contact": "people", "link": "links"}
 
 
-def interpret(tagging: Tagging, *, is_asked_for: bool = False) -> list[Intent]:
-    """Read each request. `is_asked_for` says that the user has asked, elsewhere, for pasted text to be saved."""
+def interpret(tagging: Tagging) -> list[Intent]:
     if len(tagging.requests) > MOST_REQUESTS:
         return [TOO_MANY]
     if len(tagging.tags) < len(tagging.text.tokens) and not tagging.pasted and tagging.requests[0].act != "note":
@@ -22,7 +21,7 @@ def interpret(tagging: Tagging, *, is_asked_for: bool = False) -> list[Intent]:
     requests, shared = tagging.requests, tuple(doubts.in_message(tagging))
     is_statement = (words.REQUEST_WORDS | _FURTHER).isdisjoint(tagging.own_words)
     has_own_spans = any(tag and tagging.is_own(at) for at, tag in tagging.tags.items())
-    if tagging.pasted and not (is_asked_for or has_own_spans or any(map(str.isalpha, tagging.own_words))):
+    if tagging.pasted and not (has_own_spans or any(map(str.isalpha, tagging.own_words))):
         shared = (doubts.NOT_ASKED, *shared)
     planner, intents = plans.Plans(tagging), []
     for request in requests:

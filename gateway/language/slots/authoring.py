@@ -256,6 +256,7 @@ def _is_telling(request: _Request, places: range) -> bool:
 
 def _subject_after(request: _Request, anchor: range, cue: str) -> range | None:
     said, stops, start = request.words, _stops(request), anchor.stop
+    stops |= {match.start for match in request.find("comes_up")}
     is_led = cue in _TAKE_AN_OBJECT or said[start - 1] in ("meet", "see", "to")
     while start < len(said) and (start in stops or said[start] in _LEADS_IN | _ARTICLES):
         is_led = said[start] in _LEADS_IN or (is_led and not request.opens_a_clause(start))

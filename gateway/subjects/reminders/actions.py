@@ -1,4 +1,4 @@
-"""Setting and listing reminders."""
+"""Setting reminders."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,18 +11,15 @@ from pydantic import Field
 from gateway import repeats, timing
 from gateway.base import Arguments, Call, Reply, say
 from gateway.language import words
-from gateway.language.commands import Command
 from gateway.language.intents import Anchor, Target
 from gateway.language.interpret.leads import Lead
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.references.choices import choices
-from gateway.references.paging import Paged, paginate
 from gateway.references.resolve import RecordHit
 from gateway.registry import action
 from gateway.subjects.people.actions import next_birthday
 from store.changelog import changes
-from store.messages.lists import ListItem
 from store.messages.model import Offer
 from store.messages.wording import capitalize
 from store.records import events, reminders
@@ -31,7 +28,7 @@ from store.records.events import Event
 from store.records.reminders import Reminder, ReminderPatch
 from store.records.tasks import Task
 from store.time.repeats import Repeat
-from store.time.schedules import TICK, Schedule, day_start, wall_time
+from store.time.schedules import TICK, Schedule, wall_time
 from store.values import Internal
 
 _ONLY_YOU = "I message nobody but you, so it is you that I'll remind."
@@ -213,27 +210,3 @@ def _next_three(call: Call, reminder: Record) -> str | None:
         return None
     coming = (at for at in reminder.schedule.after(reminder.next_at - TICK) if at not in reminder.skips)
     return repeats.next_three(reminder.schedule, coming, call.local)
-
-
-class Listing(Paged):
-    when: When | str | None = None
-
-
-@action("reminders.list", "read", tool=True, commands=(Command("reminders", (3, "Your coming reminders")),))
-def list_(call: Call, args: Listing) -> Reply:
-    """List the reminders that have yet to fire, perhaps only for some days."""
-    local, waiting = call.local, Reminder.current(call.scope)
-    if args.when is None:
-        items = [ListItem(reminder.describe(local), reminder.ref) for reminder in waiting]
-        if_none = "No reminders. Try “remind me to stretch in 20 minutes”."
-        return paginate("Reminders", items, list_.name, args) if items else say(if_none)
-    first, last = timing.day_range(call, args.when)
-    start, end, days = day_start(first, local.zone), local.day_end(last), timing.describe_days(first, last, local)
-    firing = [(times, reminder) for reminder in waiting if (times := reminders.firings(reminder, start, end))]
-    if not firing:
-        return say(f"No reminders {'still to come ' * (first <= local.today)}for {days}.")
-    items = []
-    for times, reminder in sorted(firing, key=lambda pair: pair[0][0]):
-        more = f" (and {len(times) - 1} more)" if times[1:] else ""
-        items.append(ListItem(f"⏰ {capitalize(reminder.title)} · {local.when(times[0])}{more}", reminder.ref))
-    return paginate(f"Reminders for {days}", items, list_.name, args)

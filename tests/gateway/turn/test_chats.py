@@ -1,7 +1,7 @@
 """Whole chats with their expected records, from chats.jsonl, which is model-written and model-labelled.
 
 A row has `say` as in a replay, `store` with some fields of every record that must exist afterwards, and words that the
-last reply has or lacks. A title or other free text need only hold the words given.
+last reply has or lacks. Titles and other free text are exact.
 """
 
 import json
@@ -17,16 +17,12 @@ from tests.support.postgres import scratch
 LINES = Path(__file__).with_name("chats.jsonl").read_text(encoding="utf-8").strip().split("\n")
 
 
-def plain(text):
-    return " ".join(re.findall(r"\w+", re.sub("['’]", "", text.lower())))
-
-
 def holds(field, wanted, found):
     if wanted is None or found is None or isinstance(wanted, bool):
         return wanted == found
     match field:
         case "title" | "content" | "location" | "company" | "topic":
-            return plain(wanted) in plain(found)
+            return wanted == found
         case "due" | "start" | "end" | "next_run":
             return found[:16] == wanted
         case "rrule":
