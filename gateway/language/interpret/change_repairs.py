@@ -1,6 +1,7 @@
 """Corrects the tags of a change by the words that lead up to each span: a start, an end, a reason or an exception."""
 
 import re
+from dataclasses import replace
 
 from gateway.language import words
 from gateway.language.interpret import clauses
@@ -19,6 +20,9 @@ _EXCEPTING = re.compile(
     r"(?i)\b(?:except(?: for)?|bar|(?:apart|aside) from|other than|besides|excluding|minus|but(?: not)?|keep|leave)"
     r"(?: (?:the|my|that))? $"
 )
+_NEXT_FEW = re.compile(
+    r"(?i)\b(?:the )?next (?:[2-9]|two|three|four|five|six|seven|eight|nine|ten)\b(?! (?:hour|day|week|month))"
+)
 _ENDS = re.compile(
     r"(?i)\b(?:ends?|ending|finish(?:es|ing)?|wraps? up|be done|(?:is|it['’]?s|be) over|last (?:day|one|dose))\b"
 )
@@ -28,7 +32,7 @@ _STARTS = re.compile(
 
 
 def repaired(tagging: Tagging, request: Request) -> Request:
-    request = _with_exceptions(tagging, request)
+    request = _as_counted_skip(tagging, _with_exceptions(tagging, request))
     if request.act != "change":
         return request
     return _without_reasons(tagging, _with_ends_and_starts(tagging, _without_field_names(tagging, request)))
@@ -42,6 +46,17 @@ def _with_exceptions(tagging: Tagging, request: Request) -> Request:
     for span in named[first:] if first is not None else ():
         request = request.retagged(span, "except")
     return request
+
+
+def _as_counted_skip(tagging: Tagging, request: Request) -> Request:
+    """To cancel "the next two" of a series is to skip them. The count names no day."""
+    found = _NEXT_FEW.search(tagging.text.raw)
+    if not (found and request.act in ("delete", "skip") and request.first("target")):
+        return request
+    inside = {at for at, token in enumerate(tagging.text.tokens) if found.start() <= token.start < found.end()}
+    counts = [span for span in request.all("was", "when") if inside >= set(range(span.start, span.end))]
+    kept = tuple(tagged for tagged in request.spans if tagged.span not in counts)
+    return replace(request.taken_as("skip"), spans=kept)
 
 
 def _without_field_names(tagging: Tagging, request: Request) -> Request:

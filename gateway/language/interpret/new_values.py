@@ -49,8 +49,9 @@ def _snooze(tagging: Tagging, request: Request) -> dict[str, Any] | None:
 def _skip(tagging: Tagging, request: Request) -> dict[str, Any] | None:
     """Read "the next two". The days to skip say which times, and so are part of the target."""
     text = tagging.text
+    timed = {at for span in request.all("was", "when", "end", "length") for at in range(span.start, span.end)}
     counts = (at + 1 for at, token in enumerate(text.tokens[:-1]) if token.word == "next")
-    count = next((text.times.number(at, at + 1) for at in counts if tagging.tags.get(at) in ("", "target")), None)
+    count = next((text.times.number(at, at + 1) for at in counts if at not in timed), None)
     if count:
         return {"count": count}
     return None if read_spans(tagging, request.all("was", "when")).unread else {}

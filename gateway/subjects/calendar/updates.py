@@ -30,7 +30,10 @@ def find_occurrence(call: Call, event: Event, original: datetime | None) -> Occu
     """Return the occurrence that is named, else the next, else (for an event that is over) the first."""
     occurrence = event.occurrence(original) if original else events.next_occurrence(call.scope, event)
     if occurrence is None and original and event.schedule.rrule:
-        raise ActionError(f"That {event.title} has been cancelled or moved with its series.")
+        is_cancelled = any(override.original == original for override in event.exceptions)
+        day = call.local.date(event.regular_occurrence(original).days(call.local)[0])
+        way_back = f"cancelled. To bring it back, say “resume {event.title} from {day}”"
+        raise ActionError(f"That {event.title} has been {way_back if is_cancelled else 'moved with its series'}.")
     return occurrence or event.regular_occurrence(event.schedule.first)
 
 

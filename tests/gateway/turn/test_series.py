@@ -194,6 +194,8 @@ def test_the_later_times_of_a_repeating_task_are_due_too(user):
     [
         (["pause yoga until 1 April", "resume yoga"], ["16 18:00", "23 18:00", "30 18:00"]),
         (["move yoga to 7pm from 23 March"], ["16 18:00", "23 19:00", "30 19:00"]),
+        (["cancel the next two yoga classes"], ["30 18:00"]),
+        (["cancel yoga on 23 March", "resume yoga from 23 March"], ["16 18:00", "23 18:00", "30 18:00"]),
         (["cancel yoga from 23 March", "yes"], ["16 18:00"]),
     ],
 )
