@@ -1,9 +1,12 @@
 """The checks that `doctor` runs. It never polls Telegram, which would take updates from a running server."""
 
 import asyncio
+import json
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import Literal
 
 from bot import wiring
@@ -22,6 +25,11 @@ from store.queues import inbox, jobs, outbox
 from store.search.vectors import VectorsUnavailableError
 
 _OVERDUE_AFTER = timedelta(minutes=2)
+_OLLAMA_PORT = 11434
+_OLLAMA_CONTEXT = (
+    "Ollama keeps 4,096 tokens by default, and past that drops your request in silence. "
+    "Start it with OLLAMA_CONTEXT_LENGTH=16384."
+)
 
 
 @dataclass(frozen=True)
@@ -43,10 +51,21 @@ def run_all(settings: Settings) -> Iterator[CheckResult]:
     for role, endpoints in settings.models.roles.items():
         if endpoints:
             yield CheckResult("ok", f"Model to {role}: {', then '.join(map(str, endpoints))} (not called).")
+    if any(f":{_OLLAMA_PORT}" in (endpoint.url or "") for endpoint in settings.models.roles.get("chat", ())):
+        yield CheckResult("note", _OLLAMA_CONTEXT)
+    yield CheckResult("ok", f"For an MCP client: {_mcp_configuration(settings)}")
     if settings.bot_token:
         yield asyncio.run(_check_telegram(BotApiClient(settings.bot_token, settings.telegram_url)))
     else:
         yield CheckResult("note", "Telegram: no bot token. Get one from @BotFather, and set TELEGRAM_BOT_TOKEN.")
+
+
+def _mcp_configuration(settings: Settings) -> str:
+    """Name this store, since a client starts us in another folder, where there is no `.env`. It holds no password."""
+    env = {"SECONDBRAIN_HOME": str(settings.home.resolve()), "SECONDBRAIN_TZ": settings.zone}
+    env |= {"DATABASE_URL": "(copy yours here)"} if settings.database_url else {}
+    server = {"command": str(Path(sys.argv[0]).absolute()), "args": ["mcp"], "env": env}
+    return json.dumps({"mcpServers": {"second-brain": server}})
 
 
 def _check_store(app: App, settings: Settings) -> Iterator[CheckResult]:

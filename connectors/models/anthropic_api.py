@@ -16,6 +16,7 @@ from connectors.models.messages import (
     ModelRequest,
     ModelResponse,
     OnText,
+    Tool,
     ToolCall,
     ToolResult,
     Usage,
@@ -44,11 +45,9 @@ async def chat(endpoint: Endpoint, request: ModelRequest, on_text: OnText) -> Mo
         "messages": [{"role": role, "content": [block for _, block in blocks]} for role, blocks in by_role],
         "max_tokens": request.max_tokens,
     }
-    if request.tools:
-        params["tools"] = [
-            {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
-            for tool in request.tools
-        ]
+    if request.tools:  # A thinking block is bound to the list of tools, so that list must not grow within a turn.
+        deferred = (_declared(tool) | {"defer_loading": True} for tool in request.deferred)
+        params["tools"] = [*map(_declared, request.tools), *deferred]
     api = anthropic.AsyncAnthropic(
         api_key=endpoint.key,
         base_url=endpoint.url or "https://api.anthropic.com",
@@ -63,6 +62,10 @@ async def chat(endpoint: Endpoint, request: ModelRequest, on_text: OnText) -> Mo
         return _answer(endpoint, message)
 
 
+def _declared(tool: Tool) -> Json:
+    return {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+
+
 def _blocks(endpoint: Endpoint, request: ModelRequest) -> Iterator[tuple[str, Json]]:
     for message in request.messages:
         match message:
@@ -71,7 +74,8 @@ def _blocks(endpoint: Endpoint, request: ModelRequest) -> Iterator[tuple[str, Js
                 yield from [(message.role, {"type": "image", "source": source})] if message.jpeg else []
                 yield message.role, {"type": "text", "text": message.text}
             case ToolResult():
-                fields = {"tool_use_id": message.call.id, "content": message.text, "is_error": message.is_error}
+                content = [{"type": "tool_reference", "tool_name": tool.name} for tool in message.loads] or message.text
+                fields = {"tool_use_id": message.call.id, "content": content, "is_error": message.is_error}
                 yield "user", {"type": "tool_result", **fields}
             case ModelResponse():
                 calls = [

@@ -29,7 +29,7 @@ async def chat(endpoint: Endpoint, request: ModelRequest, on_text: OnText) -> Mo
         "stream_options": {"include_usage": True},
     }
     if request.tools:
-        params["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.tools]
+        params["tools"] = [{"type": "function", "function": vars(tool)} for tool in request.loaded_tools]
     builder = _AnswerBuilder(on_text)
     with sdks.translate_errors(openai):
         async with (
@@ -68,6 +68,8 @@ class _AnswerBuilder:
         self._usage: Usage | None = None
 
     def add(self, chunk: Json) -> None:
+        if chunk.get("error"):
+            raise sdks.error_from(chunk["error"])
         if usage := chunk.get("usage"):
             cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens") or 0
             self._usage = Usage(usage["prompt_tokens"], usage["completion_tokens"], cached)

@@ -76,6 +76,8 @@ class ToolResult:
     call: ToolCall
     text: str
     is_error: bool = False
+    loads: tuple[Tool, ...] = ()
+    """The deferred tools that the model has from here on."""
 
 
 @dataclass(frozen=True)
@@ -85,17 +87,22 @@ class ModelRequest:
     tools: Sequence[Tool] = ()
     max_tokens: int = 4096
     """The limit on output, which includes reasoning."""
+    deferred: Sequence[Tool] = ()
+    """The tools that a result may load."""
+
+    @property
+    def loaded_tools(self) -> list[Tool]:
+        loaded = (tool for message in self.messages if isinstance(message, ToolResult) for tool in message.loads)
+        return list({tool.name: tool for tool in (*self.tools, *loaded)}.values())
+
+
+Cause = Literal["unset", "capped", "slow", "busy", "down", "key", "credit", "name", "context", "rejected", "cancelled"]
 
 
 class ModelError(Exception):
     """A failed call to a model. Its text never holds a key or anything that was said."""
 
-    def __init__(
-        self,
-        why: Literal["unset", "capped", "slow", "busy", "down", "key", "rejected", "cancelled"],
-        detail: str = "",
-        retry_after: float | None = None,
-    ) -> None:
+    def __init__(self, why: Cause, detail: str = "", retry_after: float | None = None) -> None:
         super().__init__(detail or why)
         self.reason = why
         self.retry_after = retry_after

@@ -74,7 +74,7 @@ class Models:
             return answer, answer.usage
 
         text = "".join(message.text for message in request.messages)
-        characters = len(f"{request.instructions}{request.tools}{text}")
+        characters = len(f"{request.instructions}{request.loaded_tools}{text}")
         return self._call_with_fallback(caller, role, send, estimate=characters // _CHARACTERS_PER_TOKEN)
 
     def transcribe(self, caller: Caller, audio: bytes) -> str:

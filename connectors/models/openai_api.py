@@ -40,7 +40,7 @@ async def chat(endpoint: Endpoint, request: ModelRequest, on_text: OnText) -> Mo
         "include": ["reasoning.encrypted_content"],
     }
     if request.tools:
-        params["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.tools]
+        params["tools"] = [{"type": "function", "strict": False, **vars(tool)} for tool in request.loaded_tools]
     with sdks.translate_errors(openai):
         async with client(endpoint) as api, await api.responses.create(stream=True, **params) as stream:
             async for event in sdks.events(stream):
@@ -48,6 +48,8 @@ async def chat(endpoint: Endpoint, request: ModelRequest, on_text: OnText) -> Mo
                     on_text(event["delta"])
                 elif event["type"] in ("response.completed", "response.incomplete", sdks.UNSTREAMED):
                     return _answer(endpoint, event.get("response") or event[sdks.UNSTREAMED])
+                elif event["type"] in ("response.failed", "error"):
+                    raise sdks.error_from((event.get("response") or event).get("error") or event)
     raise ModelError("down", "the answer broke off")
 
 

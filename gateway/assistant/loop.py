@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from connectors.models.messages import ModelError, ModelRequest, ModelResponse, ToolCall, ToolResult
+from connectors.models.messages import ModelError, ModelRequest, ModelResponse, Tool, ToolCall, ToolResult
 from connectors.models.metered import Caller, Models
 from gateway.assistant import receipts, tool_executor, tools
 from gateway.assistant.tool_executor import ToolLog
@@ -13,15 +13,18 @@ from gateway.base import Call
 from store.messages import refusals
 from store.text import clean_text
 
-Transaction = Callable[[Callable[[Call], str]], str]
-"""Runs some work in a transaction, and again if the work turns out to need the network."""
+Transaction = Callable[[Callable[[Call], str], str | None], str]
+"""Runs some work in a transaction that suits the tool named, and again if the work turns out to need the network."""
 
 _MOST_ROUNDS = 6
 _MOST_CALLS_PER_ROUND = 30
 _ERRORS = {
     "slow": "The model took too long to answer.",
     "busy": "The model is too busy to answer just now.",
-    "key": "The model's provider refuses the key, or it is out of credit.",
+    "key": "The model's provider refuses the key.",
+    "credit": "The account with the model's provider is out of credit.",
+    "name": "The model's provider has no model of that name at that address. Check SECONDBRAIN_MODEL.",
+    "context": "The model's context is too small for that. Give it 16,000 tokens or more.",
     "rejected": "The model's provider wouldn't take that request.",
     "refused": "The model declined to help with that.",
     "truncated": "The model's answer was cut short.",
@@ -96,21 +99,21 @@ def _log_refusal(name: str, reason: str, call: Call) -> str:
 def _with_result(
     request: ModelRequest, tool_call: ToolCall, log: ToolLog, transact: Transaction, *, is_over_limit: bool
 ) -> ModelRequest:
-    """Run one tool call, and return the request with its result and any tools that it loaded."""
-    loaded = list(request.tools)
+    """Run one tool call, and return the request with its result."""
+    found: list[Tool] = []
 
     def work(call: Call) -> str:
         if tool_call.name != tools.FIND_TOOLS.name:
             return tool_executor.run(call, log, tool_call)
-        matches = tools.find(call.registry, str(tools.parse_arguments(tool_call).get("query", "")))
-        loaded.extend(tool for tool in matches if tool not in loaded)
-        return f"You now have: {', '.join(tool.name for tool in matches) or 'nothing more'}."
+        found[:] = tools.find(call.registry, str(tools.parse_arguments(tool_call).get("query", "")))
+        return f"You now have: {', '.join(tool.name for tool in found) or 'nothing more'}."
 
     try:
         if is_over_limit:
             raise ToolCallError("Too many calls at once. Make this one again.")
-        result = ToolResult(tool_call, transact(work))
+        text = transact(work, tool_call.name)
+        result = ToolResult(tool_call, text, loads=tuple(tool for tool in found if tool in request.deferred))
     except ToolCallError as error:
         result = ToolResult(tool_call, f"Error: {error}", is_error=True)
-        transact(partial(_log_refusal, tool_call.name[:64], str(error)))
-    return replace(request, messages=[*request.messages, result], tools=loaded)
+        transact(partial(_log_refusal, tool_call.name[:64], str(error)), None)
+    return replace(request, messages=[*request.messages, result])

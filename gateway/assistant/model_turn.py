@@ -1,7 +1,7 @@
 """The parts of a turn that need a model: transcribing a voice note, and answering what was not understood."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -22,6 +22,7 @@ from gateway.presence import Presence
 from routines.memory import summary
 from store.accounts import usage
 from store.changelog import outside
+from store.db import guards
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.errors import UserError
@@ -119,15 +120,24 @@ class ModelTurn:
             call = make_call(self._scope(connection))
             loaded = tools.for_topic(call.registry, "events" if jpeg else _tool_topic(call, text, route, topic=topic))
             request = prompt.first_request(call, text, shared, jpeg=jpeg, tools=loaded, near=near)
+        request = replace(request, deferred=tools.others(call.registry, loaded))
         log = ToolLog(has_read_outside=bool(jpeg or (shared and shared.text)))
 
-        def attempt(work: Callable[[Call], str]) -> str:
-            # A tool says what it means by id, so it gets none of the chat's "it" and "this".
-            with self._writing() as scope:
-                return work(Call(scope, call.site, call.registry, fetcher=fetcher, channel=call.channel))
+        readers = {name for name, action in tools.actions_by_tool(call.actions).items() if action.effect == "read"}
 
-        def transact(work: Callable[[Call], str]) -> str:
-            return fetcher.run(partial(attempt, work))
+        def tool_call(scope: Scope) -> Call:
+            """A tool says what it means by id, so it gets none of the chat's "it" and "this"."""
+            return Call(scope, call.site, call.registry, fetcher=fetcher, channel=call.channel)
+
+        def attempt(work: Callable[[Call], str], tool: str | None) -> str:
+            if tool in readers:
+                with suppress(guards.WriteInReadError), self.database.read() as reader, guards.only_reading(reader):
+                    return work(tool_call(self._scope(reader)))
+            with self._writing() as scope:
+                return work(tool_call(scope))
+
+        def transact(work: Callable[[Call], str], tool: str | None) -> str:
+            return fetcher.run(partial(attempt, work, tool))
 
         try:
             result = loop.run(self.models, self._caller, request, log=log, transact=transact, show=self.presence.draft)

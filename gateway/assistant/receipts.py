@@ -28,6 +28,7 @@ _CLAIM = re.compile(
     r"|(?:\b(?:is|are)|['’]s|['’]re) now\b|\bnow (?:starts|begins|ends|runs|fires|repeats)\b",
     re.IGNORECASE | re.MULTILINE,
 )
+_LONGEST_CLAIM = 120
 _SENTENCE_END = re.compile(r"(?<=[.!?]) +")
 _ASKS_FOR_TEXT = words.word_set("tell explain write summarise summarize translate describe compare suggest help give")
 _OPENS_A_QUESTION = words.QUESTION_WORDS | words.AUXILIARIES | {"shall", "should", "would", "could", "can"}
@@ -38,6 +39,17 @@ def claims_a_change(text: str) -> bool:
     return bool(_CLAIM.search(text))
 
 
+def _is_question(user_text: str) -> bool:
+    first, second, *_ = *similarity.plain_words(user_text), "", ""
+    ends_as_question = user_text.endswith("?") and first not in ("can", "could", "would", "will")
+    return second != "about" and (first in words.QUESTION_WORDS | _ASKS_FOR_TEXT or ends_as_question)
+
+
+def _is_false_claim(user_text: str, text: str) -> bool:
+    """Whether a turn that changed nothing says that it did. In a long answer to a question, "was moved" is history."""
+    return claims_a_change(text) and not (_is_question(user_text) and len(text) > _LONGEST_CLAIM)
+
+
 def _needs_denial(user_text: str, text: str, log: ToolLog) -> bool:
     """Whether the reply has to say that nothing changed.
 
@@ -45,13 +57,10 @@ def _needs_denial(user_text: str, text: str, log: ToolLog) -> bool:
     """
     if log.failed_writes or claims_a_change(text):
         return True
-    first, second, *_ = *similarity.plain_words(user_text), "", ""
-    answer = similarity.plain_words(text)
-    ends_as_question = user_text.endswith("?") and first not in ("can", "could", "would", "will")
-    is_question = second != "about" and (first in words.QUESTION_WORDS | _ASKS_FOR_TEXT or ends_as_question)
+    first, answer = next(iter(similarity.plain_words(user_text)), ""), similarity.plain_words(text)
     is_readable = first in words.QUESTION_WORDS | words.AUXILIARIES | _ASKS_FOR_TEXT or not _ENGLISH.isdisjoint(answer)
     only_asks = text.endswith("?") and not _SENTENCE_END.search(text) and answer[:1] and answer[0] in _OPENS_A_QUESTION
-    return not (is_question and is_readable) and not only_asks
+    return not (_is_question(user_text) and is_readable) and not only_asks
 
 
 def _without_claims(text: str) -> str:
@@ -70,7 +79,7 @@ def build_reply(log: ToolLog, user_text: str, text: str, error: str | None) -> R
     blocks: list[list[str | Line]] = [[line for receipt in receipts for line in receipt.lines]]
     if receipts and log.failed_writes:
         blocks.append(["Part of that couldn't be done. Only what is listed here has changed."])
-    shown = _without_claims(text) if receipts or log.proposals else text
+    shown = _without_claims(text) if receipts or log.proposals or _is_false_claim(user_text, text) else text
     blocks.append([*markdown.to_lines(shown), *filter(None, [error])])
     offers: list[Offer] = []
     if log.proposals:

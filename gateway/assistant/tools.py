@@ -54,6 +54,10 @@ def for_topic(registry: Registry, topic: str) -> list[Tool]:
     return [FIND_TOOLS, *(to_tool(registry.actions[name]) for name in names)]
 
 
+def others(registry: Registry, loaded: list[Tool]) -> list[Tool]:
+    return [tool for tool in map(to_tool, actions_by_tool(registry.actions).values()) if tool not in loaded]
+
+
 def find(registry: Registry, query: str) -> list[Tool]:
     def stems(text: str) -> set[str]:
         return {similarity.stem(registry.synonyms.get(word, word)) for word in similarity.keywords(text)}

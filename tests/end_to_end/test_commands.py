@@ -1,10 +1,12 @@
 """The command line, and what it says to a bad set-up."""
 
 import json
+import re
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +85,15 @@ def test_a_second_server_on_the_same_data_is_refused(installation):
     installation.start()
     assert "already running" in installation.refusal("serve")
     assert "The server is running" in installation.run("doctor").stdout
+
+
+def test_doctor_gives_an_mcp_configuration_that_names_this_store_and_warns_of_ollamas_context(installation):
+    ollama = {"SECONDBRAIN_MODEL": "compatible:m", "COMPATIBLE_BASE_URL": "http://127.0.0.1:11434/v1"}
+    report = installation.run("doctor", **ollama).stdout
+    server = json.loads(re.search(r"MCP client: (.*)", report)[1])["mcpServers"]["second-brain"]
+    assert (Path(server["env"]["SECONDBRAIN_HOME"]), server["args"]) == (installation.home.resolve(), ["mcp"])
+    assert Path(server["command"]).exists()
+    assert "OLLAMA_CONTEXT_LENGTH" in report
 
 
 def test_doctor_says_when_the_tagger_cannot_run(installation, tmp_path):

@@ -108,6 +108,7 @@ class Responses:
 
 class Messages:
     path = "/v1/messages"
+    last_tools = None
 
     @staticmethod
     def read(body, headers):
@@ -124,7 +125,15 @@ class Messages:
         calls, results = ([block for block in blocks if block["type"] == kind] for kind in ("tool_use", "tool_result"))
         assert all(isinstance(call["input"], dict) and call.keys() == {"type", "id", "name", "input"} for call in calls)
         _check_pairs([call["id"] for call in calls], [result["tool_use_id"] for result in results], names)
-        return names, [result["content"] for result in results]
+        tools = json.dumps(body.get("tools", []))
+        thoughts = [block for block in blocks if block["type"] == "thinking"]
+        assert not thoughts or tools == Messages.last_tools, "a thinking block is bound to the tools that it saw"
+        Messages.last_tools = tools
+        deferred = {tool["name"] for tool in body.get("tools", []) if tool.get("defer_loading")}
+        lists = (result["content"] for result in results if isinstance(result["content"], list))
+        loaded = {block["tool_name"] for content in lists for block in content}
+        assert loaded <= deferred, "a reference to a tool that was not deferred"
+        return [name for name in names if name not in deferred - loaded], [str(result["content"]) for result in results]
 
     @staticmethod
     def stream(says, number):
@@ -177,6 +186,7 @@ class ChatCompletions:
             [call for message in messages for call in message.get("tool_calls", [])],
             [one for one in messages if one["role"] == "tool"],
         )
+        assert "\\\\d" not in json.dumps(body.get("tools")), "llama.cpp's grammars have no such class"
         assert all(isinstance(json.loads(call["function"]["arguments"]), dict) for call in calls)
         _check_pairs([call["id"] for call in calls], [result["tool_call_id"] for result in results], names)
         return names, [result["content"] for result in results]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from bot.settings import from_values
-from tests.support.model_protocols import PROTOCOLS, Says
+from tests.support.model_protocols import PROTOCOLS, ChatCompletions, Responses, Says
 
 KEY = "sk-not-a-real-key"
 HANG = "hang"
@@ -17,7 +17,10 @@ HANG = "hang"
 @dataclass
 class Fails:
     status: int
+    """With 200, the error comes inside a stream."""
     retry_after: int | None = None
+    kind: str = "error"
+    message: str = f"Refused {KEY}"
 
 
 @dataclass
@@ -94,7 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
         if step == HANG:
             model.release.wait()
         elif isinstance(step, Fails):
-            self._json(step.status, {"error": {"type": "error", "message": f"Refused {KEY}"}}, step.retry_after)
+            self._fail(protocol, step)
         elif isinstance(step, dict):
             self._json(200, step)
         else:
@@ -103,6 +106,17 @@ class _Handler(BaseHTTPRequestHandler):
                 step.says if isinstance(step, Stalls) else Says(step) if isinstance(step, str) else step,
                 isinstance(step, Stalls),
             )
+
+    def _fail(self, protocol, step):
+        error = {"type": step.kind, "code": step.kind, "message": step.message}
+        if step.status != 200:
+            return self._json(step.status, {"error": error}, step.retry_after)
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+        event = {**error, "type": "error", "sequence_number": 0} if protocol is Responses else {"error": error}
+        name = "" if protocol is ChatCompletions else "event: error\n"
+        return self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def _json(self, status, body, retry_after=None):
         self.send_response(status)

@@ -74,7 +74,9 @@ def test_the_prompt_stays_under_its_ceiling_and_keeps_its_prefix_however_old_the
     user.forward("ü" * 9000)
     user.say(f"why {'is this ' * 510}?")
     user.say(QUESTION)
-    assert max(len(json.dumps(json.loads(asked.raw))) for asked in model.asked if asked.tools) < 12_000
+    bodies = [json.loads(asked.raw) for asked in model.asked if asked.tools]
+    read = (body | {"tools": [tool for tool in body["tools"] if "defer_loading" not in tool]} for body in bodies)
+    assert max(len(json.dumps(body)) for body in read) < 12_000
     first, last = (json.loads(asked.raw) for asked in (model.asked[0], model.asked[-1]))
     for part in ("tools", "instructions", "system"):
         assert first.get(part) == last.get(part)

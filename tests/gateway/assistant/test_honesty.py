@@ -28,10 +28,19 @@ UNCLEAR = "sort out the usual for Thursday would you"
         "Listo, guardado.",
     ],
 )
-def test_a_claim_with_no_change_is_denied(helped, model, asked, claim):
+def test_a_claim_with_no_change_is_dropped_and_denied(helped, model, asked, claim):
     model.script = [claim]
     reply = helped().ask(asked)
-    assert reply == f"{claim}\n\n{NOTHING_CHANGED}"
+    assert reply.removeprefix("Anything else?\n\n") == NOTHING_CHANGED
+
+
+def test_a_long_answer_to_a_question_keeps_words_that_only_sound_like_a_claim(helped, model):
+    answer = (
+        "The capital of Brazil used to be Rio de Janeiro. It was moved to Brasília in 1960, "
+        "to draw people and trade into the interior."
+    )
+    model.script = [answer]
+    assert helped().ask("why is Brasília the capital?").startswith(answer)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,9 @@
 import pytest
 
 from connectors.models.metered import Caller
-from store.accounts import usage
+from gateway.subjects.agenda import actions as agenda
+from store.accounts import conditions, usage
+from store.db import guards
 from tests.support.model_protocols import Says
 from tests.support.scripted_model import HANG, KEY, MOVES_FRIDAY, Fails, Stalls, calls
 
@@ -77,6 +79,12 @@ def test_wrong_arguments_go_back_to_be_mended(helped, model, provider):
         ([Fails(429, retry_after=600)], "too busy", 1),
         ([Fails(500), Fails(529)], "can't reach", 2),
         ([Fails(401)], "refuses the key", 1),
+        ([Fails(429, kind="insufficient_quota")], "out of credit", 1),
+        ([Fails(400, kind="invalid_request_error", message="Your credit balance is too low.")], "out of credit", 1),
+        ([Fails(404, kind="not_found_error")], "no model of that name", 1),
+        ([Fails(400, kind="exceed_context_size_error")], "context is too small", 1),
+        ([Fails(200, kind="insufficient_quota")], "out of credit", 1),
+        ([Fails(200, kind="overloaded_error")] * 2, "too busy", 2),
         ([Says("Half an", [A_TASK], "broken")] * 2, "can't reach", 2),
         ([HANG], "too long", 1),
         ([Stalls(Says("Half an"))], "too long", 1),
@@ -92,6 +100,14 @@ def test_when_the_model_fails_the_user_gets_a_sentence_and_the_local_choices(
     user.press("Save as a note")
     assert user.kept("notes", "content") == [UNCLEAR]
     assert KEY not in caplog.text
+
+
+def test_tools_found_in_mid_turn_can_be_called(helped, model, provider):
+    model.script = [calls(("find_tools", {"query": "people"})), calls(("people_save", {"name": "Ana Ruiz"})), ""]
+    user = helped(provider)
+    user.say(UNCLEAR)
+    assert ["people_save" in asked.tools for asked in model.asked] == [False, True, True]
+    assert user.kept("people", "name") == ["Ana Ruiz"]
 
 
 def test_a_429_is_tried_again_and_both_calls_are_on_record(helped, model, provider):
@@ -142,3 +158,18 @@ def test_each_role_has_its_own_model(helped, model):
         "hello",
     )
     assert [one[:2] for one in spending(user)] == [("embed", "openai:e"), ("transcribe", "compatible:t")]
+
+
+def test_a_tool_that_reads_takes_no_write_lock(helped, model, monkeypatch):
+    user, by_day, are_guarded = helped(), agenda.agenda.by_day, []
+
+    def watching(scope, *arguments):
+        with pytest.raises(guards.WriteInReadError):
+            conditions.set_mark(scope, "doctor")
+        are_guarded.append(True)
+        return by_day(scope, *arguments)
+
+    monkeypatch.setattr(agenda.agenda, "by_day", watching)
+    model.script = [calls(("agenda_show", {"when": "friday"})), "Nada."]
+    user.say(UNCLEAR)
+    assert are_guarded == [True]
