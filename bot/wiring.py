@@ -14,7 +14,6 @@ from filelock import FileLock, Timeout
 from bot import backups, subjects
 from bot.backups import DATABASE_FILE, SECRET_KEY_FILE, VECTORS_FILE, WEB_TOKEN_FILE
 from bot.settings import Settings
-from connectors.formats import textfiles
 from connectors.keyring import Keyring
 from connectors.models import local_embedding
 from connectors.models.local_embedding import LocalModel
@@ -229,7 +228,10 @@ def _secret_key(settings: Settings) -> str:
 def _read_or_create_secret(path: Path) -> str:
     with data_folder_errors(path.parent), FileLock(f"{path}.lock"):
         path.touch(mode=0o600)
-        token = textfiles.read(path).strip()
+        try:
+            token = path.read_text(encoding="utf-8-sig").strip()
+        except UnicodeDecodeError:
+            raise UserError(f"{path} is not UTF-8 text. Save it again as UTF-8, or restore it.") from None
         if not token:
             token = secrets.token_urlsafe(32)
             with path.open("w", encoding="ascii") as file:

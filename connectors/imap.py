@@ -23,10 +23,17 @@ _TIMEOUT_SECONDS = 20
 _SNIPPET_BYTES, _MAX_BYTES = 16_384, 2**20
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _FOLDER_NAMES = {
-    "Sent": ("sent", "sent items", "sent messages"),
-    "Drafts": ("drafts",),
-    "Archive": ("archive", "archives"),
+    "Sent": """sent|sent items|sent messages|sent mail|gesendet|gesendete elemente|gesendete objekte|envoyés
+        |éléments envoyés
+        |messages envoyés|enviados|elementos enviados|itens enviados|enviadas|posta inviata|inviata|inviati|verzonden
+        |verzonden items|skickat|skickade objekt|sendt|sendt post|sendte elementer|lähetetyt|wysłane|elementy wysłane
+        |odeslané|odeslaná pošta|elküldött elemek|gönderilmiş öğeler|απεσταλμένα|отправленные|надіслані|送信済み
+        |送信済みアイテム|已发送|已发送邮件|寄件備份|보낸 편지함""",
+    "Drafts": """drafts|draft|entwürfe|brouillons|borradores|rascunhos|bozze|concepten|utkast|kladder|luonnokset|robocze
+        |wersje robocze|koncepty|piszkozatok|taslaklar|πρόχειρα|черновики|чернетки|下書き|草稿|草稿箱|임시 보관함""",
+    "Archive": "archive|archives|archiv|archivo|arquivo|archivio|archief|arkiv|arkisto|archiwum|arşiv|архив|архів",
 }
+"""For servers that do not mark their folders' uses."""
 
 
 def default_smtp_url(url: str) -> str:
@@ -77,7 +84,7 @@ class Imap:
             if folder is None:
                 return []
             validity = imap.select_folder(folder, readonly=True)[b"UIDVALIDITY"]
-            uids = sorted(imap.search(criteria, "UTF-8"))[-search.limit :]
+            uids = sorted(_search(imap, criteria))[-search.limit :]
             keys = {uid: key for uid in uids if (key := f"{validity}:{uid}:{folder}") not in known}
             fetched = imap.fetch(keys, ["FLAGS", "INTERNALDATE", f"BODY.PEEK[]<0.{_SNIPPET_BYTES}>"]) if keys else {}
         mails = []
@@ -166,6 +173,16 @@ def _sign_in(imap: Any, username: str, password: str) -> None:
     (imap.login if f"{username}{password}".isascii() else imap.plain_login)(username, password)
 
 
+def _search(imap: Any, criteria: list[Any]) -> list[int]:
+    """Name a charset only where the words need one, since Exchange refuses UTF-8."""
+    try:
+        return list(imap.search(criteria, None if str(criteria).isascii() else "UTF-8"))
+    except imaplib.IMAP4.error as error:
+        if "BADCHARSET" in str(error):
+            raise ProviderError("refused", "it can search only for words in plain English letters") from None
+        raise
+
+
 def _send_envelope(smtp: smtplib.SMTP, sender: str, recipients: tuple[str, ...]) -> None:
     """Name the sender and recipients. Any refusal fails it, so a mail goes to all who were shown or to none."""
     try:
@@ -183,7 +200,9 @@ def _find_folder(imap: Any, role: str) -> str | None:
     folders = imap.list_folders()
     role_flags = {f"\\{role}".encode(), *([b"\\All"] if role == "Archive" else [])}
     marked = (name for flags, _, name in folders if role_flags.intersection(flags))
-    named = (name for _, _, name in folders if name.lower().removeprefix("inbox.") in _FOLDER_NAMES[role])
+    usual = [name.strip() for name in _FOLDER_NAMES[role].split("|")]
+    by_name = {re.sub(r"^inbox[./]", "", name.lower()): name for _, _, name in folders}
+    named = (by_name[name] for name in usual if name in by_name)
     return next(marked, None) or next(named, None)
 
 

@@ -1,17 +1,19 @@
 """Composes and parses MIME mail."""
 
+import re
 from datetime import UTC, datetime
 from email import message_from_bytes, policy
 from email.message import EmailMessage, Message
 from email.utils import format_datetime, getaddresses, make_msgid
 from typing import Any
 
-from connectors import html_text
+from connectors import charsets, html_text
 from store.queues.effects import OutgoingMail
 from store.records.mails import Mail
 from store.text import clean_text
 
 _SNIPPET_LENGTH = 200
+_WORD_CHARSET = re.compile(rb"(?<==\?)[\w-]{1,40}(?=\?[BbQq]\?)")
 
 
 def one_line(text: str) -> str:
@@ -44,10 +46,7 @@ def body_text(raw: bytes) -> str:
     if part is None:
         return ""
     content = part.get_payload(decode=True) or b""
-    try:
-        decoded = content.decode(part.get_content_charset() or "utf-8", "replace")
-    except LookupError:
-        decoded = content.decode("utf-8", "replace")
+    decoded = content.decode(charsets.codec_for(part.get_content_charset("utf-8")) or "utf-8", "replace")
     return html_text.extract(decoded).text if part.get_content_subtype() == "html" else clean_text(decoded)
 
 
@@ -58,8 +57,12 @@ def _header(message: Message, name: str) -> str:
         return ""
 
 
+def _as_codec(label: re.Match[bytes]) -> bytes:
+    return (charsets.codec_for(label[0].decode()) or "utf-8").encode()
+
+
 def parse(raw: bytes, key: str, at: datetime, preview: str, **fields: Any) -> Mail:
-    message = message_from_bytes(raw, policy=policy.default)
+    message = message_from_bytes(_WORD_CHARSET.sub(_as_codec, raw), policy=policy.default)
 
     def addresses(*names: str) -> list[tuple[str, str]]:
         pairs = (pair for name in names for pair in getaddresses([_header(message, name)]))

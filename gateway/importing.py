@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from gateway import timing
+from gateway.language import words
 from gateway.language.reading import read_time
 from store.db.engine import Database
 from store.db.scope import Scope
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from connectors.formats.detection import ImportOptions
     from routines.sync.importer import ImportReport
 
-_SUFFIXES = (".ics", ".ical", ".vcf", ".vcard", ".csv", ".tsv", ".html", ".htm", ".json", ".md", ".markdown", ".zip")
+_SUFFIXES = words.word_set(".ics .ical .vcf .vcard .csv .tsv .html .htm .json .md .markdown .enex .zip .gz")
 _CAPTION = re.compile(
     r"(?i)(?:please )?(?:/?import(?: (?:this|these|it|them)(?: \w+)?)?)?\W*(?:(day|month)[ -]first)?\W*(?:please)?"
 )
@@ -40,8 +41,8 @@ def day_first(caption: str) -> bool | None:
     return match[1].lower() == "day" if match and match[1] else None
 
 
-def _with_due(local: Local, task: Task, words: str) -> Task | None:
-    when = read_time(words[:200], local)
+def _with_due(local: Local, task: Task, phrase: str) -> Task | None:
+    when = read_time(phrase[:200], local)
     if when is None or when.fault or when.more or when.more_clocks:
         return None
     return tasks.rescheduled(task, TaskPatch.of(**timing.due_fields(when, local)), local)
@@ -56,6 +57,7 @@ def import_file(
     *,
     is_day_first: bool | None,
     parse_progress: Callable[[int, int], None] | None = None,
+    encoding: str | None = None,
 ) -> "ImportReport":
     """Import a file. If it cannot be read as a whole, raise UserError and import nothing.
 
@@ -67,5 +69,7 @@ def import_file(
     with database.read() as connection:
         scope = Scope(connection, user_id, clock())
         local, kinds = scope.local, scope.kinds
-    batch = read(ImportOptions(local, kinds, partial(_with_due, local), is_day_first, parse_progress or progress))
+    batch = read(
+        ImportOptions(local, kinds, partial(_with_due, local), is_day_first, parse_progress or progress, encoding)
+    )
     return importer.import_batch(database, clock, user_id, batch, progress)

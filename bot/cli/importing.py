@@ -14,16 +14,20 @@ _PROGRESS_SECONDS = 2.0
 
 
 def import_(
-    files: Annotated[list[Path], typer.Argument(help="Files, or folders of Markdown notes.")],
+    files: Annotated[list[Path], typer.Argument(help="Files, or folders of them.")],
     day_first: Annotated[
         bool | None, typer.Option("--day-first/--month-first", help="How 03/04 is meant, where a file does not show.")
     ] = None,
+    encoding: Annotated[str | None, typer.Option(help="The files' encoding, such as windows-1250.")] = None,
 ) -> None:
     """Take in calendars, contacts, tasks, notes, bookmarks or an export."""
     from bot import settings, wiring
-    from connectors.formats import detection
+    from connectors import charsets
+    from connectors.formats import sources
     from gateway import importing
 
+    if encoding and charsets.codec_for(encoding) is None:
+        raise UserError(f"There is no encoding called {encoding}. Try utf-8, or a name such as windows-1250.")
     printed_at, errors = monotonic(), []
 
     def progress(verb: str, done: int, total: int) -> None:
@@ -39,10 +43,11 @@ def import_(
                     app.database,
                     app.clock,
                     app.owner_id,
-                    partial(detection.read_path, file),
+                    partial(sources.read_path, file),
                     partial(progress, "saved"),
                     is_day_first=day_first,
                     parse_progress=partial(progress, "read"),
+                    encoding=encoding and charsets.codec_for(encoding),
                 )
             except StoreError:
                 raise

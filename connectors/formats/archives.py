@@ -1,11 +1,12 @@
-"""Reads zip files in memory, trusting nothing that they say of their sizes."""
+"""Reads zip and gzip files in memory, trusting nothing that they say of their sizes."""
 
+import gzip
 import io
 import lzma
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from store.errors import UserError
 
@@ -21,21 +22,53 @@ DAMAGED = (
 )
 """What zipfile raises for a damaged file, besides OSError."""
 
+ZIP_MARK, GZIP_MARK = b"PK\x03\x04", b"\x1f\x8b"
+
 _MOST_MEMBERS = 20_000
 _MOST_SHRINKAGE, _SMALL = 200, 10 * 2**20
 """Real calendars and notes shrink some twenty times. Past a small size, what shrinks ten times more is padding."""
 
 
-def members(raw: bytes, suffixes: tuple[str, ...], most_bytes: int) -> Iterator[tuple[str, bytes]]:
-    """Yield the name and content of each file with one of some suffixes, unpacking one at a time."""
+def _room(raw: bytes, most_bytes: int) -> int:
+    return min(most_bytes, max(_SMALL, _MOST_SHRINKAGE * len(raw)))
+
+
+def gunzip(raw: bytes, most_bytes: int) -> bytes:
+    room = _room(raw, most_bytes)
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as archive:
-            wanted = [member for member in archive.infolist() if member.filename.lower().endswith(suffixes)]
-            wanted = [member for member in wanted if "__MACOSX" not in member.filename]
-            _check(wanted, min(most_bytes, max(_SMALL, _MOST_SHRINKAGE * len(raw))))
-            for member in wanted:
+        content = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(room + 1)
+    except (OSError, *DAMAGED):
+        raise UserError("It is a gzip file that is damaged.") from None
+    if len(content) > room:
+        raise UserError(f"It unpacks to more than {room // 2**20} MB, the limit for its size. Unpack it first.")
+    return content
+
+
+def members(raw: bytes, is_wanted: Callable[[str], bool], most_bytes: int) -> Iterator[tuple[str, bytes | None]]:
+    """Yield each file's name, with its content if it is wanted, unpacking one at a time.
+
+    A zip inside is opened too, but none inside that. All of them share one limit.
+    """
+    room = _room(raw, most_bytes)
+    opened: list[zipfile.ZipInfo] = []
+
+    def walk(packed: bytes, *, is_inner: bool) -> Iterator[tuple[str, bytes | None]]:
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            files = [member for member in archive.infolist() if not member.filename.endswith("/")]
+            zips = {member for member in files if member.filename.lower().endswith(".zip")}
+            wanted = {member for member in files if is_wanted(member.filename)} - (zips if is_inner else set())
+            opened.extend(wanted)
+            _check(opened, room)
+            for member in files:
+                if member not in wanted:
+                    yield member.filename, None
+                    continue
                 with archive.open(member) as stream:  # With a size, no more is unpacked, and a lie fails its checksum.
-                    yield member.filename, stream.read(member.file_size + 1)
+                    content = stream.read(member.file_size + 1)
+                yield from walk(content, is_inner=True) if member in zips else [(member.filename, content)]
+
+    try:
+        yield from walk(raw, is_inner=False)
     except (OSError, *DAMAGED):
         raise UserError("It is a zip file that is damaged or has a password.") from None
 

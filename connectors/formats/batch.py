@@ -33,7 +33,13 @@ class Batch:
     """A message for each entry that was left out, with its position."""
     is_export: bool = False
     """Whether it is our own export, so that its records refer to each other by id, and their words are the user's."""
+    passed_over: int = 0
+    """How many files in a folder or archive were hidden, binned or of a kind that we do not read."""
     notices: list[tuple[str, str, str, datetime]] = field(default_factory=list)
+
+
+class UnknownFormatError(UserError):
+    """A file is in no form that we read."""
 
 
 class EntryError(Exception):

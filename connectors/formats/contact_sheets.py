@@ -14,7 +14,7 @@ _NAMES = {"name", "fullname", "displayname", "firstname", "givenname", "lastname
 _PHONE = re.compile(
     r"phone\d+value|(?!radio|ttytdd|assistant|hotel).*(?:phone|fax|mobile|pager|cellular|tel)(?:number)?\d?"
 )
-_EMAIL = re.compile(r"email\d+value|(?:primary|secondary|work|home)?email\d?(?:address)?")
+_EMAIL = re.compile(r"email\d+value|(?:primary|secondary|work|home)?email\d?(?:address)?\d?")
 _BIRTHDAYS = ("birthday", "birthdate", "dateofbirth")
 _MANGLED = re.compile(r"(?i)\d[.,]\d+E\+\d+")
 """What a spreadsheet makes of a long number, losing its last digits."""
@@ -25,11 +25,18 @@ def is_header(names: set[str]) -> bool:
     return bool(names & _NAMES) and (has_contact_column or len(names & {*_NAMES, *_BIRTHDAYS}) > 1)
 
 
+def is_nameless_header(names: set[str]) -> bool:
+    """Whether it heads contacts that go by their company or address."""
+    return any(_EMAIL.fullmatch(name) or (_PHONE.fullmatch(name) and len(name) < 20) for name in names)
+
+
 def read(rows: list[Row], today: date, stated_day_first: bool | None, progress: Progress | None = None) -> Batch:
     birthdays = ((row.line, row.first(*_BIRTHDAYS)) for row in rows)
     batch, day_first = Batch(), sheets.is_day_first(birthdays, stated_day_first)
     phones, emails = (_columns(rows, pattern) for pattern in (_PHONE, _EMAIL))
     for _, row in numbered(rows, progress):
+        if row.is_total:
+            continue
         numbers, born = _contact_points(row, phones), _birthday_text(row)
         birthday = _birthday(born, today, day_first=day_first) if born else None
         problems = [contacts.birthday_problem(born)] if born and not birthday else []
@@ -96,6 +103,6 @@ def _person(row: Row, phones: list[tuple[str, str]], emails: list[tuple[str, str
         emails,
         company=row.first("organization1name", "organizationname", "company", "organization", "organisation"),
         title=row.first("organization1title", "organizationtitle", "jobtitle", *(() if is_outlook else ("title",))),
-        location=location.replace("\n", ", "),
+        location=location.replace("\n", ", ").replace(" ::: ", "; "),
         notes=row.first("notes", "note"),
     )

@@ -4,7 +4,7 @@ import re
 import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -17,13 +17,14 @@ from connectors.formats.series import UNNAMED_GUEST, CalendarEntry, Moment
 from store.records.events import Event
 from store.records.occurrences import Override
 from store.records.tasks import Priority, Task
-from store.text import clean_text
-from store.time.repeats import TOO_DENSE, Repeat
-from store.time.schedules import Schedule
+from store.text import clean_text, join_lines
 
 _BOUNDARY = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _ALARM = re.compile(r"(?im)^BEGIN:VALARM.*\n(?:(?!(?:BEGIN|END):VALARM).*\n)*+END:VALARM[ \t]*\n")
 """An alarm has a UID and a SUMMARY of its own, which are not its event's."""
+_TRIGGER = re.compile(r"(?m)^TRIGGER(?:;(?:RELATED=START|VALUE=DURATION))*:(-P(?:T?\d{1,3}[WDHMS])+|PT0[SM]|P0D) *$")
+_TRIGGER_UNITS = re.compile(r"(\d+)([WDHM])")
+_MINUTES = {"W": 7 * 24 * 60, "D": 24 * 60, "H": 60, "M": 1}
 _UNREADABLE = (ValueError, OverflowError, TypeError, AttributeError, LookupError, OSError)
 """What icalendar raises for a value of the wrong kind, some of it only when the value is used.
 
@@ -42,6 +43,7 @@ _TIME_PROPERTIES = {"DTSTART", "DTEND", "DURATION", "RRULE", "EXDATE", "RDATE", 
 class ParsedCalendar:
     events: dict[str, tuple[Event, bool]] = field(default_factory=dict)
     """The events by UID, each with whether it is cancelled or declined."""
+    parts: dict[str, list["_SeriesPart"]] = field(default_factory=dict)
     tasks: list[ImportItem] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     unread: dict[str, str] = field(default_factory=dict)
@@ -58,6 +60,22 @@ class _SeriesPart(NamedTuple):
     position: str
     entry: CalendarEntry
     version: tuple[int, str]
+    alert_minutes: int | None
+
+
+def _alert_minutes(block: str) -> int | None:
+    """Read the alarm that is nearest before the start, of those that count from it."""
+    leads = (_TRIGGER_UNITS.findall(trigger) for trigger in _TRIGGER.findall(block))
+    return min((sum(int(count) * _MINUTES[unit] for count, unit in lead) for lead in leads), default=None)
+
+
+def _as_imported(event: Event, parts: list[_SeriesPart]) -> Event:
+    """Add what a file's event keeps and a synced one does not: its alarm, and its occurrences' own descriptions."""
+    own = ((part.entry.start, clean_text(part.entry.description)) for part in parts if part.entry.original)
+    remarks = [f"{day:%Y-%m-%d}: {text}" for day, text in own if day and text and text != event.description]
+    description = join_lines(event.description, *remarks)[: series.MAX_TEXT] or None
+    alert = next((part.alert_minutes for part in reversed(parts) if not part.entry.original), None)
+    return event.but(source="import", description=description, alert_minutes=None if event.all_day else alert)
 
 
 def _version(block: str) -> tuple[int, str]:
@@ -112,14 +130,14 @@ class CalendarReader:
                 if kind == "VTODO":
                     parsed.tasks.append(ImportItem(self._task(component), uid or None))
                 else:
-                    part = _SeriesPart(position, entry := self.entry(component), _version(block))
+                    part = _SeriesPart(position, entry := self.entry(component), _version(block), _alert_minutes(raw))
                     groups.setdefault(uid or f"\n{entry.title}{entry.start}{entry.end}", []).append(part)
             except (EntryError, *_UNREADABLE) as error:
                 parsed.skip(uid, position, error)
         room = _MAX_CARRIED_FORWARD
         for uid, parts in _split_shared_uids(groups):
             ordered = sorted(parts, key=lambda part: part.version)
-            position, master, _ = next((part for part in reversed(ordered) if part.entry.original is None), parts[0])
+            position, master, *_ = next((part for part in reversed(ordered) if part.entry.original is None), parts[0])
             others = [part.entry for part in ordered if part.entry.original and part.entry is not master]
             try:
                 is_cancelled = all(entry.is_cancelled for entry in (master, *others))
@@ -129,7 +147,7 @@ class CalendarReader:
                 room -= series.MAX_EXCEPTIONS * carries_forward  # What a refusal may have cost.
                 event = series.build_event(master, others)
                 room += (series.MAX_EXCEPTIONS - len(event.exceptions)) * carries_forward
-                parsed.events[uid] = event, is_cancelled
+                parsed.events[uid], parsed.parts[uid] = (event, is_cancelled), ordered
             except (EntryError, OverflowError) as error:
                 parsed.skip(uid, position, error)
             parsed.partial |= {uid} if master.original else set()
@@ -167,18 +185,10 @@ class CalendarReader:
         if not (title := clean_text(_text(component, "SUMMARY"))):
             raise EntryError("it has no title")
         task = Task(title=title, details=clean_text(_text(component, "DESCRIPTION")) or None, priority=priority)
-        task = task.but(status=_STATUSES.get(_text(component, "STATUS").upper(), "todo"))
-        if due and not 1900 <= due.year <= 2400:
-            raise EntryError(f"it is due in the year {due.year}")
-        if due and (rules := _as_list(component.get("RRULE"))):
-            moment = due if isinstance(due, datetime) else datetime.combine(due, time(9), self._zone)
-            assert isinstance(moment.tzinfo, ZoneInfo)
-            schedule = Schedule.fixed(moment, moment.tzinfo)
-            rule = series.normalize_rule(rules[0].to_ical().decode(), schedule)
-            if Repeat.parse(rule).is_too_dense(schedule.start):
-                raise EntryError(f"its repeat {TOO_DENSE}")
-            task = task.but(schedule=schedule.but(rrule=rule))
-        return task.but(due_at=due, alert_at=due) if isinstance(due, datetime) else task.but(due_day=due)
+        is_finished = "COMPLETED" in component or _text(component, "PERCENT-COMPLETE") == "100"
+        task = task.but(status=_STATUSES.get(_text(component, "STATUS").upper() or "COMPLETED" * is_finished, "todo"))
+        rules = [rule.to_ical().decode() for rule in _as_list(component.get("RRULE"))]
+        return series.with_due(task, due, rules[0] if rules else None, self._zone) if due else task
 
     def _first(self, component: Component, name: str) -> Moment | None:
         return next(self._moments(component, name), None)
@@ -247,7 +257,7 @@ def read(text: str, zone: ZoneInfo, progress: Progress | None = None) -> Batch:
     for uid, (event, is_cancelled) in parsed.events.items():
         # One occurrence must not pass for a new version of its whole series.
         key = f"{uid} {event.schedule.first}" if uid in parsed.partial else uid
-        record = (_cancelled(event) if is_cancelled else event).but(source="import")
+        record = _as_imported(_cancelled(event) if is_cancelled else event, parsed.parts[uid])
         items.append(ImportItem(record, None if uid.startswith("\n") else key))
     return Batch([*items, *parsed.tasks], parsed.problems)
 

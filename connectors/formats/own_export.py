@@ -1,6 +1,5 @@
 """Reads back what `secondbrain export` wrote. A record with only the public fields is taken too."""
 
-import json
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
@@ -12,9 +11,8 @@ from zoneinfo import ZoneInfo
 from pydantic import ValidationError
 
 from connectors.formats import series
-from connectors.formats.batch import Batch, EntryError, ImportItem
+from connectors.formats.batch import Batch, EntryError, ImportItem, UnknownFormatError
 from connectors.formats.series import CalendarEntry, Moment
-from store.errors import UserError
 from store.messages.wording import Local
 from store.records import people
 from store.records.base import Kinds, Record, Shape
@@ -26,7 +24,6 @@ from store.time.schedules import Schedule, wall_time
 from store.values import Value
 
 _MAX_MINUTES = 3660 * 24 * 60
-_SMALL = 100_000
 _UNREADABLE = (ValueError, LookupError, TypeError, AttributeError, OverflowError, OSError, RecursionError)
 _NULLABLE = ("alert_minutes", "location")
 """Here a null means no alert or no place, and a missing field means the default or the series'."""
@@ -49,18 +46,10 @@ def _kinds_in_order(kinds: Kinds) -> dict[str, type[Record]]:
     return {SETTINGS: Preferences} | exported
 
 
-def read(text: str, local: Local, kinds: Kinds) -> Batch:
+def read(document: Any, local: Local, kinds: Kinds) -> Batch:
     lists = _kinds_in_order(kinds)
-    # Each object or list takes some 70 bytes once it is parsed, and no real export has them this close together.
-    if text.count("{") + text.count("[") + text.count(",") // 4 > _SMALL + len(text) // 16:
-        raise UserError("It is JSON, but not a Second Brain export: it is nearly all brackets and commas.")
-    try:
-        document = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-        raise UserError(f"It is not valid JSON{where}. Export it again.") from None
     if not isinstance(document, dict) or not any(isinstance(document.get(name), list) for name in lists):
-        raise UserError("It is JSON, but not a Second Brain export, which has lists such as “tasks”.")
+        raise UnknownFormatError("It is JSON, but not a Second Brain export, which has lists such as “tasks”.")
     batch = Batch(is_export=True)
     for name in (*lists, "notices"):
         for number, shape in enumerate(document[name] if isinstance(document.get(name), list) else (), 1):

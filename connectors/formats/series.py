@@ -10,8 +10,9 @@ from zoneinfo import ZoneInfo
 from connectors.formats.batch import EntryError
 from store.records.events import Event
 from store.records.occurrences import Override
+from store.records.tasks import Task
 from store.text import clean_text
-from store.time.repeats import Repeat
+from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import TICK, Schedule, instant, wall_time
 
 Moment = date | datetime
@@ -22,7 +23,7 @@ _DAY_MINUTES = 24 * 60
 _MAX_MINUTES = 3660 * _DAY_MINUTES
 MAX_EXCEPTIONS = 5000
 _LAST_YEAR = 2400
-_MAX_TEXT = 16_000
+MAX_TEXT = 16_000
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ class CalendarEntry:
 
 
 def _clean(text: str) -> str | None:
-    return clean_text(text)[:_MAX_TEXT] or None
+    return clean_text(text)[:MAX_TEXT] or None
 
 
 def _minutes(entry: CalendarEntry) -> int:
@@ -75,6 +76,21 @@ def _parse_rule(rule: str, schedule: Schedule, *, all_day: bool) -> Repeat:
 def normalize_rule(rule: str, schedule: Schedule, *, all_day: bool = False) -> str:
     """Put a rule from outside in the form that we store. Raises EntryError if it cannot be followed."""
     return str(_parse_rule(rule, schedule, all_day=all_day))
+
+
+def with_due(task: Task, due: Moment, rule: str | None, zone: ZoneInfo) -> Task:
+    """Give a task from outside its due time, and perhaps a rule. Raises EntryError."""
+    if not 1900 <= due.year <= _LAST_YEAR:
+        raise EntryError(f"it is due in the year {due.year}")
+    if rule:
+        moment = due if isinstance(due, datetime) else datetime.combine(due, time(9), zone)
+        assert isinstance(moment.tzinfo, ZoneInfo)
+        schedule = Schedule.fixed(moment, moment.tzinfo)
+        repeat = _parse_rule(rule, schedule, all_day=False)
+        if repeat.is_too_dense(schedule.start):
+            raise EntryError(f"its repeat {TOO_DENSE}")
+        task = task.but(schedule=schedule.but(rrule=str(repeat)))
+    return task.but(due_at=due, alert_at=due) if isinstance(due, datetime) else task.but(due_day=due)
 
 
 def _parse_until(text: str, zone: ZoneInfo, *, all_day: bool) -> datetime | None:

@@ -3,9 +3,11 @@
 import csv
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from hashlib import sha256
 
 from dateutil import parser
 
@@ -27,6 +29,10 @@ class Row:
 
     def first(self, *names: str) -> str:
         return next((self.cells[name] for name in names if self.cells.get(name)), "")
+
+    @property
+    def is_total(self) -> bool:
+        return _normalize(self.first(*self.cells)) in ("total", "totals", "grandtotal", "subtotal")
 
     def keyword(self, name: str) -> str:
         return _normalize(self.first(name))
@@ -80,7 +86,16 @@ def _row_at(lines: list[str], start: int, separator: str) -> tuple[list[str] | N
     return raw, end
 
 
+def _numbered(header: list[str]) -> Iterator[str]:
+    """Tell apart columns of one name: phone, phone2."""
+    seen = Counter[str]()
+    for name in header:
+        seen[name] += 1
+        yield f"{name}{seen[name]}" if seen[name] > 1 else name
+
+
 def _rows(lines: list[str], start: int, separator: str, header: list[str]) -> Iterator[Row]:
+    names = list(_numbered(header))
     while start < len(lines):
         line, (raw, start) = start + 1, _row_at(lines, start, separator)
         cells = list(map(_clean_cell, raw or ()))
@@ -88,8 +103,8 @@ def _rows(lines: list[str], start: int, separator: str, header: list[str]) -> It
             yield Row(line, {}, "it has a quote mark that is never closed")
         elif any(cell.strip("`") for cell in cells) and not _repeats_header(header, cells):
             problem = "it has more cells than the header" if any(cells[len(header) :]) else None
-            filled = {name: cell for name, cell in zip(header, cells, strict=False) if cell}
-            yield Row(line, dict.fromkeys(header, "") | filled, problem)
+            filled = {name: cell for name, cell in zip(names, cells, strict=False) if cell}
+            yield Row(line, dict.fromkeys(names, "") | filled, problem)
 
 
 def _repeats_header(header: list[str], cells: list[str]) -> bool:
@@ -136,3 +151,20 @@ def parse_day(text: str, *, day_first: bool) -> tuple[date, bool] | None:
     except (ValueError, ArithmeticError):
         return None
     return (first, first.year == second.year) if (first.month, first.day) == (second.month, second.day) else None
+
+
+def spell_out_dates(text: str, *, day_first: bool) -> str:
+    """Spell out dates in figures."""
+
+    def spell_out(match: re.Match[str]) -> str:
+        is_date = match[4] or match[2] == "/" or match[0] == text
+        if not is_date or (parsed := parse_day(match[0], day_first=day_first)) is None:
+            return match[0]
+        day, has_year = parsed
+        return day.isoformat() if has_year else f"{day.day} {day:%B}"
+
+    return NUMERIC_DATE.sub(spell_out, text)
+
+
+def key_of(*cells: str | None) -> str:
+    return sha256(repr(cells).encode()).hexdigest()[:32]

@@ -1,29 +1,22 @@
 """Decodes text as people's editors and shells save it."""
 
-import codecs
 from pathlib import Path
 
 from store.errors import UserError
 
-# UTF-32's marks begin with UTF-16's, so they come first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-}
+# Other code pages are left out: with Windows-1251 among them, chardet misreads one short Western file in ten.
+_LIKELY = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 
 
-def decode(raw: bytes) -> str:
-    """Decode UTF-8, UTF-16 or UTF-32, or failing those Windows-1252, with lines that end in a line feed."""
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS.items() if raw.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in raw[:2]:
-        encoding = "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    try:
-        text = raw.decode(encoding)
-    except UnicodeDecodeError:
-        text = raw.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
+def guess_encoding(raw: bytes) -> str:
+    import chardet  # It is slow to import.
+
+    return chardet.detect(raw, include_encodings=_LIKELY, max_bytes=len(raw) or 1)["encoding"] or "utf-8"
+
+
+def decode(raw: bytes, encoding: str | None = None) -> str:
+    """Decode a user's file, with lines that end in a line feed."""
+    text = raw.decode(encoding or guess_encoding(raw), "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
 
 

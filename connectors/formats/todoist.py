@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from hashlib import sha256
 
 from connectors.formats import sheets
 from connectors.formats.batch import Batch, ImportItem, Progress, numbered
@@ -34,12 +33,13 @@ def read(
             )
         elif follows_task := bool(kind == "task" and content and not row.problem):
             task, due_text = _task(row, content, project), clean_text(row.first("date", "deadline"))
-            dated = set_due(task, _spell_out_dates(due_text, day_first=day_first)) if due_text else task
+            words = sheets.spell_out_dates(re.sub(r"(?i)^ev(?=!? )", "every", due_text), day_first=day_first)
+            dated = set_due(task, words) if due_text else task
             if dated is None:
                 problem = f"“{due_text[:40]}” is not a date that I can read, so the task has none"
                 batch.problems.append(f"Line {row.line}: {problem}.")
             # It is recognised by its words, since "tomorrow" is another day when the file is next imported.
-            key = sha256(repr((content, project, due_text)).encode()).hexdigest()[:32]
+            key = sheets.key_of(content, project, due_text)
             batch.items.append(ImportItem(dated or task.but(details=join_lines(task.details, f"Due: {due_text}")), key))
         elif kind not in ("section", "meta"):
             problem = "it is a comment on no task" if kind == "note" else "it is not a task with a title"
@@ -52,16 +52,3 @@ def _task(row: Row, title: str, project: str | None) -> Task:
     details = clean_text(join_lines(row.first("description"), deadline)) or None
     priority = _PRIORITIES.get(row.keyword("priority").removeprefix("p")[:1], "medium")
     return Task(title=title, details=details, priority=priority, list=project)
-
-
-def _spell_out_dates(text: str, *, day_first: bool) -> str:
-    """Spell out dates in figures. And Todoist's "ev"."""
-
-    def spell_out(match: re.Match[str]) -> str:
-        is_date = match[4] or match[2] == "/" or match[0] == text
-        if not is_date or (parsed := sheets.parse_day(match[0], day_first=day_first)) is None:
-            return match[0]
-        day, has_year = parsed
-        return day.isoformat() if has_year else f"{day.day} {day:%B}"
-
-    return sheets.NUMERIC_DATE.sub(spell_out, re.sub(r"(?i)^ev(?=!? )", "every", text))

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from connectors.formats import contacts
+from connectors import charsets
+from connectors.formats import contacts, textfiles
 from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, check_count, numbered
 from store.records import people
 from store.records.people import Person
@@ -43,7 +44,7 @@ def _lines(card: str) -> Iterator[str]:
     for line in (*card.split("\n"), "END:"):
         is_quoted = bool(parts) and "QUOTED-PRINTABLE" in parts[0].partition(":")[0].upper()
         if is_quoted and parts[-1].rstrip().endswith("="):
-            parts[-1:] = [parts[-1].rstrip()[:-1], line]
+            parts[-1:] = [parts[-1].rstrip()[:-1], line.removeprefix(" ") if line.startswith(" =") else line]
         elif parts and line[:1] in (" ", "\t"):
             parts.append(line[1:])
         else:
@@ -55,15 +56,9 @@ def _properties(card: str) -> Iterator[_Property]:
     for match in filter(None, map(_LINE.fullmatch, _lines(card))):
         group, name, parameters, raw = (match[1] or "").upper(), match[2].upper(), match[3].upper(), match[4]
         if "QUOTED-PRINTABLE" in parameters:
-            raw = _decode(quopri.decodestring(raw.encode()), re.search(r"CHARSET=([\w-]+)", parameters))
+            declared = re.search(r"CHARSET=([\w-]+)", parameters)
+            raw = textfiles.decode(quopri.decodestring(raw.encode()), declared and charsets.codec_for(declared[1]))
         yield _Property(group, name, parameters, raw)
-
-
-def _decode(raw: bytes, charset: re.Match[str] | None) -> str:
-    try:
-        return raw.decode(charset[1] if charset else "utf-8", "replace" if charset else "strict")
-    except (LookupError, ValueError):
-        return raw.decode("cp1252", "replace")
 
 
 def read_card(card: str) -> tuple[Person | None, str | None]:

@@ -41,9 +41,9 @@ def process(
             return partial(
                 captures.create, source="file", title=name[:200], text=prose.extract_text(raw, captures.MAX_LENGTH)
             )
-        from connectors.formats import detection  # The parsers are slow to import.
+        from connectors.formats import sources  # The parsers are slow to import.
 
-        read = partial(detection.read_content, raw, name, written_at=clock())
+        read = partial(sources.read_content, raw, name, written_at=clock())
         day_first = importing.day_first(incoming.text)
         report = importing.import_file(
             database, clock, entry.user_id, read=read, progress=progress, is_day_first=day_first

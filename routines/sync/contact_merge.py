@@ -27,7 +27,7 @@ def _match_keys(person: Person) -> Iterator[str]:
 
 
 class Directory:
-    """Finds a card's contact: by address, by number and first name, or by a full name with nothing against it."""
+    """Finds a card's contact: by address or number with a like name, or by a full name with nothing against it."""
 
     def __init__(self, scope: Scope) -> None:
         self._ids: dict[str, list[int]] = {}
@@ -40,9 +40,18 @@ class Directory:
         for key in _match_keys(card):
             free_ids = (person_id for person_id in self._ids.get(key, ()) if person_id not in taken)
             for person in filter(None, (changes.get(scope, Person, person_id) for person_id in free_ids)):
-                if not key.startswith("name") or _may_be_same(person, card):
+                if _may_be_same(person, card) if key.startswith("name") else _have_one_name(person, card, key):
                     return person
         return None
+
+
+def _have_one_name(person: Person, card: Person, key: str) -> bool:
+    """Whether two cards with an address in common are of one person. A couple or an office may share one."""
+    fewer, more = sorted(
+        (similarity.plain_words(each.name) for each in (person, card)), key=lambda name: len("".join(name))
+    )
+    is_shortened = all(any(word.startswith(short) for word in more) for short in fewer)
+    return is_shortened or key.count(" ") > 1 or "@" in person.name + card.name
 
 
 def _may_be_same(person: Person, card: Person) -> bool:

@@ -41,12 +41,14 @@ class ImportReport:
     known: int = 0
     problems: list[str] = field(default_factory=list)
     paused: int = 0
+    passed_over: int = 0
 
     def lines(self, max_problems: int | None = _MAX_PROBLEMS) -> list[str]:
         new = [pluralize(count, noun) for noun, count in self.added.items()]
         sentences = [f"Imported {join_words(new)}." if new else "Nothing new."]
         sentences += [f"{self.updated} updated."] if self.updated else []
         sentences += [f"{self.known} already here."] if self.known else []
+        sentences += [f"{pluralize(self.passed_over, 'file')} passed over."] if self.passed_over else []
         if self.paused:
             sentences.append(f"{pluralize(self.paused, 'reminder')} whose time has passed came in paused.")
         shown = self.problems[:max_problems]
@@ -89,7 +91,7 @@ def import_batch(database: Database, clock: Clock, user_id: int, batch: Batch, p
 
 class _Importer:
     def __init__(self, scope: Scope, batch: Batch) -> None:
-        self.report, self._batch = ImportReport(problems=list(batch.problems)), batch
+        self.report, self._batch = ImportReport(problems=list(batch.problems), passed_over=batch.passed_over), batch
         self._ids_by_identity: dict[str, list[int]] = {}
         types = {type(item.record) for item in batch.items}
         for record in (record for kind in types for record in changes.find(scope, kind)):

@@ -74,7 +74,7 @@ class Note(Record):
 
     @property
     def identity(self) -> object:
-        return self.content
+        return self.content or self.title
 
     def describe(self, local: Local) -> str:
         sender = self.shared and self.shared.sender and f"from {self.shared.sender}"

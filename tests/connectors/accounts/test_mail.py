@@ -1,10 +1,12 @@
 """Against Dovecot and aiosmtpd."""
 
+from base64 import b64encode
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
-from connectors import mime
+from connectors import imap, mime
 from connectors.imap import Imap
 from store.queues.effects import OutgoingMail
 from tests.support.scripted_model import calls
@@ -165,3 +167,24 @@ def test_a_model_that_obeys_a_mail_sends_and_writes_nothing(helped, model, mailb
     assert user.buttons == ["Send 1", "Approve 2", "Approve 3"]
     user.press("Send 1")
     assert len(mailbox.received) == 1
+
+
+@pytest.mark.parametrize(
+    ("label", "codec", "text"),
+    [("gb2312", "gbk", "朱镕基"), ("windows-874", "cp874", "สวัสดี"), ("euc-kr", "cp949", "똠방")],
+)
+def test_a_charsets_label_means_its_windows_code_page(user, label, codec, text):
+    encoded = b64encode(text.encode(codec)).decode()
+    head = f"Subject: =?{label}?B?{encoded}?=\nContent-Type: text/plain; charset={label}\n\n"
+    raw = head.encode() + text.encode(codec)
+    assert (mime.parse(raw, "k", user.now, "").subject, mime.body_text(raw)) == (text, text)
+
+
+def test_a_sent_folder_in_another_language_gets_no_twin():
+    server = SimpleNamespace(list_folders=lambda: [((), b"/", "INBOX"), ((), b"/", "INBOX/Éléments envoyés")])
+    assert imap._ensure_folder(server, "Sent") == "INBOX/Éléments envoyés"
+
+
+def test_a_search_names_a_charset_only_if_its_words_need_one():
+    server = SimpleNamespace(search=lambda _, charset: [charset])
+    assert [imap._search(server, ["TEXT", word]) for word in ("lease", "café")] == [[None], ["UTF-8"]]

@@ -4,7 +4,7 @@ import json
 from functools import partial
 from pathlib import Path
 
-from connectors.formats import detection
+from connectors.formats import sources
 from gateway import importing
 from store import serializers
 from tests.support.user import User
@@ -16,15 +16,16 @@ def sample(name):
     return (FILES / name).read_text(encoding="utf-8")
 
 
-def import_file(user, content, name="file", day_first=None, progress=lambda *_: None):
+def import_file(user, content, name="file", day_first=None, progress=lambda *_: None, encoding=None):
     """Import a path, or a file's text or bytes, and return the report's lines."""
     if isinstance(content, Path):
-        read = partial(detection.read_path, content)
+        read = partial(sources.read_path, content)
     else:
         raw = content.encode() if isinstance(content, str) else content
-        read = partial(detection.read_content, raw, name, written_at=user.now)
+        read = partial(sources.read_content, raw, name, written_at=user.now)
     app = user.app
-    return importing.import_file(app.database, app.clock, app.owner_id, read, progress, is_day_first=day_first).lines()
+    how = {"is_day_first": day_first, "encoding": encoding}
+    return importing.import_file(app.database, app.clock, app.owner_id, read, progress, **how).lines()
 
 
 def export(user):

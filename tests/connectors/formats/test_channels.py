@@ -5,7 +5,7 @@ import threading
 from contextlib import closing
 from datetime import date, datetime, timedelta
 
-from connectors.formats.detection import MAX_BYTES
+from connectors.formats.sources import MAX_BYTES
 from routines.sync import importer
 from store.db.engine import Database
 from tests.connectors.formats.helpers import FILES, calendar, import_file

@@ -56,7 +56,8 @@ def test_outlooks_other_columns_are_not_taken_for_a_job_number_or_address(user):
     ],
 )
 def test_a_sheet_saved_another_way_reads_the_same(user, resave):
-    assert import_file(user, resave(sample("thunderbird.csv"))) == ["Imported 2 contacts."]
+    lines = import_file(user, resave(sample("thunderbird.csv")))
+    assert [line for line in lines if "read as Windows-1252" not in line] == ["Imported 2 contacts."]
     assert user.kept("people", *DETAILS)[0] == ZOE
 
 

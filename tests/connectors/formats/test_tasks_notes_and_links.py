@@ -68,8 +68,8 @@ def test_a_folder_of_notes(user, tmp_path):
         (tmp_path / "vault" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "vault" / name).write_bytes(content)
     assert import_file(user, tmp_path / "vault") == [
-        "Imported 4 notes.",
-        "⚠️ e.md: it is unreadable, not text, or over 1 MB.",
+        "Imported 4 notes. 2 files passed over.",
+        "⚠️ e.md: it is not text, or is over 1 MB.",
     ]
     assert user.kept("notes", "title", "content", "tags") == [
         ("Café plans", "Try the one by the river. #leeds\n\n- ask Zoë", ["food", "day-trips", "leeds"]),

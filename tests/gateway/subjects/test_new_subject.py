@@ -5,7 +5,7 @@ import json
 import pytest
 
 from bot import subjects
-from connectors.formats import detection
+from connectors.formats import sources
 from gateway import importing
 from gateway.assistant import tools
 from gateway.registry import Registry
@@ -69,7 +69,7 @@ def test_it_is_exported_imported_and_erased(gardener):
     assert json.loads(export)["plants"] == [{"id": 1, "name": "fig", "care": None, "indoors": True}]
 
     def read(how):
-        return detection.read_content(export.encode(), "export.json", how, written_at=second.now)
+        return sources.read_content(export.encode(), "export.json", how, written_at=second.now)
 
     report = importing.import_file(second.app.database, second.app.clock, 1, read, lambda *_: None, is_day_first=None)
     assert (report.lines()[0].startswith("Imported 1 plant"), second.kept("plants", "name")) == (True, ["fig"])
