@@ -91,6 +91,8 @@ def _simplify(schema: Json, definitions: Json) -> Json:
     if "anyOf" in schema:
         return _simplify(next(option for option in schema["anyOf"] if option.get("type") != "null"), definitions)
     plain: Json = {name: schema[name] for name in ("type", "enum", "required", "pattern") if name in schema}
+    if "pattern" in plain:  # llama.cpp turns a schema into a grammar, and cannot parse this class.
+        plain["pattern"] = plain["pattern"].replace(r"\d", "[0-9]")
     if schema.get("format") == "date":
         plain["format"] = "date"
     if schema.get("format") == "time":

@@ -131,8 +131,8 @@ def _outranks(tagging: Tagging, tagged: Intent, loose: Intent) -> bool:
     is_sure = tagged.action.startswith(("items.", "events.add")) and not arguments.get("confirm")
     target, named = arguments.get("target") or Target(), loose.arguments.get("target") or Target()
     verb = loose.arguments.get("verb")
-    if verb in ("resume", "end") or (verb in ("stop", "delete") and named.when):  # The tagger has no acts for these.
-        return False
+    if verb in ("resume", "end") or (verb in ("stop", "delete") and named.when) or "tags" in loose.arguments:
+        return False  # The tagger has no acts for these.
     is_name_missed = named.words and not target.words and not any(map(tagging.tags.get, _positions_of(tagging, named)))
     is_less_exact = (
         is_name_missed or (named.position and not target.position) or (named.every and named.when and not target.when)

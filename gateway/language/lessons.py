@@ -83,7 +83,9 @@ def read_with_lessons(raw: str, local: Local, phrasebook: Phrasebook, lessons: S
     first = reading.intents[0]
     pattern = phrasing(raw, first, local) if kinds and len(reading.intents) == 1 else None
     # What the tagger makes of a bare statement can differ from what was made of it when the lesson was taught.
-    alike = (said for said in kinds if pattern and first.loose and said.partition(":")[2] == pattern.partition(":")[2])
+    frame = pattern.partition(": ")[2] if pattern else None
+    is_bare = first.loose or plain_words(_title(first) or "")[:1] == [frame]
+    alike = (said for said in kinds if is_bare and said.partition(": ")[2] == frame)
     if kind := kinds.get(pattern or "") or kinds.get(next(alike, "")):
         return replace(reading, intents=(_with_last_fallback(first, recast(raw, first, kind, local=local)),))
     return reading

@@ -142,8 +142,9 @@ class _SlotReader:
                     self._declined.add((name, span))
                 return None
         resolve = resolve_span if arguments.pop("spans", False) else resolve_time
-        if isinstance(arguments.get("when"), Parts):
-            arguments["when"] = resolve(arguments["when"], self._text.local)
+        if isinstance(parts := arguments.get("when"), Parts):
+            is_errand = sentence.action in ("reminders.create", "tasks.create")
+            arguments["when"] = resolve(parts.as_course() if is_errand else parts, self._text.local)
         return arguments
 
     def _span(self, start: int, end: int) -> Span:

@@ -9,7 +9,7 @@ from tests.support.installation import eventually
 from tests.support.model_protocols import Says
 from tests.support.scripted_model import HANG, KEY, MOVES_FRIDAY, Fails, Stalls, calls, obeying
 
-UNCLEAR = "sort out the usual for Thursday would you"
+UNCLEAR = "sort out the usual would you"
 
 
 def starts(bot):

@@ -43,7 +43,7 @@ def _with_doubts(intent: Intent, found: tuple[str, ...], *, is_statement: bool) 
 
 def _intents(tagging: Tagging, request: Request, planner: plans.Plans, *, is_sure: bool) -> list[Intent]:
     act = request.act
-    if act in (*NO_REQUEST, "find") and (asked := questions.time_elsewhere(tagging.text)):
+    if act in (*NO_REQUEST, "find", "person") and (asked := questions.time_elsewhere(tagging.text)):
         return [asked]
     if len(tagging.requests) == 1 and not tagging.pasted and act in (*CREATES, *CHANGES) and _is_wild_guess(request):
         return [questions.unread(tagging.text)]

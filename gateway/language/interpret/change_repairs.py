@@ -23,8 +23,10 @@ _EXCEPTING = re.compile(
 _NEXT_FEW = re.compile(
     r"(?i)\b(?:the )?next (?:[2-9]|two|three|four|five|six|seven|eight|nine|ten)\b(?! (?:hour|day|week|month))"
 )
+_FOR_A_LENGTH = re.compile(r"(?i)for [\w. ]+ (?:hours?|hrs?|minutes|mins?)")
 _ENDS = re.compile(
-    r"(?i)\b(?:ends?|ending|finish(?:es|ing)?|wraps? up|be done|(?:is|it['’]?s|be) over|last (?:day|one|dose))\b"
+    r"(?i)\b(?:ends?|ending|finish(?:es|ing)?|wraps? up|be done|(?:is|it['’]?s|be) over|last (?:day|one|dose)"
+    r"|(?:runs?|running|go(?:es|ing)?|lasts?) (?:on )?(?:until|till?))\b"
 )
 _STARTS = re.compile(
     r"(?i)\b(?:starts?|starting|begins?|leaves|departs|kicks? off|(?:can|won|isn)['’]?t\b.*\b(?:till?|until))\b"
@@ -78,6 +80,8 @@ def is_of_the_end(tagging: Tagging, span: Span) -> bool | None:
 
 def _with_ends_and_starts(tagging: Tagging, request: Request) -> Request:
     times = request.all("when", "end")
+    if len(times) == 1 and _FOR_A_LENGTH.fullmatch(tagging.text.as_typed(times[0])):
+        return request.retagged(times[0], "length")
     for span in times if len(times) == 1 else ():
         is_end = is_of_the_end(tagging, span)
         is_range = (parts := tagging.text.times.exactly(span.start, span.end, spans=True)) and parts.end_clock

@@ -27,7 +27,11 @@ def read(tagging: Tagging, request: Request) -> list[Target]:
         named = [_unnamed(tagging, request, kind=named[0].kind if named else None)]
     if (span := request.first("list")) and errands.list_name(text, span, listed):
         named = [target.but(list=listed["list"] or None, kind=target.kind or "tasks") for target in named]
-    if besides := tuple(text.cut(span) for span in request.all("except")):
+    elif named[0].every and not named[0].words and not {"shopping", "groceries"}.isdisjoint(tagging.own_words):
+        named = [target.but(list="shopping", kind="tasks") for target in named]
+    # In "I got the tea but they had no jam", what was not got needs no leaving out.
+    is_of_all = not named[0].words or named[0].every or not _ALL.isdisjoint(tagging.own_words)
+    if is_of_all and (besides := tuple(text.cut(span) for span in request.all("except"))):
         named = [target.but(besides=besides, every=True) for target in named]
     is_all = "all" in tagging.own_words and request.act == "delete"
     is_for_good = request.act == "change" and _FOR_GOOD.search(text.raw) is not None

@@ -22,6 +22,10 @@ _APOLOGY = words.word_set("sorry oops whoops meant mean actually typo no wait it
 _RESUMING = re.compile(
     r"(?i)\b(?:resume|un-?pause|re-?start|re-?enable|reactivate|back on|on again|start\b.*\bagain)\b"
 )
+_GRUMBLING = re.compile(
+    r"(?i)^(?!.*\b(?:cancel|skip|delete|remove|scrap))"
+    r".*\b(?:(?:don['’]?t|do not) (?:really )?(?:want to|wanna|feel like)|can['’]?t (?:face|be bothered)|wish|dread)"
+)
 _ADDING = words.word_set("too also well add plus")
 _LONGEST_SLIP = 3
 
@@ -29,6 +33,8 @@ _LONGEST_SLIP = 3
 def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent]:
     """Return an intent for each record that is named, or nothing if the change cannot be made out."""
     request = change_repairs.repaired(tagging, request)
+    if any(tagging.text.words(span)[:1] == ["swap"] for span in request.all("title")):
+        return []  # It is a request that we have no action for, and no new name.
     act, fields = request.act, new_values.read(tagging, request)
     if act == "pause" and fields and "when" in fields:  # A pause for some days skips them.
         act = "skip"
@@ -41,6 +47,7 @@ def intents(tagging: Tagging, request: Request, *, is_sure: bool) -> list[Intent
         fields["when"] = days
     if act in ("change", "snooze", "skip", "pause"):  # These show what they did, and lose nothing.
         is_sure = is_sure or doubts.is_clear_change(tagging, request)
+    is_sure = is_sure and not (act in ("skip", "delete") and _GRUMBLING.search(tagging.text.raw))
     built = _built(tagging, request, named, act, fields, is_sure=is_sure) if fields is not None else []
     slip = _slip(tagging, request) if act == "change" and not request.first("target") else None
     return [replace(slip, fallback=next(iter(built), None))] if slip else built

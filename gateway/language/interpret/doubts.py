@@ -15,7 +15,7 @@ NOT_ASKED = "That looks like somebody else's text."
 
 SURE_ACT = 0.85
 _SURE_KIND = 0.6
-_LIKELY_ACT, _MAY_BE_NAME = 0.7, 0.3
+_LIKELY_ACT, _LIKELY_IF_NAMED, _MAY_BE_NAME = 0.7, 0.6, 0.3
 _ADJUSTING = ("change", "snooze", "skip", "pause")
 _SURE_TOKEN = 0.6
 _SURE_SPLIT = 0.7
@@ -48,10 +48,12 @@ def in_request(request: Request) -> Iterator[str]:
 
 def is_clear_change(tagging: Tagging, request: Request) -> bool:
     """Whether a change is likely enough, leaves no time unread, and has no word that may name another record."""
-    text, free = tagging.text, [at for at, tag in tagging.tags.items() if not tag]
+    text = tagging.text
+    free = [at for at, tag in tagging.tags.items() if not tag and text.tokens[at].word not in words.OCCASIONS]
     has_stray_time = any(text.times.within(span.start, span.end) for span in _unclaimed(tagging))
     may_be_named = not request.first("target") and any(tagging.chance(at, ("target",)) > _MAY_BE_NAME for at in free)
-    return request.chance(_ADJUSTING) >= _LIKELY_ACT and not (has_stray_time or may_be_named or tagging.pasted)
+    is_likely = request.chance(_ADJUSTING) >= (_LIKELY_IF_NAMED if request.first("target") else _LIKELY_ACT)
+    return is_likely and not (has_stray_time or may_be_named or tagging.pasted)
 
 
 def in_title(title: str) -> Iterator[str]:
@@ -108,9 +110,11 @@ def least_confidence(tagging: Tagging) -> float:
     """Find how sure the tagger is of its least sure word, counting only the slips that would do harm."""
     titles = (span for request in tagging.requests for span in request.all("title") if tagging.is_own(span.start))
     least = min((tagging.mean_chance(span, "title") for span in titles), default=1.0)
+    names = (span for request in tagging.requests for span in request.all("title", "place"))
+    mended = {at for span in names for at in range(span.start, span.end) if tagging.tags.get(at) in ("", "when")}
     for at, tag in tagging.tags.items():
         token = tagging.text.tokens[at]
-        if token.kind == "mark" or token.word in _SLIGHT:
+        if token.kind == "mark" or token.word in _SLIGHT or at in mended:
             continue
         naming, timing = tagging.chance(at, _NAMING), tagging.chance(at, _TIMING)
         if tag in _TIMING:  # The grammar checks that it is a time, but not that it is no part of the title.

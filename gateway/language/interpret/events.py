@@ -32,7 +32,7 @@ def names(tagging: Tagging, request: Request, titles: list[str]) -> list[str]:
     text, title, place = tagging.text, request.first("title"), request.first("place")
     if destination := _phrase(tagging, request, "to"):
         there = re.sub(r"\s*\(.*", "", destination) or destination
-        starts = titles or [_phrase(tagging, request, "from") or "Travel"]
+        starts = [name.removesuffix(" to") for name in titles] or [_phrase(tagging, request, "from") or "Travel"]
         return [start if there.casefold() in start.casefold() else f"{start} to {there}" for start in starts]
     if titles and (origin := _phrase(tagging, request, "from")) and not tagging.pasted:
         return [name if origin.casefold() in name.casefold() else f"{name} from {origin}" for name in titles]

@@ -88,6 +88,9 @@ def _times(tagging: Tagging, request: Request) -> dict[str, Any] | None:
         return {"when": half}
     if start.unread or end.unread or (request.first("end") and end.parts is None):
         return None
+    not_till = start.parts and not start.parts.clocks and (start.parts.until_clock or start.parts.end_clock)
+    if start.parts and not_till and is_of_the_end(tagging, spans[0]) is False:  # "They can't come till 12."
+        start = TimeReading(replace(start.parts, clocks=(not_till,), end_clock=None, until_clock=None))
     if end.parts is None:
         return {"when": resolve_span(start.parts, local)} if start.parts else {}
     if start.parts is None:  # "Until 5" is an event's end, but "until the 15th" is more often a later deadline.

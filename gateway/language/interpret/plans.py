@@ -65,6 +65,7 @@ class Plans:
         last = tagging.requests[-1]
         if parts and not parts.clocks and last.act == request.act and not last.all("title", "lead"):
             parts = parts.completed_by(read_when(tagging, last).parts or parts)  # "On 4 May and 11 May at 5."
+        parts = parts.as_course() if parts and is_errand else parts
         if parts and is_errand and parts.dangles(spans=False):
             if parts.until and not parts.day and not (parts.clocks and parts.start):
                 return replace(parts, day=parts.until, until=None)

@@ -7,10 +7,11 @@ from typing import Any
 from gateway.language import keywords, places, words
 from gateway.language.intents import Intent, Route, Target
 from gateway.language.interpret import doubts
-from gateway.language.interpret.times import read_spans
+from gateway.language.interpret.times import TimeReading, read_spans
 from gateway.language.slots import errands, people, targets
 from gateway.language.tagger.decoding import Request, Tagging
 from gateway.language.text import Text
+from gateway.language.times.parts import Parts
 from gateway.language.times.resolution import resolve_span
 
 _ELSEWHERE: dict[str, tuple[str, Route]] = {
@@ -30,12 +31,15 @@ _DONE_YET = re.compile(
 _HOW_LONG = re.compile(
     r"(?i)\bhow (?:many (?:days|weeks|months|sleeps)|(?:long|far)\b.*\b(?:until|till?|before|to go|away))\b"
 )
+_AT_PRESENT = re.compile(r"(?i)(?:for )?(?:the|my) day|(?:right )?now|currently|at (?:the moment|present)")
 _ABOUT_US = words.word_set("you your help bot how commands")
 
 
 def question(tagging: Tagging, request: Request) -> Intent:
     text, act = tagging.text, request.act
     reading = read_spans(tagging, request.all("when", "shared"))
+    if reading.unread and _AT_PRESENT.fullmatch(reading.unread):
+        reading = TimeReading(None if act == "tasks" else Parts(day=text.local.today))
     when = resolve_span(reading.parts, text.local) if reading.parts and not reading.unread else None
     dated: dict[str, Any] = {"when": when} if when else {}
     search = Intent("search.answer", {"text": text.raw}, loose=True)
@@ -71,7 +75,9 @@ def question(tagging: Tagging, request: Request) -> Intent:
     among_tasks = (
         Intent("search.find", {"text": dated["list"], "kind": "tasks"}, tentative=True) if "list" in dated else None
     )
-    return Intent(action, dated, loose=True, fallback=among_tasks, doubtful=request.acts[act] < _SURE_QUESTION)
+    asks_advice = "should" in tagging.own_words  # A list is only the best that we can do with no model.
+    is_doubtful = request.acts[act] < _SURE_QUESTION or asks_advice
+    return Intent(action, dated, loose=True, fallback=among_tasks, doubtful=is_doubtful)
 
 
 def time_elsewhere(text: Text) -> Intent | None:

@@ -23,19 +23,56 @@ _ONLY_ERRANDS = (
     - words.EVENT_NOUNS
     - words.word_set("go run walk move leave study talk schedule arrange set")
 )
+_PRODDING = words.word_set("ping nudge poke buzz")
+_MEALS = words.word_set("breakfast brunch lunch dinner supper coffee tea drinks")
 _WORTH_A_DRAFT = 0.2
 
 
 def repaired(tagging: Tagging) -> Tagging:
-    requests = []
+    requests, tagging = [], _with_whole_words_pasted(tagging)
     joined = _with_halves_joined(tagging, [_without_nagging(tagging, request) for request in tagging.requests])
     for request in _as_one_series(tagging, joined):
-        spans = [part for tagged in request.spans for part in _with_bounds_apart(tagging, tagged)]
+        spans = [part for tagged in _with_phrases_whole(request.spans) for part in _with_bounds_apart(tagging, tagged)]
         spans = [part for tagged in spans for part in _with_estimate_apart(tagging, tagged, request.act)]
         spans = _without_stray_dates(tagging, _with_edges_mended(tagging, spans, request.act))
+        spans = _with_untagged_words(tagging, spans, request.act)
         request = _as_request(tagging, replace(request, spans=(*spans, *_frequency(tagging))))
         requests += _with_notes_apart(tagging, _with_kind(tagging, request))
     return replace(tagging, requests=tuple(requests))
+
+
+def _with_whole_words_pasted(tagging: Tagging) -> Tagging:
+    """A pasted text does not begin in the middle of "BA117"."""
+    tokens, pasted = tagging.text.tokens, tagging.pasted
+    if not (pasted and pasted.start):
+        return tagging
+    before = tokens[pasted.start - 1]
+    is_cut = before.end == tokens[pasted.start].start and before.kind != "mark"
+    return replace(tagging, pasted=replace(pasted, start=pasted.start - 1)) if is_cut else tagging
+
+
+def _with_untagged_words(tagging: Tagging, spans: list[TaggedSpan], act: str) -> list[TaggedSpan]:
+    """Give a title the verb of "ping the builder", which asks for no reminder, and an event its "for lunch"."""
+    said = [token.word for token in tagging.text.tokens]
+    if tagging.pasted or len(tagging.requests) > 1 or not spans:
+        return spans
+    if spans[0].tag == "title" and said[0] in _PRODDING and set(said[1 : spans[0].span.start]) <= words.DETERMINERS:
+        return [replace(spans[0], span=Span(0, spans[0].span.end)), *spans[1:]]
+    free = (at for at in range(1, len(said)) if tagging.tags.get(at) == "" == tagging.tags.get(at - 1))
+    meals = [TaggedSpan("title", Span(at, at + 1)) for at in free if said[at - 1] == "for" and said[at] in _MEALS]
+    return sorted((*spans, *meals[:1]), key=lambda tagged: tagged.span.start) if act == "event" and meals else spans
+
+
+def _with_phrases_whole(spans: Sequence[TaggedSpan]) -> list[TaggedSpan]:
+    """Join the touching pieces of what a request has only one of: "New" and "York", or "about" and "two hours"."""
+    whole = list(spans[:1])
+    for tagged in spans[1:]:
+        last = whole[-1]
+        if last.tag == tagged.tag and tagged.tag in ("to", "from", "length") and last.span.end == tagged.span.start:
+            whole[-1] = replace(last, span=Span(last.span.start, tagged.span.end))
+        else:
+            whole.append(tagged)
+    return whole
 
 
 def _frequency(tagging: Tagging) -> list[TaggedSpan]:
@@ -49,7 +86,8 @@ def _with_notes_apart(tagging: Tagging, request: Request) -> list[Request]:
     """Words to keep that fell into a request of another kind are a note, which is in doubt, and are not dropped."""
     stray = tuple(tagged for tagged in request.spans if tagged.tag == "text" and tagging.is_own(tagged.span.start))
     is_wordy = any(len(tagging.text.words(tagged.span)) > 2 for tagged in stray)
-    if not is_wordy or request.act == "note" or request.act not in (*CREATES, *CHANGES):
+    is_its_value = request.act == "change" and {tagged.tag for tagged in request.spans} <= {"target", "text"}
+    if not is_wordy or is_its_value or request.act == "note" or request.act not in (*CREATES, *CHANGES):
         return [request]
     return [request, Request({**dict.fromkeys(request.acts, 0.0), "note": _WORTH_A_DRAFT}, stray)]
 
@@ -130,6 +168,8 @@ def _tag(tagging: Tagging, tagged: TaggedSpan) -> str:
     text, span = tagging.text, tagged.span
     if tagged.tag == "end" and not _STARTS.isdisjoint(text.words(Span(max(0, span.start - 1), span.start + 1))):
         return "when"
+    if tagged.tag == "to" and span.start and text.tokens[span.start - 1].word == "from":
+        return "from"
     for lead, _ in text.find_spans("lead", span) if tagged.tag == "when" else ():
         if "day" not in time_fields(text, Span(lead.end, span.end)):  # "Two days before 5 May" is a time by itself.
             return "lead"
@@ -200,8 +240,12 @@ def _with_kind(tagging: Tagging, request: Request) -> Request:
     is_errand = act in ("reminder", "task") and request.acts["event"] > 0.1
     if is_errand and (parts := read_spans(tagging, request.all("when")).parts) and parts.end_clock:
         act = "event"
-    if act == "event" and _is_errand_for_a_day(tagging, request):
-        act = "task"
+    if act in ("event", "task") and _is_errand_for_a_day(tagging, request):
+        as_task = {"task": request.chance(("task", "event", "reminder")), "event": 0.0, "reminder": 0.0}
+        return replace(request, acts={**request.acts, **as_task})
+    is_further_day = tagging.own_words[:1] == ["add"] and tagging.own_words[-1] in ("too", "well")
+    if act in ("event", "reminder") and is_further_day and {tagged.tag for tagged in request.spans} == {"when"}:
+        act = "change"  # "Add Thursdays too."
     if act == "task" and not request.first("list") and request.spans:
         others = [tagged.span for other in tagging.requests for tagged in other.spans if tagged not in request.spans]
         start = max((span.end for span in others if span.end <= request.spans[0].span.start), default=0)

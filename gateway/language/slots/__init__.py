@@ -159,6 +159,7 @@ SLOTS = {
     "old_when": Slot(times.old, 6),
     "correction": Slot(times.correction, 12),
     "delay": Slot(times.delay, 10),
+    "back_on": Slot(times.back_on, 8),
     "later_by": Slot(partial(times.minutes, name="shift"), 6),
     "earlier_by": Slot(partial(times.minutes, name="shift", sign=-1), 6),
     "lasting": Slot(partial(times.minutes, name="minutes"), 6),

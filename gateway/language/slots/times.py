@@ -9,6 +9,7 @@ from gateway.language.times.clocks import from_now
 from gateway.language.times.hours import clock_readings
 from gateway.language.times.parts import BARE, SURE, Parts
 from gateway.language.times.resolution import resolve_time
+from store.time.schedules import day_start
 
 
 def when(text: Text, span: Span, found: Found) -> bool:
@@ -50,6 +51,15 @@ def delay(text: Text, span: Span, found: Found) -> bool:
     if minutes := text.times.number(span.start, span.end):
         return add_time(found, Parts(SURE, elapsed=timedelta(minutes=minutes)))
     return when(text, span, found)
+
+
+def back_on(text: Text, span: Span, found: Found) -> bool:
+    """The moment at which a pause is over. For a day, that is as it begins."""
+    if (parts := text.times.exactly(span.start, span.end)) is None or parts.repeats or parts.fault or parts.last_day:
+        return False
+    end, local = resolve_time(parts, text.local), text.local
+    found["until"] = end.schedule(local).first if end.timed else day_start(end.start.date(), local.zone)
+    return True
 
 
 def minutes(text: Text, span: Span, found: Found, *, name: str, sign: int = 1) -> bool:

@@ -136,6 +136,11 @@ class Parts:
             return None
         return both
 
+    def as_course(self) -> "Parts":
+        """Read "at 9 and 6, from tomorrow until Monday" as every one of those days. Anything else is left as it is."""
+        is_course = self.clocks and self.start and self.until and not (self.repeats or self.day)
+        return replace(self, period=("DAILY", 1)) if is_course else self
+
     def without_day(self) -> "Parts":
         cleared: dict[str, Any] = dict.fromkeys(_DAY_FIELDS)
         return replace(self, **cleared)

@@ -36,6 +36,9 @@ def _apply_by_name(request: ItemRequest) -> Reply:
     sure = _still_to_come(call, matches.sure) if target.every and args.verb in ("update", "skip") else matches.sure
     sure = [hit for hit in sure if names.is_hinted_at(target.hints, hit.record)] or sure
     sure = _with_the_days(request, sure) or sure
+    is_unpausable = all(isinstance(hit.record, Task | Event) and not _rule_of(hit) for hit in sure)
+    if args.verb in ("pause", "resume") and is_unpausable and Routine.KIND in request.capable:
+        sure = resolve.resolve(call, target, [Routine.KIND]).sure or sure
     is_split = len({hit.record.label for hit in sure}) == 1 < len(sure) and all(map(_rule_of, sure))
     if is_split and args.verb in ("pause", "resume") and not target.when:  # They are the parts of one series.
         return several.apply_to_all(request, sure)

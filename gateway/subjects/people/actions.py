@@ -69,7 +69,7 @@ class Save(Who):
     company: str | None = None
     location: str | None = None
     relationship: str | None = None
-    birthday: str | None = Field(None, pattern=r"^([0-9]{4}|-)-[0-9]{2}-[0-9]{2}$")
+    birthday: str | None = Field(None, pattern=r"^(\d{4}|-)-\d\d-\d\d$")
     last_contact: date | Literal["today"] | None = None
     notes: str | None = None
     keep_in_touch_days: int | None = Field(None, ge=0)

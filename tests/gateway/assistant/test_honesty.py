@@ -14,7 +14,7 @@ from store.messages.model import Incoming, Message
 from tests.support.scripted_model import Fails, calls, obeying
 from tests.support.telegram_rules import checked_text
 
-UNCLEAR = "sort out the usual for Thursday would you"
+UNCLEAR = "sort out the usual would you"
 
 
 @pytest.mark.parametrize("asked", [UNCLEAR, "what's the best way to handle this?", "¿puedes guardarlo?"])

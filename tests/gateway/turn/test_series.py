@@ -149,7 +149,7 @@ def test_a_change_to_one_of_two_daily_times_leaves_the_other(user, change, times
 def test_a_later_hour_does_not_bring_back_what_was_done_today(user):
     user.say(DAILY)
     user.until("2027-03-11T07:05")
-    user.ask("I took my iron", "change my iron to 9am")
+    user.ask("mark my iron as done", "change my iron to 9am")
     assert fired(user, "03-12T12:00") == ["03-11T07:00", "03-12T09:00"]
 
 

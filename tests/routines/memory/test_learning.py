@@ -68,11 +68,11 @@ def test_forgetting_a_thing_is_still_a_plain_deletion(user):
             ["buy stamps", "post it all"],
         ),
         (
-            "jot down call the bank tomorrow at 10",
+            "jot down pay Bo at 6pm",
             "make that a reminder",
             "jot down pay Jo at 5pm",
             "reminders",
-            ["pay Jo", "call the bank"],
+            ["pay Jo", "pay Bo"],
         ),
         ("gym friday 3pm", "that should be a reminder", "gym on monday at 7am", "reminders", ["gym", "gym"]),
         (
