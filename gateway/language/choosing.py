@@ -110,6 +110,9 @@ def _may_look_up(tagging: Tagging, match: Match) -> bool:
     first = tagging.requests[0]
     if tagging.pasted:
         return not match.sentence.loose and tagging.pasted.start > 1 and "text" in match.intent.arguments
+    named = match.intent.arguments.get("target")
+    if match.intent.action == "items.reword" and named and named.when and not named.words:
+        return False  # "Not this week, Bo is doing it" gives nothing a new name.
     if not match.sentence.loose:
         return len(tagging.requests) == 1 or "text" in match.intent.arguments
     is_long = len(tagging.text.word_positions(tagging.text.whole)) > _SHORT and "name" not in match.intent.arguments

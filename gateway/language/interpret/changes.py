@@ -26,6 +26,7 @@ _GRUMBLING = re.compile(
     r"(?i)^(?!.*\b(?:cancel|skip|delete|remove|scrap))"
     r".*\b(?:(?:don['’]?t|do not) (?:really )?(?:want to|wanna|feel like)|can['’]?t (?:face|be bothered)|wish|dread)"
 )
+_FURTHER = words.word_set("another more second third extra additional")
 _ADDING = words.word_set("too also well add plus")
 _LONGEST_SLIP = 3
 
@@ -74,6 +75,8 @@ def as_news(tagging: Tagging, request: Request) -> Intent | None:
     between = tagging.text.words(Span(title.end, value.start + 1))
     says_is = len(between) < 6 and not {"is", "are"}.isdisjoint(between)
     if not (says_is or request.acts["change"] > 0.1) or not words.REQUEST_WORDS.isdisjoint(tagging.own_words):
+        return None
+    if not _FURTHER.isdisjoint(tagging.text.words(Span(0, title.start))):
         return None
     read = intents(tagging, request.taken_as("change").retagged(title, "target"), is_sure=True)
     if len(read) != 1 or read[0].action != "items.apply" or not (target := read[0].arguments["target"]).words:

@@ -51,3 +51,23 @@ def test_hours_from_one_day_to_another_come_on_each(user):
 
 def test_the_day_is_today(user):
     assert "Haircut" in user.ask("haircut today 4pm", "what is my plan for the day")
+
+
+def test_whose_it_is_stays_in_the_title(user):
+    user.say("Isla dentist appointment on 16 March at 4pm")
+    assert user.kept("events") == ["Isla dentist appointment"]
+
+
+def test_one_more_of_a_thing_does_not_move_the_first(user):
+    user.ask("Put in calendar coal delivery Friday 10 am", "One more coal delivery is coming Saturday 10 am")
+    assert sorted(user.kept("events", "start")) == ["2027-03-12T10:00", "2027-03-13T10:00"]
+
+
+def test_the_reason_for_a_skip_is_no_new_name(user):
+    user.ask("Remind me every Friday at 6pm to put the bins out.", "Not this week, my neighbour is kindly doing them.")
+    assert user.kept("reminders", "title", "due") == [("put the bins out", "2027-03-19T18:00")]
+
+
+def test_a_weekday_and_its_date_are_one_day(user):
+    user.say("Camp starts on Monday, August 2nd.")
+    assert user.kept("events", "start") == ["2027-08-02"]
