@@ -9,20 +9,16 @@ from connectors import charsets
 from connectors.formats import (
     bookmarks,
     contact_sheets,
-    evernote,
     ics,
     json_files,
-    link_sheets,
     markdown_notes,
     own_export,
     plain_sheets,
     sheets,
-    takeout,
     textfiles,
-    ticktick,
-    todoist,
     vcard,
 )
+from connectors.formats.apps import evernote, link_sheets, takeout, ticktick, todoist
 from connectors.formats.batch import Batch, ImportItem, Progress, UnknownFormatError
 from store.errors import UserError
 from store.messages.wording import Local

@@ -4,10 +4,10 @@ import re
 from datetime import date, datetime, time, timedelta
 
 from connectors.formats import series, sheets
+from connectors.formats.apps.todoist import SetDue
 from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, numbered
 from connectors.formats.series import CalendarEntry, Moment
 from connectors.formats.sheets import Row
-from connectors.formats.todoist import SetDue
 from store.messages.wording import Local
 from store.records.events import Event
 from store.records.tasks import Priority, Status, Task
