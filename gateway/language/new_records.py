@@ -23,7 +23,6 @@ _BREAK = re.compile(
     r"|sorry|actually|i|we|they|it['’]?s|(?:s?he|that|there)['’]s)\b"
 )
 """Where a reason, a correction or another request could begin."""
-_TO_DO = re.compile(r"(?i)to-?do:")
 _LONGEST_PLAIN = 12
 _MOST_CLIPPED = 3
 """A plain title of which the tagger drops this few words is kept whole: a word too many does less harm."""
@@ -33,9 +32,9 @@ def choose(tagging: Tagging, exact: Intent) -> list[Intent]:
     """Keep the sentence's reading unless the tagger finds more in it: a reason, a correction or a second thing."""
     if exact.action not in _ACTS:
         return _note_or_link(tagging, exact)
-    is_odd = not tagging.requests[0].spans or (tagging.pasted == tagging.text.whole and _TO_DO.match(tagging.text.raw))
-    if tagging.pasted and is_odd and "\n" not in tagging.text.raw:
-        return [exact]  # One odd line with nothing to read, or marked as the user's own, is the title as typed.
+    found = (word for tagged in tagging.requests[0].spans for word in tagging.text.words(tagged.span))
+    if tagging.pasted and all(len(word) == 1 for word in found) and "\n" not in tagging.text.raw:
+        return [exact]  # One odd line in which the tagger finds no word is the title, as typed.
     tagged = [replace(intent, loose=False) for intent in interpret(_of_kind(tagging, _ACTS[exact.action]))]
     if tagging.pasted or tagged == [TOO_MANY]:
         return tagged

@@ -38,7 +38,7 @@ def _with_whole_words_pasted(tagging: Tagging) -> Tagging:
     if not (pasted and pasted.start):
         return tagging
     before = tokens[pasted.start - 1]
-    is_cut = before.end == tokens[pasted.start].start and before.kind != "mark"
+    is_cut = before.end == tokens[pasted.start].start and "mark" not in (before.kind, tokens[pasted.start].kind)
     return replace(tagging, pasted=replace(pasted, start=pasted.start - 1)) if is_cut else tagging
 
 
