@@ -11,6 +11,7 @@ from store.db.scope import Scope
 from store.records.reminders import Reminder
 from store.time.schedules import Schedule
 from tests.support.chaos import add_people
+from tests.support.fake_telegram import OWNER
 
 _NEIGHBOUR = 1000
 
@@ -18,6 +19,7 @@ _NEIGHBOUR = 1000
 def _flood(count: int) -> None:
     with installed() as (bot, telegram):
         add_people(bot, [_NEIGHBOUR])
+        telegram.open_chat(OWNER)
         telegram.open_chat(_NEIGHBOUR)
         due = datetime.now(UTC).replace(microsecond=0) + timedelta(seconds=8 + count // 400)
         with wiring.open_app(settings.from_values(bot.settings)) as app, app.database.write() as connection:
