@@ -84,6 +84,11 @@ def with_previous(reply: Reply, before: str, after: str) -> Reply:
     return replace(reply, lines=(reply.lines[0], f"Was: {gone}", *reply.lines[1:])) if gone else reply
 
 
+def change_receipt(local: Local, before: Record, after: Record) -> Reply:
+    line = after.describe(local)
+    return with_previous(say(line, about=(after,)), before.describe(local), line)
+
+
 @dataclass(frozen=True)
 class Site:
     """What actions need to know of the installation."""

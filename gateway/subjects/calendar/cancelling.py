@@ -3,7 +3,7 @@
 from itertools import islice
 
 from gateway import repeats, timing
-from gateway.base import ByOccurrence, Call, Pause, Reply, say, with_previous
+from gateway.base import ByOccurrence, Call, Pause, Reply, change_receipt, say
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.calendar.updates import ask_one_or_all, find_occurrence
@@ -48,7 +48,7 @@ def skip(call: Call, args: Skip) -> Reply:
         return delete(call, id=event.id, which="all")
     if rest := repeats.without_days(event.schedule, args.when):
         saved = event_writes.update(call.scope, event, EventPatch(rrule=rest))
-        return with_previous(say(saved.describe(local), about=(saved,)), event.describe(local), saved.describe(local))
+        return change_receipt(local, event, saved)
     if args.when is None:
         first = find_occurrence(call, event, args.occurrence)
         return _cancel(call, event, [first, *islice(event.ending_after(first.end), args.count - 1)])

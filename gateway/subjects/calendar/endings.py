@@ -4,13 +4,12 @@ from dataclasses import replace
 from datetime import datetime, time, timedelta
 
 from gateway import timing
-from gateway.base import ByOccurrence, Call, Reply, say, with_previous
+from gateway.base import ByOccurrence, Call, Reply, change_receipt, say
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.calendar.updates import find_occurrence
 from store.errors import ActionError
 from store.records import event_writes, reminders
-from store.records.base import Record
 from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.records.reminders import Reminder, ReminderPatch
@@ -36,7 +35,7 @@ def end_event(call: Call, args: End) -> Reply:
     event, when = call.record(Event, args.id), timing.valid_time(call, args.when or "today")
     if event.schedule.rrule and when.day_said and not when.clock_said:
         saved = event_writes.update(call.scope, event, EventPatch(rrule=_rule_until(event.schedule, when)))
-        return _receipt(call, event, saved)
+        return change_receipt(call.local, event, saved)
     if when.day_said and (meant := timing.occurrence_meant(event.schedule, when.but(by_weekday=False), call.local)):
         args, when = args.but(which="one", occurrence=meant), when.but(day_said=False)
     occurrence = find_occurrence(call, event, args.occurrence)
@@ -65,12 +64,7 @@ def end_reminder(call: Call, args: End) -> Reply:
     """Set the last day of a repeating reminder."""
     reminder = call.record(Reminder, args.id)
     rule = _rule_until(reminder.schedule, timing.valid_time(call, args.when or "today"))
-    return _receipt(call, reminder, reminders.update(call.scope, reminder, ReminderPatch(rrule=rule)))
-
-
-def _receipt(call: Call, before: Record, after: Record) -> Reply:
-    line = after.describe(call.local)
-    return with_previous(say(line, about=(after,)), before.describe(call.local), line)
+    return change_receipt(call.local, reminder, reminders.update(call.scope, reminder, ReminderPatch(rrule=rule)))
 
 
 @action("events.snooze", "write", tool=True)

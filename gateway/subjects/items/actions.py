@@ -30,9 +30,9 @@ def apply(call: Call, args: Apply) -> Reply:
 
 def _apply_by_name(request: ItemRequest) -> Reply:
     call, args, target = request.call, request.args, request.args.target
-    if hits := several.resolve_each(request, target) if _is_list(request) else []:
-        return several.apply_to_all(request, hits)
     matches = resolve.resolve(call, target, request.capable)
+    if hits := several.resolve_each(request, target) if _is_list(target.words, matches.sure) else []:
+        return several.apply_to_all(request, hits)
     sure = _still_to_come(call, matches.sure) if target.every and args.verb in ("update", "skip") else matches.sure
     sure = [hit for hit in sure if names.is_hinted_at(target.hints, hit.record)] or sure
     sure = _with_the_days(request, sure) or sure
@@ -75,10 +75,9 @@ def _with_the_days(request: ItemRequest, hits: list[RecordHit]) -> list[RecordHi
     return [hit for hit in hits if (rule := _rule_of(hit)) and days & ({day for _, day in rule.weekdays} or days)]
 
 
-def _is_list(request: ItemRequest) -> bool:
+def _is_list(words: str | None, sure: list[RecordHit]) -> bool:
     """Whether the words may name several records, since no one record has them all."""
-    words, call = request.args.target.words, request.call
-    hits = resolve.resolve(call, request.args.target, request.capable).sure if words and len(words.split()) > 1 else []
+    hits = sure if words and len(words.split()) > 1 else []
     return bool(words) and not any(resolve.has_all(words or "", hit.record) for hit in hits)
 
 

@@ -4,7 +4,7 @@ from datetime import date, datetime, timedelta
 from itertools import islice
 
 from gateway import repeats, timing
-from gateway.base import ByOccurrence, Call, Pause, Reply, say, with_previous
+from gateway.base import ByOccurrence, Call, Pause, Reply, change_receipt, say
 from gateway.language.times.when import When
 from gateway.registry import action
 from store.changelog import changes
@@ -101,9 +101,7 @@ def skip(call: Call, args: Skip) -> Reply:
         return delete(call, id=reminder.id)
     if rest := repeats.without_days(reminder.schedule, args.when):
         saved = reminders.update(call.scope, reminder, ReminderPatch(rrule=rest))
-        return with_previous(
-            say(saved.describe(local), about=(saved,)), reminder.describe(local), saved.describe(local)
-        )
+        return change_receipt(local, reminder, saved)
     coming = reminder.schedule.after(reminder.next_at - TICK) if reminder.next_at else iter(())
     skipped = list(islice((at for at in coming if at not in reminder.skips), args.count))
     days = timing.day_ranges(call, args.when) if args.when else []

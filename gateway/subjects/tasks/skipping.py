@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import islice
 
 from gateway import timing
-from gateway.base import ByOccurrence, Call, Pause, Reply, say, with_previous
+from gateway.base import ByOccurrence, Call, Pause, Reply, change_receipt
 from gateway.language.times.when import When
 from gateway.registry import action
 from store.errors import ActionError
@@ -55,4 +55,4 @@ def _move_on(call: Call, task: Task, to: datetime | None) -> Reply:
         raise ActionError(f"There is no later time to move it to, so nothing has changed.\n{task.describe(local)}")
     due = Schedule.fixed(to, local.zone) if task.due_at else local.date_of(to)
     saved = tasks.update(call.scope, task, TaskPatch(due=due, only_once=True))
-    return with_previous(say(saved.describe(local), about=(saved,)), task.describe(local), saved.describe(local))
+    return change_receipt(local, task, saved)
