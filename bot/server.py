@@ -7,6 +7,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 import threading
 from contextlib import AsyncExitStack, ExitStack, closing
 from typing import TYPE_CHECKING
@@ -133,6 +134,8 @@ def _telegram(app: App, settings: Settings, tasks: BackgroundTasks, fleet: "Flee
             stale = [condition.name for condition in conditions.ongoing(scope)]
         app.health.clear_failures(*stale)
         return None
+    # httpx imports its command-line client if it can, which takes a twentieth of our start. This says that it cannot.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     from bot.telegram.channel import TelegramChannel
 
     return TelegramChannel(app, settings, tasks, fleet=fleet)

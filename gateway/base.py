@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 
 from connectors.keyring import Keyring
 from connectors.services import ProviderError
@@ -37,7 +37,9 @@ LaterWrite = Callable[[Scope], None]
 
 
 class Arguments(Value):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    """Models and programs see a field's `description`, not its docstring: reading those slows the start by a fifth."""
+
+    model_config = ConfigDict(extra="forbid")
 
     def stored(self, **changes: Any) -> dict[str, Any]:
         """Return the arguments as JSON, the form in which a button or a pending question stores them."""
@@ -222,8 +224,11 @@ class ByOccurrence(ById):
     """Names a record that may repeat."""
 
     occurrence: datetime | None = None
-    which: Literal["one", "all"] | None = None
-    """For something that repeats, whether the user has said that they mean that time alone or the series."""
+    which: Literal["one", "all"] | None = Field(
+        None,
+        description="For something that repeats, whether the user has said that they mean that time alone or the "
+        "series.",
+    )
 
 
 class Pause(ByOccurrence):

@@ -26,8 +26,9 @@ class Upsert(Arguments):
     """Passed over, so that a record can be sent back as it was read."""
 
     id: Id | None = None
-    expected: dict[str, Any] | None = None
-    """Some fields as you last read them. If any has changed since, nothing is saved."""
+    expected: dict[str, Any] | None = Field(
+        None, description="Some fields as you last read them. If any has changed since, nothing is saved."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -25,8 +25,7 @@ P = TypeVar("P", bound=Patch)
 
 class Cursor(Arguments):
     limit: int = Field(50, ge=1, le=1000)
-    cursor: int = Field(0, ge=0, le=1_000_000)
-    """The `next` of the page before."""
+    cursor: int = Field(0, ge=0, le=1_000_000, description="The `next` of the page before.")
 
     def page(self, items: list[Shape], total: int) -> Shape:
         following = self.cursor + self.limit

@@ -25,6 +25,8 @@ from store.queues.inbox import InboxEntry
 POLL_SECONDS = 10
 _FIRST_WAIT, _MAX_WAIT = 0.25, 5.0
 _MIN_IDLE_POLL = 0.05
+_HEAD_START = 0.04
+"""How long the next poll waits for a lone message's reply, with which it would compete for the interpreter."""
 _HEARTBEAT_SECONDS = 60.0
 _CONFLICTS_TO_NOTIFY = 5
 """A new deployment overlaps the old one for a moment, which is not worth a message."""
@@ -41,7 +43,7 @@ class Receiver:
         problems: ProblemTracker,
         tasks: BackgroundTasks,
         on_work: Callable[[], None],
-        on_claim: Callable[[InboxEntry], object],
+        on_claim: Callable[[InboxEntry], asyncio.Task[None] | None],
     ) -> None:
         self._app, self._client, self._problems, self._tasks = app, client, problems, tasks
         self._on_work, self._on_claim = on_work, on_claim
@@ -79,8 +81,10 @@ class Receiver:
         # An offset that has been confirmed is not kept: after an idle week, Telegram's numbers may start lower.
         self._offset = None
         if updates:
-            await self.take(updates)
+            answering = await self.take(updates)
             self._offset = updates[-1]["update_id"] + 1
+            if answering and len(updates) == 1:
+                await asyncio.wait([answering], timeout=_HEAD_START)
         self._conflicts = [at for at in self._conflicts if monotonic() - at < _CONFLICT_WINDOW_SECONDS]
         # Our poll ends a rival's, so one that returns at once proves nothing about a conflict.
         resolved = ("token", "polling", "conflict") if seconds else ("token", "polling")
@@ -93,8 +97,8 @@ class Receiver:
         if not updates:
             await asyncio.sleep(max(0, _MIN_IDLE_POLL - (monotonic() - began)))
 
-    async def take(self, batch: list[dict[str, Any]]) -> None:
-        """Store a batch of updates in one transaction, so that a flood is soon out of the way."""
+    async def take(self, batch: list[dict[str, Any]]) -> asyncio.Task[None] | None:
+        """Store a batch of updates in one transaction, and return the turn that this has begun, if any."""
         updates = []
         for raw in batch:
             try:
@@ -103,8 +107,7 @@ class Receiver:
                 _log.error("An update is in a form that this version cannot read, and was skipped.")
         admitted, claimed = await asyncio.to_thread(self._store, updates) if updates else ([], None)
         self._has_reported_store = False
-        if claimed:
-            self._on_claim(claimed)
+        answering = self._on_claim(claimed) if claimed else None
         if not claimed or [user_id for user_id, _ in admitted] != [claimed.user_id]:
             self._on_work()
         for user_id, update in admitted:
@@ -117,6 +120,7 @@ class Receiver:
             elif (is_owner and await self._problems.end("refused")) or update.blocks_us is False:
                 await asyncio.to_thread(self._app.delivery.retry_now)
                 self._on_work()
+        return answering
 
     def _store(self, updates: list[TelegramUpdate]) -> tuple[list[tuple[int, TelegramUpdate]], InboxEntry | None]:
         """Return the admitted updates with their users, and the next inbox entry, claimed in the same commit."""

@@ -7,8 +7,8 @@ country code, state, and a note. It is made by scripts/build_places.py.
 import re
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
-from zoneinfo import available_timezones
 
 from store.search.similarity import plain_words
 
@@ -109,7 +109,8 @@ def _places() -> dict[str, list[Place]]:
 
 @cache
 def _zone_names() -> dict[str, str]:
-    return {zone.casefold(): zone for zone in available_timezones() if "/" in zone or zone == "UTC"}
+    zones = files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()  # zoneinfo's list opens every file.
+    return {zone.casefold(): zone for zone in zones if "/" in zone or zone == "UTC"}
 
 
 def zone_named(text: str) -> str | None:

@@ -26,17 +26,14 @@ _LONGEST = 3660 * DAY_MINUTES
 
 class EventPatch(Patch):
     title: Title | None = None
-    start: Start | None = None
-    """A day makes it all-day."""
-    end: Start | None = None
-    """For an all-day event, its last day. Left out, the length stays."""
+    start: Start | None = Field(None, description="A day makes it all-day.")
+    end: Start | None = Field(None, description="For an all-day event, its last day. Left out, the length stays.")
     rrule: str | None = None
     location: Short | None = None
     description: Long | None = None
     attendees: Annotated[tuple[Title, ...], Field(max_length=200)] | None = None
     alert_minutes: int | None = Field(None, ge=0, le=40_320)
-    occurrence: Start | None = None
-    """To change one time of a series, as a listing gave it."""
+    occurrence: Start | None = Field(None, description="To change one time of a series, as a listing gave it.")
     minutes: Internal[int | None] = None
     except_days: Internal[tuple[date, ...]] = ()
     cancel: Internal[tuple[datetime, ...]] = ()

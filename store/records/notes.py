@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any, ClassVar
 
+from pydantic import Field
 from sqlalchemy import Boolean, Column, Index, Table, Text
 
 from store.changelog import changes
@@ -91,8 +92,7 @@ class Note(Record):
 
 
 class NotePatch(Patch):
-    title: Short | None = None
-    """With none, it goes by its first line."""
+    title: Short | None = Field(None, description="With none, it goes by its first line.")
     content: Long | None = None
     tags: Tags | None = None
     pinned: bool | None = None

@@ -48,7 +48,7 @@ Start = date | Schedule
 class Patch(Value):
     """Changes to some fields of a record. One that is left out stays as it is, and None clears one."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid")
 
     replaces: Internal[int] = 0
     """For `create`: the id of the record that an edited message had made, which is written over."""

@@ -162,18 +162,15 @@ class _ContactPointFields(ContactPoint):
 
 class PersonPatch(Patch):
     name: Title | None = None
-    phone: Short | None = None
-    """The main one."""
-    email: Short | None = None
-    """The main one."""
+    phone: Short | None = Field(None, description="The main one.")
+    email: Short | None = Field(None, description="The main one.")
     phones: Annotated[tuple[_ContactPointFields, ...], Field(max_length=50)] | None = None
     emails: Annotated[tuple[_ContactPointFields, ...], Field(max_length=50)] | None = None
     title: Short | None = None
     company: Short | None = None
     location: Short | None = None
     relationship: Short | None = None
-    birthday: Short | None = None
-    """1985-05-14, or --05-14 with no year."""
+    birthday: Short | None = Field(None, description="1985-05-14, or --05-14 with no year.")
     last_contact: Day | None = None
     notes: Long | None = None
     keep_in_touch_days: int | None = Field(None, ge=1, le=3660)

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
+from pydantic import Field
 from sqlalchemy import Column, ColumnElement, Date, Index, Select, Table, Text, bindparam, case, cast, func, or_
 from typing_extensions import TypedDict
 
@@ -135,8 +136,7 @@ class TaskPatch(Patch):
     list: Short | None = None
     due: Start | None = None
     rrule: str | None = None
-    status: Status | None = None
-    """Finishing one that repeats moves it to its next time."""
+    status: Status | None = Field(None, description="Finishing one that repeats moves it to its next time.")
     priority: Priority | None = None
     from_completion: Internal[bool] = False
     only_once: Internal[bool] = False

@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from typing import Any, TypeVar
 
-from pydantic import ConfigDict
+from pydantic import ConfigDict, Field
 from sqlalchemy import ColumnElement, Select, Table, Text, and_, cast, func
 
 from store.changelog import changes
@@ -22,7 +22,7 @@ _MAX_SAMPLED = 2000
 class Filters(Value):
     """Which records of a kind to list, and in what order. By default, a field must equal the column of its name."""
 
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid")
 
     def condition(self, scope: Scope, kind: type[Record], name: str, value: Any) -> ColumnElement[bool]:
         return kind.TABLE.c[name].__eq__(value)
@@ -36,8 +36,7 @@ class Filters(Value):
 
 
 class TextFilters(Filters):
-    q: Short | None = None
-    """Words that it must hold."""
+    q: Short | None = Field(None, description="Words that it must hold.")
 
     def condition(self, scope: Scope, kind: type[Record], name: str, value: Any) -> ColumnElement[bool]:
         if name == "q":

@@ -114,8 +114,7 @@ def _calendar_named(scope: Scope, name: str) -> Collection | None:
 
 class SetDefault(Arguments):
     id: int | None = None
-    name: str | None = None
-    """With neither, new events go nowhere."""
+    name: str | None = Field(None, description="With neither, new events go nowhere.")
 
 
 @action("accounts.set_default", "write", on_page=True)
@@ -144,8 +143,7 @@ def disconnect(call: Call, args: ById) -> Reply:
 
 
 class Invite(ById):
-    who: str = Field(min_length=1)
-    """Contacts' names or email addresses, with commas between."""
+    who: str = Field(min_length=1, description="Contacts' names or email addresses, with commas between.")
 
 
 @action("events.invite", "write", tool=True)

@@ -168,8 +168,9 @@ def show(call: Call, args: Show) -> Reply:
 
 class Update(ById):
     title: str | None = Field(None, min_length=1)
-    text: str | None = Field(None, min_length=1)
-    """To be added at the end, or with `rewrite`, to be all that it says."""
+    text: str | None = Field(
+        None, min_length=1, description="To be added at the end, or with `rewrite`, to be all that it says."
+    )
     rewrite: bool = False
 
 

@@ -39,8 +39,7 @@ class Create(Arguments):
     minutes: int | None = Field(None, ge=1)
     all_day: bool = False
     location: str | None = None
-    alert_minutes: int | None = None
-    """Negative for no alert. Left out, the user's usual."""
+    alert_minutes: int | None = Field(None, description="Negative for no alert. Left out, the user's usual.")
     shared: Internal[Shared | None] = None
     """The pasted text that it comes from, which becomes its description."""
 

@@ -37,8 +37,7 @@ def _read_bound(call: Call, field: str, text: str) -> datetime:
 
 
 class EventQuery(Cursor):
-    q: Short | None = None
-    """Words that it must hold."""
+    q: Short | None = Field(None, description="Words that it must hold.")
     start: Time | None = Field(None, alias="from")
     end: Time | None = Field(None, alias="to")
 
@@ -81,8 +80,7 @@ def days(call: Call, args: Days) -> Shape:
 
 
 class OccurrenceId(RecordId):
-    occurrence: Time | None = None
-    """One time of a series, as a listing gave it."""
+    occurrence: Time | None = Field(None, description="One time of a series, as a listing gave it.")
 
 
 def _load(call: Call, args: OccurrenceId) -> tuple[Event, Occurrence | None]:

@@ -59,8 +59,7 @@ class Update(ByOccurrence):
     all_day: bool = False
     location: str | None = None
     alert_minutes: int | None = None
-    text: str | None = None
-    """To be added to its description."""
+    text: str | None = Field(None, description="To be added to its description.")
 
 
 @action("events.update", "write", tool=True)

@@ -48,8 +48,7 @@ def list_(call: Call, args: Listing) -> Reply:
 
 class Update(ById):
     title: str | None = Field(None, min_length=1)
-    text: str | None = None
-    """To be added to its summary."""
+    text: str | None = Field(None, description="To be added to its summary.")
     tags: tuple[str, ...] = ()
     untag: bool = False
 

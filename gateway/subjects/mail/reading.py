@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from typing import Literal
 
+from pydantic import Field
+
 from connectors.keyring import Services
 from connectors.services import MailQuery
 from gateway import timing
@@ -28,11 +30,9 @@ _MAX_BODY_LENGTH = 3500
 
 class Find(Arguments):
     unread: bool = False
-    sender: str | None = None
-    """A name or an address."""
+    sender: str | None = Field(None, description="A name or an address.")
     about: str | None = None
-    when: When | str | None = None
-    """Since when."""
+    when: When | str | None = Field(None, description="Since when.")
     mailbox: Literal["gmail", "outlook"] | None = None
 
 

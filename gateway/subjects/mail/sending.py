@@ -27,12 +27,12 @@ _MAX_REFERENCES = 10
 
 
 class Compose(Arguments):
-    to: str | None = None
-    """Contacts' names or email addresses, with commas between. Not for a reply."""
+    to: str | None = Field(
+        None, description="Contacts' names or email addresses, with commas between. Not for a reply."
+    )
     subject: str | None = Field(None, max_length=300)
     text: str | None = Field(None, min_length=1)
-    reply_to: int | None = None
-    """The id of the mail that it answers."""
+    reply_to: int | None = Field(None, description="The id of the mail that it answers.")
 
 
 def _compose(call: Call, args: Compose) -> tuple[OutgoingMail, int]:

@@ -43,8 +43,7 @@ _NO_LIMIT = 100_000
 
 class Named(Arguments):
     name: str = Field(min_length=1, max_length=100)
-    id: int | None = None
-    """The contact, where several have the name."""
+    id: int | None = Field(None, description="The contact, where several have the name.")
 
 
 N = TypeVar("N", bound=Named)

@@ -155,8 +155,7 @@ def delete(call: Call, args: ById) -> Reply:
 
 
 class Unlearn(Arguments):
-    said: str | None = None
-    """Left out, all of it."""
+    said: str | None = Field(None, description="Left out, all of it.")
 
 
 @action("lessons.unlearn", "write", tool=True)

@@ -68,8 +68,7 @@ def list_(call: Call, args: Listing) -> Reply:
 
 class Update(ById):
     title: str | None = Field(None, min_length=1)
-    text: str | None = None
-    """To be added at the end, or with `rewrite`, to be all that it says."""
+    text: str | None = Field(None, description="To be added at the end, or with `rewrite`, to be all that it says.")
     rewrite: bool = False
     tags: tuple[str, ...] = ()
     untag: bool = False

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from pydantic import Field
+
 from gateway.base import Arguments, Call, NoArguments, Reply, say
 from gateway.language.commands import Command
 from gateway.registry import action
@@ -23,8 +25,7 @@ _LATE_AFTER = timedelta(minutes=2)
 
 
 class Switch(Arguments):
-    detector: str
-    """Or "all"."""
+    detector: str = Field(description='Or "all".')
     on: bool
 
 

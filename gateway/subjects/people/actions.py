@@ -72,13 +72,12 @@ class Save(Who):
     birthday: str | None = Field(None, pattern=r"^(\d{4}|-)-\d\d-\d\d$")
     last_contact: date | Literal["today"] | None = None
     notes: str | None = None
-    keep_in_touch_days: int | None = Field(None, ge=0)
-    """0 for no longer."""
+    keep_in_touch_days: int | None = Field(None, ge=0, description="0 for no longer.")
     new_name: str | None = None
-    is_new: bool = False
-    """A whole card: it is someone else unless the name is just the same."""
-    adds: bool = False
-    """A number or address goes beside those with its label, rather than in their place."""
+    is_new: bool = Field(False, description="A whole card: it is someone else unless the name is just the same.")
+    adds: bool = Field(
+        False, description="A number or address goes beside those with its label, rather than in their place."
+    )
     known: Internal[bool] = False
     """A passing remark, which makes no new contact without a tap."""
     shared: Internal[Shared | None] = None
@@ -178,8 +177,7 @@ def forget(call: Call, args: Detail) -> Reply:
 
 
 class Update(ById):
-    title: str | None = Field(None, min_length=1)
-    """Their new name."""
+    title: str | None = Field(None, min_length=1, description="Their new name.")
     text: str | None = None
 
 

@@ -42,8 +42,7 @@ class Create(Arguments):
     instead: Internal[bool] = False
     """It takes the place of one with the same title."""
     anchor: Internal[Anchor | None] = None
-    event_id: int | None = None
-    """The anchor's event, once the user has chosen among several."""
+    event_id: int | None = Field(None, description="The anchor's event, once the user has chosen among several.")
     nag_minutes: int | None = Field(None, ge=1)
     shared: Internal[Shared | None] = None
     for_another: Internal[bool] = False

@@ -23,8 +23,7 @@ class Update(ByOccurrence):
     when: When | str | None = None
     shift: timedelta | None = None
     ask_when: Internal[bool] = False
-    nag_minutes: int | None = Field(None, ge=0)
-    """0 stops the nagging."""
+    nag_minutes: int | None = Field(None, ge=0, description="0 stops the nagging.")
 
 
 @action("reminders.update", "write", tool=True)

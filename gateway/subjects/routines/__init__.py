@@ -3,7 +3,7 @@
 from datetime import time
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field
 from sqlalchemy import Table
 
 from gateway.fields import Rule, Upsert
@@ -29,11 +29,14 @@ class RoutineFilters(Filters):
 
 class RoutineTiming(Upsert):
     capability: CapabilityKey | None = None
-    cadence: Rule | None = None
-    """hourly, daily, weekdays, weekly, fortnightly, monthly; words such as “every Friday at 4pm”; an RFC 5545 rule;
-    or for a watch, scan."""
-    at: Annotated[time, AfterValidator(lambda clock: clock.replace(tzinfo=None))] | None = None
-    """The time of day, as 16:00."""
+    cadence: Rule | None = Field(
+        None,
+        description="hourly, daily, weekdays, weekly, fortnightly, monthly; words such as “every Friday at 4pm”; an "
+        "RFC 5545 rule; or for a watch, scan.",
+    )
+    at: Annotated[time, AfterValidator(lambda clock: clock.replace(tzinfo=None))] | None = Field(
+        None, description="The time of day, as 16:00."
+    )
 
 
 RESOURCE = Resource(

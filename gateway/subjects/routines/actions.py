@@ -114,10 +114,13 @@ def show_catalog(call: Call, _: NoArguments) -> Reply:
 class Update(ById, Options):
     title: str | None = Field(None, min_length=1)
     shift: timedelta | None = None
-    minutes: int | None = Field(None, ge=1)
-    """A bare length, as in "make it 48 hours": a deadline watch's window, or how early a meeting brief comes."""
-    without: tuple[int, ...] = ()
-    """Weekdays to leave out, with Monday as 0."""
+    minutes: int | None = Field(
+        None,
+        ge=1,
+        description='A bare length, as in "make it 48 hours": a deadline watch\'s window, or how early a meeting brief '
+        "comes.",
+    )
+    without: tuple[int, ...] = Field((), description="Weekdays to leave out, with Monday as 0.")
 
 
 @action("routines.update", "write", tool=True)
@@ -142,8 +145,9 @@ def update(call: Call, args: Update) -> Reply:
 class Skip(ById):
     when: When | str | None = None
     upcoming: Internal[bool] = False
-    until: bool = False
-    """`when` is the day on which it starts again, rather than the days to leave out."""
+    until: bool = Field(
+        False, description="`when` is the day on which it starts again, rather than the days to leave out."
+    )
 
 
 @action("routines.skip", "write", tool=True)

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+from pydantic import Field
+
 from gateway.base import Arguments, Call, NoMatchError, Reply, say
 from gateway.language import words
 from gateway.language.commands import Command
@@ -38,8 +40,9 @@ _COMMANDS = (Command("search", pattern="(?P<text>.*)"), Command("find", pattern=
 class Find(Paged):
     text: str | None = None
     kind: str | None = None
-    list: str | None = None
-    """The list that was asked about. It narrows nothing, since each hit says which list it is on."""
+    list: str | None = Field(
+        None, description="The list that was asked about. It narrows nothing, since each hit says which list it is on."
+    )
 
 
 @action("search.find", "read", tool=True, commands=_COMMANDS)
@@ -218,8 +221,9 @@ def show(call: Call, args: Show) -> Reply:
 
 class SearchQuery(Cursor):
     q: Short
-    kind: str | None = None
-    """Such as tasks, reminders, events, notes, people, links, captures or predictions."""
+    kind: str | None = Field(
+        None, description="Such as tasks, reminders, events, notes, people, links, captures or predictions."
+    )
 
 
 @query("search.query", http="/search", mcp="search", returns="hits")

@@ -128,8 +128,7 @@ def set_hour(call: Call, args: SetHour) -> Reply:
 
 class SetEvents(Arguments):
     minutes: int | None = Field(None, ge=1)
-    alert_minutes: int | None = None
-    """Negative for none."""
+    alert_minutes: int | None = Field(None, description="Negative for none.")
 
 
 @action("settings.set_events", "write", tool=True)
@@ -144,8 +143,7 @@ def set_events(call: Call, args: SetEvents) -> Reply:
 
 class SetQuiet(Arguments):
     start: time
-    end: time
-    """The same as `start` for none."""
+    end: time = Field(description="The same as `start` for none.")
 
 
 @action("settings.set_quiet", "write", tool=True)

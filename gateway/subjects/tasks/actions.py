@@ -27,13 +27,11 @@ _MAX_AT_ONCE = 100
 
 class Create(Arguments):
     title: str | None = Field(None, min_length=1)
-    more: tuple[str, ...] = ()
-    """Further titles, each a task with the same list, time and priority."""
+    more: tuple[str, ...] = Field((), description="Further titles, each a task with the same list, time and priority.")
     when: When | str | None = None
     priority: Priority = "medium"
     details: str | None = None
-    list: str | None = None
-    """Empty for "the list", which is the one just spoken of, if any."""
+    list: str | None = Field(None, description='Empty for "the list", which is the one just spoken of, if any.')
     known_list: Internal[bool] = False
     """The words make sense only if there is such a list already."""
     shared: Internal[Shared | None] = None
@@ -97,8 +95,7 @@ class Update(ByOccurrence):
     status: Literal["todo", "in_progress"] | None = None
     undated: bool = False
     to_list: str | None = None
-    text: str | None = None
-    """To be added to its details."""
+    text: str | None = Field(None, description="To be added to its details.")
 
 
 @action("tasks.update", "write", tool=True)
