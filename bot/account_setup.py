@@ -1,40 +1,29 @@
-"""Walks the user through connecting an account. Nothing is stored until its provider has accepted the sign-in."""
+"""Connects an account, for the command line and for the page. Nothing is stored until its provider has accepted it."""
 
-import getpass
 import re
-import sys
+from collections.abc import Mapping
 from dataclasses import dataclass
 from hashlib import sha256
 from typing import get_args
 from urllib.parse import urlsplit
 
-from bot import oauth_callback
-from bot.settings import Settings
 from bot.wiring import App
-from connectors import http_client
-from connectors.formats import textfiles
+from connectors import known_hosts, public_hosts, smtp
 from connectors.http_client import Json
-from connectors.imap import Imap, default_smtp_url
-from connectors.oauth import Session, SignIn
+from connectors.imap import Imap
+from connectors.keyring import Services
 from connectors.services import ProviderError
-from routines.sync import runner
 from store.accounts import accounts
 from store.accounts.accounts import Account, Provider, Use
 from store.errors import UserError
 from store.messages.wording import join_words
 
-_USES_BY_PROVIDER: dict[Provider, tuple[Use, ...]] = {
+USES: dict[Provider, tuple[Use, ...]] = {
+    "google": get_args(Use),
+    "microsoft": get_args(Use),
     "dav": ("calendar", "contacts"),
     "imap": ("mail",),
     "ics": ("calendar",),
-}
-_OAUTH_HELP = {
-    "google": """\
-Google needs an OAuth client of your own. At https://console.cloud.google.com/ make a project, enable the Calendar,
-People, Gmail and Drive APIs, and create a client of the type "Desktop app".""",
-    "microsoft": """\
-Microsoft needs an app registration of your own. At https://entra.microsoft.com/ register one for any account type, add
-the platform "Mobile and desktop" with the redirect http://localhost, and allow public client flows.""",
 }
 _OAUTH_SETTINGS = {
     "client_id": "CLIENT_ID",
@@ -42,69 +31,16 @@ _OAUTH_SETTINGS = {
     "tenant": "TENANT",
     "stand_in": "API_URL",
 }
-_TESTING_WARNING = (
-    "Warning: while your Google app is in Testing, its grant ends after seven days. Publish the app first."
-)
 
 
 @dataclass(frozen=True)
-class ConnectFlags:
-    url: str | None
-    username: str | None
-    password_stdin: bool
-    smtp_url: str | None
-    address: str | None
-    client_id: str | None
-    use: str | None
-    device_code: bool
-
-
-def connect(app: App, settings: Settings, provider: Provider, flags: ConnectFlags) -> None:
-    if provider == "dav" and re.search(r"(?i)^webcals?:|\.ics(\?|$)", flags.url or "") and not flags.username:
-        provider = "ics"
-    uses = _parse_uses(provider, flags.use)
-    try:
-        if provider in _OAUTH_HELP:
-            name, uses, secret = _oauth_login(settings, provider, flags, uses=uses)
-        else:
-            name, secret = _feed_login(flags) if provider == "ics" else _password_login(provider, flags)
-        account = Account(
-            user_id=app.owner_id,
-            provider=provider,
-            name=name,
-            uses=uses,
-            secret=app.keyring.encrypt(secret),
-            connected_at=app.clock(),
-        )
-        _check_access(app, account, secret)
-    except ProviderError as error:
-        advice = "Run it again." if provider in _OAUTH_HELP else "Check the address, user name and password."
-        raise UserError(f"Nothing was connected: {error}. {advice}") from None
-    with app.writing(app.owner_id) as scope:
-        account = accounts.connect(scope, account)
-    print(f"Connected {account.label} for {', '.join(uses)}.")
-    if outcome := runner.sync_account(app.keyring, account):
-        print(outcome.text)
-    with app.reading(app.owner_id) as scope:
-        default = accounts.default_calendar(scope)
-    if default and default.account_id == account.id:
-        print(f"New events go to {default.name}. To change that, say /accounts.")
-
-
-def _parse_uses(provider: Provider, text: str | None) -> tuple[Use, ...]:
-    offered: tuple[Use, ...] = _USES_BY_PROVIDER.get(provider, get_args(Use))
-    wanted = set(re.findall(r"\w+", text.lower())) if text else set(offered)
-    if not wanted or not wanted <= set(offered):
-        raise UserError(f"--use is {text!r}. For {provider}, give some of: {', '.join(offered)}.")
-    return tuple(use for use in offered if use in wanted)
-
-
-def _require(value: str | None, question: str, flag: str) -> str:
-    if not value and sys.stdin.isatty():
-        value = (getpass.getpass if "assword" in question or "ecret" in question else input)(f"{question}: ")
-    if not value:
-        raise UserError(f"{question} is missing. Give it with {flag}.")
-    return value
+class Login:
+    provider: Provider
+    name: str
+    secret: Json
+    uses: tuple[Use, ...]
+    notes: tuple[str, ...] = ()
+    """What the user should know once it is connected."""
 
 
 def _parse_address(text: str, *schemes: str) -> str:
@@ -121,63 +57,123 @@ def _parse_address(text: str, *schemes: str) -> str:
     return url
 
 
-def _feed_login(flags: ConnectFlags) -> tuple[str, Json]:
-    """Return a feed's name and secret. Its address is its password, so the name shows only the host."""
-    url = _parse_address(_require(flags.url, "The feed's address", "--url"), "https", "http", "webcal", "webcals")
-    return f"{urlsplit(url).hostname} {sha256(url.encode()).hexdigest()[:4]}", {"url": url}
+def feed_login(text: str) -> Login:
+    """A feed's address is its password, so its name shows only the host."""
+    url = _parse_address(text, "https", "http", "webcal", "webcals")
+    return Login("ics", f"{urlsplit(url).hostname} {sha256(url.encode()).hexdigest()[:4]}", {"url": url}, USES["ics"])
 
 
-def _password_login(provider: Provider, flags: ConnectFlags) -> tuple[str, Json]:
-    text = _require(flags.url, "The server's address", "--url")
-    url = _parse_address(text, "imaps", "imap") if provider == "imap" else _parse_address(text, "https", "http")
-    username, host = _require(flags.username, "The user name", "--username").strip(), urlsplit(url).hostname
-    piped = textfiles.decode(sys.stdin.buffer.read()).strip("\n") if flags.password_stdin else None
-    secret = {"url": url, "username": username, "password": _require(piped, "The password", "--password-stdin")}
-    if provider == "dav":
-        path = urlsplit(url).path.strip("/")
-        return f"{username} at {host}{f'/{path}' if path else ''}", secret
-    address = flags.address or (username if "@" in username else f"{username}@{(host or '').removeprefix('imap.')}")
-    smtp_url = _parse_address(flags.smtp_url or default_smtp_url(url), "smtp", "smtps")
-    return address, {**secret, "address": address, "smtp_url": smtp_url}
+def server_url(provider: Provider, text: str | None, username: str) -> str | None:
+    """Return the server that is given, or else the one that a well-known address has."""
+    schemes = ("imaps", "imap") if provider == "imap" else ("https", "http")
+    url = _parse_address(text, *schemes) if text else None
+    if known_hosts.is_outlook(url, username):
+        raise UserError(known_hosts.OUTLOOK_ADVICE)
+    if url or not (host := known_hosts.find(None, username)):
+        return url
+    if provider == "dav" and host.caldav is None:
+        raise UserError(f"{host.name} gives only mail for an app password. For the rest, connect Google instead.")
+    return host.imap if provider == "imap" else host.caldav
 
 
-def _oauth_login(
-    settings: Settings, provider: Provider, flags: ConnectFlags, uses: tuple[Use, ...]
-) -> tuple[str, tuple[Use, ...], Json]:
-    prefix = provider.upper()
-    secret = {key: settings.oauth.get(f"{prefix}_{suffix}") for key, suffix in _OAUTH_SETTINGS.items()}
-    if flags.device_code and provider == "google":
-        raise UserError(
-            "Google's device codes cannot be used for mail. Leave out --device-code: no browser is needed here."
-        )
-    if not (client_id := flags.client_id or secret["client_id"]):
-        print(_OAUTH_HELP[provider])
-    secret["client_id"] = _require(client_id, "The client id", f"--client-id or {prefix}_CLIENT_ID")
-    if provider == "google":
-        secret["client_secret"] = _require(secret["client_secret"], "The client secret", "GOOGLE_CLIENT_SECRET")
-        print(_TESTING_WARNING)
-    with http_client.client() as http:
-        session = Session(http, provider, secret, lambda _: None)
-        sign_in = SignIn(session, uses)
-        if flags.device_code:
-            name, granted = sign_in.by_device_code(print)
-        else:
-            name, granted = oauth_callback.sign_in_by_browser(sign_in, session.provider.loopback)
+def password_advice(url: str) -> str:
+    if host := known_hosts.find(url):
+        return f"{host.name} takes an app password, not your usual one. Make one at {host.app_passwords}."
+    return "With two-step sign-in, as on Nextcloud, it takes an app password."
+
+
+def dav_login(url: str, username: str, password: str, uses: tuple[Use, ...] = USES["dav"]) -> Login:
+    name = f"{username} at {urlsplit(url).hostname}/{urlsplit(url).path.strip('/')}".removesuffix("/")
+    return Login("dav", name, {"url": url, "username": username, "password": password}, uses)
+
+
+def imap_login(url: str, username: str, password: str, *, address: str | None, smtp_url: str | None) -> Login:
+    domain, host = (urlsplit(url).hostname or "").removeprefix("imap."), known_hosts.find(url)
+    address = address or (username if "@" in username else f"{username}@{domain}")
+    smtp_url = _parse_address(smtp_url or (host.smtp if host else smtp.default_url(url)), "smtp", "smtps")
+    secret = {"url": url, "username": username, "password": password, "address": address, "smtp_url": smtp_url}
+    return Login("imap", address, secret, USES["imap"])
+
+
+def oauth_client(variables: Mapping[str, str], provider: Provider) -> Json:
+    return {key: variables.get(f"{provider.upper()}_{suffix}") for key, suffix in _OAUTH_SETTINGS.items()}
+
+
+def oauth_login(
+    provider: Provider, name: str, secret: Json, *, asked: tuple[Use, ...], granted: tuple[Use, ...]
+) -> Login:
     if not granted:
-        raise UserError("Nothing was connected, since no access was granted. Run it again, and tick the boxes.")
-    if withheld := [use for use in uses if use not in granted]:
-        print(f"Access was not granted for {join_words(withheld)}. To add it, run this again and allow it.")
-    return name, granted, session.secret
+        raise UserError("Nothing was connected, since no access was granted. Try again, and tick the boxes.")
+    withheld = [use for use in asked if use not in granted]
+    notes = (f"Access was not granted for {join_words(withheld)}. To add it, connect again.",) if withheld else ()
+    return Login(provider, name, secret, granted, notes)
 
 
-def _check_access(app: App, account: Account, secret: Json) -> None:
-    if account.provider == "imap":
-        Imap(secret, app.clock).check()
-    elif account.provider in _USES_BY_PROVIDER:
-        with app.reading(app.owner_id) as scope:
-            zone = scope.local.zone
-        with app.keyring.open_services(account, zone) as services:
-            if account.provider == "ics" and services.calendars:
-                services.calendars.changes(services.calendars.collections()[0], {})
-            elif service := services.calendars or services.contacts:
-                service.collections()
+def connect(app: App, user_id: int, login: Login, *, public_only: bool = False) -> tuple[Account, list[str]]:
+    """Check a login, save it and queue its first sync. Return the account, and the lines to show."""
+    secret = {**login.secret, "public_only": public_only}
+    account = Account(
+        user_id=user_id,
+        provider=login.provider,
+        name=login.name,
+        uses=login.uses,
+        secret=app.keyring.encrypt(secret),
+        connected_at=app.clock(),
+    )
+    try:
+        uses, notes = _check_mail(app, secret) if login.provider == "imap" else _check_collections(app, account)
+    except ProviderError as error:
+        raise UserError(f"Nothing was connected: {error}. {_advice(login, error)}") from None
+    with app.writing(user_id) as scope:
+        account = accounts.connect(scope, account.but(uses=uses))
+    return account, [f"Connected {account.label} for {', '.join(uses)}.", *login.notes, *notes]
+
+
+def _advice(login: Login, error: ProviderError) -> str:
+    if str(error) == public_hosts.NOT_PUBLIC:
+        return "Only the owner can connect a server on this host's own network."
+    if error.reason == "dead" and "password" in login.secret:
+        return f"Check the user name and password. {password_advice(login.secret['url'])}"
+    return "Check the address, user name and password." if "password" in login.secret else "Check the address."
+
+
+def _check_mail(app: App, secret: Json) -> tuple[tuple[Use, ...], list[str]]:
+    Imap(secret, app.clock).check()
+    try:
+        smtp.check(secret)
+    except ProviderError as error:
+        return USES["imap"], [f"I can read its mail, but not send any: {error}. Connect it again with its SMTP server."]
+    return USES["imap"], []
+
+
+def _check_collections(app: App, account: Account) -> tuple[tuple[Use, ...], list[str]]:
+    """Return the uses that an account really has, and a line for each that it lacks."""
+    if account.provider not in ("dav", "ics"):
+        return account.uses, []
+    with app.reading(account.user_id) as scope:
+        zone = scope.local.zone
+    with app.keyring.open_services(account, zone) as services:
+        if account.provider == "dav":
+            return _served_uses(services)
+        assert services.calendars is not None
+        services.calendars.changes(services.calendars.collections()[0], {})
+    return account.uses, []
+
+
+def _served_uses(services: Services) -> tuple[tuple[Use, ...], list[str]]:
+    uses: list[Use] = []
+    notes, errors = [], []
+    for use, service in zip(USES["dav"], (services.calendars, services.contacts), strict=True):
+        noun = "calendar" if use == "calendar" else "address book"
+        try:
+            if service and not service.collections():
+                notes.append(f"It has no {noun} yet.")
+            uses += [use] if service else []
+        except ProviderError as error:
+            if error.reason == "down":
+                raise
+            errors.append(error)
+            notes.append(f"I found no {noun} there: {error}.")
+    if not uses:
+        raise errors[0]
+    return tuple(uses), notes

@@ -17,7 +17,8 @@ Open this in a browser, on any device, and allow access:
 
 {link}
 
-On another device it ends on a page that cannot be reached. Paste that page's address here, and press Enter."""
+On another device it ends on a page that cannot be reached. Paste that page's address here, and press Enter.
+If it stops at an error with a code, such as AADSTS50194, paste that line, and I will explain it."""
 
 
 def sign_in_by_browser(sign_in: SignIn, host: str) -> tuple[str, tuple[Use, ...]]:

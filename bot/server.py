@@ -10,6 +10,7 @@ import socket
 import sys
 import threading
 from contextlib import AsyncExitStack, ExitStack, closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 from bot import logs, wiring
@@ -20,6 +21,7 @@ from bot.watchdog import GAVE_UP, Watchdog
 from bot.wiring import App
 from gateway.subjects.settings.actions import describe_zone
 from routines.scheduler.loop import SchedulerLoop
+from routines.sync import idle
 from store.accounts import conditions, tokens
 from store.errors import UserError
 
@@ -95,6 +97,8 @@ async def _run(app: App, settings: Settings, listener: socket.socket, fleet: "Fl
         scheduler.start()
         stack.callback(scheduler.stop)
         stack.callback(stopping.set)
+        watch_mail = partial(idle.run_until_stopped, app.keyring, stopping, lambda: fleet is None or fleet.is_poller)
+        threading.Thread(target=watch_mail, name="mail", daemon=True).start()
         if app.recall:
             threading.Thread(target=app.recall.run_until_stopped, args=[stopping], name="recall", daemon=True).start()
         async with asyncio.TaskGroup() as group:

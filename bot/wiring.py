@@ -3,7 +3,7 @@
 import errno
 import os
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -61,6 +61,8 @@ class App:
     keyring: Keyring
     direct: ActionRunner
     recall: Recall | None
+    oauth_clients: Mapping[str, str]
+    """The settings that begin GOOGLE_ or MICROSOFT_."""
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -89,7 +91,7 @@ def assemble(
     registry = subjects.registry()
     database.attach(kinds=registry.kinds)
     owner_id = onboarding.ensure_owner(database, settings.zone, clock())
-    models, keyring = Models(settings.models, database, clock), Keyring(database, clock, key)
+    models, keyring = Models(settings.models, database, clock), Keyring(database, clock, key, settings.public_url)
     recall = _create_recall(database, clock, settings, models=models, kinds=registry.kinds)
     site = replace(site, budget=models.config.budget if any(models.config.roles.values()) else None)
     return App(
@@ -106,6 +108,7 @@ def assemble(
         keyring=keyring,
         direct=ActionRunner(database, clock, site, registry, keyring, recall),
         recall=recall,
+        oauth_clients=settings.oauth,
     )
 
 

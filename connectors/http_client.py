@@ -12,6 +12,7 @@ from typing import Any
 
 import httpx2
 
+from connectors import public_hosts
 from connectors.formats.batch import EntryError
 from connectors.services import ProviderError
 
@@ -51,6 +52,8 @@ class HttpResponse:
             raise ProviderError("down", "it is limiting how fast I may ask")
         if self.status == 403 and _NOT_ENABLED.search(self.content):
             raise ProviderError("down", "one of its APIs is not enabled in your Google Cloud project")
+        if self.status == 403:
+            raise ProviderError("refused", "access to it is denied (HTTP 403)")
         is_unsure = self.status >= 500 or self.status == 408
         raise ProviderError("unsure" if is_unsure else "refused", f"it answered HTTP {self.status}")
 
@@ -68,8 +71,25 @@ def parsing() -> Iterator[None]:
         raise ProviderError("unsure", f"its answer could not be read ({type(error).__name__})") from None
 
 
-def client() -> httpx2.Client:
-    return httpx2.Client(timeout=_READ_SECONDS, headers={"User-Agent": "SecondBrain"}, verify=_ssl_context())
+def client(*, public_only: bool = False) -> httpx2.Client:
+    """Make a client. One that is `public_only` uses no proxy, which would hide where a request goes."""
+    return httpx2.Client(
+        timeout=_READ_SECONDS,
+        headers={"User-Agent": "SecondBrain"},
+        verify=_ssl_context(),
+        trust_env=not public_only,
+        event_hooks={"request": [lambda request: request.extensions.update(trace=_check_public)] * public_only},
+    )
+
+
+def _check_public(step: str, details: Json) -> None:
+    if step == "connection.connect_tcp.started":
+        try:
+            public_hosts.resolve(details["host"], details["port"])
+        except OSError:
+            raise ProviderError("down", "it cannot be reached") from None
+    elif step == "connection.connect_tcp.complete":
+        public_hosts.check_peer(details["return_value"].get_extra_info("socket"))
 
 
 @cache

@@ -1,18 +1,19 @@
-"""A mailbox by IMAP, with SMTP to send. Anywhere but this machine, both insist on TLS."""
+"""A mailbox by IMAP. Anywhere but this machine, it insists on TLS."""
 
 import imaplib
 import re
-import smtplib
 import ssl
-from collections.abc import Container, Iterator
+import threading
+from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager, suppress
+from time import monotonic
 from typing import Any
 from urllib.parse import urlsplit
 
 from imapclient import IMAPClient
 from imapclient.exceptions import LoginError
 
-from connectors import mime
+from connectors import mime, public_hosts, smtp
 from connectors.http_client import Json
 from connectors.services import MailQuery, ProviderError
 from store.queues.effects import OutgoingMail
@@ -21,7 +22,8 @@ from store.time.schedules import Clock
 
 _TIMEOUT_SECONDS = 20
 _SNIPPET_BYTES, _MAX_BYTES = 16_384, 2**20
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_IDLE_SECONDS, _IDLE_CHECK_SECONDS = 9 * 60, 1
+"""Servers and routers drop an IDLE that has been silent for long, some after ten minutes."""
 _FOLDER_NAMES = {
     "Sent": """sent|sent items|sent messages|sent mail|gesendet|gesendete elemente|gesendete objekte|envoyés
         |éléments envoyés
@@ -36,12 +38,6 @@ _FOLDER_NAMES = {
 """For servers that do not mark their folders' uses."""
 
 
-def default_smtp_url(url: str) -> str:
-    host = urlsplit(url).hostname or ""
-    host = f"[{host}]" if ":" in host else re.sub(r"^imap\.", "smtp.", host)
-    return f"smtp://{host}:587"
-
-
 class Imap:
     def __init__(self, secret: Json, clock: Clock) -> None:
         self._secret, self._clock = secret, clock
@@ -51,9 +47,15 @@ class Imap:
         url, context = urlsplit(self._secret["url"]), ssl.create_default_context()
         is_tls = url.scheme == "imaps"
         try:
+            if public_only := self._secret.get("public_only"):
+                public_hosts.resolve(url.hostname or "", url.port)
             with IMAPClient(url.hostname, url.port, ssl=is_tls, ssl_context=context, timeout=_TIMEOUT_SECONDS) as imap:
+                if public_only:
+                    public_hosts.check_peer(imap.socket())
                 imap.normalise_times = False
-                if not is_tls and url.hostname not in _LOOPBACK:
+                if not is_tls and url.hostname not in smtp.LOOPBACK:
+                    if not imap.has_capability("STARTTLS"):
+                        raise ProviderError("refused", "it offers no TLS, so the password was not sent")
                     imap.starttls(context)
                 _sign_in(imap, self._secret["username"], self._secret["password"])
                 yield imap
@@ -73,6 +75,16 @@ class Imap:
     def check(self) -> None:
         with self._signed_in() as imap:
             imap.select_folder("INBOX", readonly=True)
+
+    def watch(self, on_mail: Callable[[], None], stop: threading.Event) -> None:
+        """Call `on_mail` whenever mail arrives in the inbox, until stopped."""
+        with self._signed_in() as imap:
+            if not imap.has_capability("IDLE"):
+                raise ProviderError("refused", "it has no IDLE")
+            imap.select_folder("INBOX", readonly=True)
+            while not stop.is_set():
+                if any(response[1:2] == (b"EXISTS",) for response in _idle(imap, stop)):
+                    on_mail()
 
     def search(self, search: MailQuery, known: Container[str] = ()) -> list[Mail]:
         criteria: list[Any] = ["UNDELETED", *(["UNSEEN"] if search.unread else [])]
@@ -127,19 +139,8 @@ class Imap:
             imap.append(_ensure_folder(imap, "Drafts"), self._compose(mail), [b"\\Draft", b"\\Seen"])
 
     def send(self, mail: OutgoingMail) -> None:
-        raw, smtp = self._compose(mail), self._connect_smtp()
-        try:
-            _send_envelope(smtp, self._secret["address"], mail.to)
-            try:
-                code, _ = smtp.data(raw)
-            except smtplib.SMTPDataError as error:
-                code = error.smtp_code
-            except OSError:
-                raise ProviderError("unsure", "the connection was lost as the mail went out") from None
-            if code != 250:
-                raise ProviderError("down" if code < 500 else "refused", f"the mail server answered {code}")
-        finally:
-            smtp.close()
+        raw = self._compose(mail)
+        smtp.send(self._secret, mail.to, raw)
         if "gmail" not in self._secret["url"]:  # Gmail files its own copy.
             with suppress(ProviderError), self._signed_in() as imap:
                 imap.append(_ensure_folder(imap, "Sent"), raw, [b"\\Seen"])
@@ -147,30 +148,22 @@ class Imap:
     def _compose(self, mail: OutgoingMail) -> bytes:
         return mime.compose(mail, self._secret["address"], self._clock())
 
-    def _connect_smtp(self) -> smtplib.SMTP:
-        url, context = urlsplit(self._secret["smtp_url"]), ssl.create_default_context()
-        host = url.hostname or ""
-        smtp: smtplib.SMTP
-        try:
-            if url.scheme == "smtps":
-                smtp = smtplib.SMTP_SSL(host, url.port or 465, "localhost", timeout=_TIMEOUT_SECONDS, context=context)
-            else:
-                smtp = smtplib.SMTP(host, url.port or 587, "localhost", timeout=_TIMEOUT_SECONDS)
-            if url.scheme != "smtps" and host not in _LOOPBACK:
-                smtp.starttls(context=context)
-            smtp.ehlo()
-            if smtp.has_extn("auth"):
-                smtp.login(self._secret["username"], self._secret["password"])
-        except (smtplib.SMTPAuthenticationError, UnicodeError):
-            raise ProviderError("refused", "the SMTP server refuses the user name or password") from None
-        except OSError:
-            raise ProviderError("down", f"the SMTP server {host} cannot be reached securely") from None
-        return smtp
-
 
 def _sign_in(imap: Any, username: str, password: str) -> None:
     """Sign in with LOGIN, or with PLAIN if the credentials are not ASCII, which LOGIN cannot carry."""
     (imap.login if f"{username}{password}".isascii() else imap.plain_login)(username, password)
+
+
+def _idle(imap: Any, stop: threading.Event) -> list[tuple[Any, ...]]:
+    """Run one IDLE until the server says something. A lost connection shows as an early return, and then raises."""
+    imap.idle()
+    responses = []
+    for _ in range(_IDLE_SECONDS // _IDLE_CHECK_SECONDS):
+        began = monotonic()
+        responses = imap.idle_check(_IDLE_CHECK_SECONDS)
+        if responses or stop.is_set() or monotonic() - began < _IDLE_CHECK_SECONDS / 2:
+            break
+    return [*responses, *imap.idle_done()[1]]
 
 
 def _search(imap: Any, criteria: list[Any]) -> list[int]:
@@ -181,19 +174,6 @@ def _search(imap: Any, criteria: list[Any]) -> list[int]:
         if "BADCHARSET" in str(error):
             raise ProviderError("refused", "it can search only for words in plain English letters") from None
         raise
-
-
-def _send_envelope(smtp: smtplib.SMTP, sender: str, recipients: tuple[str, ...]) -> None:
-    """Name the sender and recipients. Any refusal fails it, so a mail goes to all who were shown or to none."""
-    try:
-        codes = {sender: smtp.mail(sender)[0], **{address: smtp.rcpt(address)[0] for address in recipients}}
-    except OSError:
-        raise ProviderError("down", "the connection was lost before the mail went out") from None
-    for address, code in codes.items():
-        if code not in (250, 251):
-            raise ProviderError(
-                "down" if code < 500 else "refused", f"the mail server would not take {address} ({code})"
-            )
 
 
 def _find_folder(imap: Any, role: str) -> str | None:

@@ -5,12 +5,13 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from connectors.services import Calendars, Contacts, Files, Mailbox, ProviderError
+from connectors import known_hosts
+from connectors.services import Calendars, Contacts, Files, Mailbox, ProviderError, Subscriptions
 from store.accounts import accounts
 from store.accounts.accounts import Account
 from store.db.engine import Database
@@ -28,11 +29,14 @@ class Services:
     contacts: Contacts | None = None
     mailbox: Mailbox | None = None
     files: Files | None = None
+    subscriptions: Subscriptions | None = None
 
 
 class Keyring:
-    def __init__(self, database: Database, clock: Clock, key: Callable[[], str]) -> None:
+    def __init__(self, database: Database, clock: Clock, key: Callable[[], str], public_url: str | None = None) -> None:
         self.database, self.clock, self._key = database, clock, key
+        self.public_url = public_url if public_url and public_url.startswith("https:") else None
+        """Where providers can announce changes. They insist on HTTPS."""
 
     @cached_property
     def _cipher(self) -> "Fernet":
@@ -45,11 +49,11 @@ class Keyring:
     def encrypt(self, secret: dict[str, Any]) -> str:
         return self._cipher.encrypt(json.dumps(secret).encode()).decode()
 
-    def _decrypt(self, account: Account) -> dict[str, Any]:
+    def decrypt(self, sealed: str) -> dict[str, Any]:
         from cryptography.fernet import InvalidToken
 
         try:
-            return dict(json.loads(self._cipher.decrypt(account.secret)))
+            return dict(json.loads(self._cipher.decrypt(sealed)))
         except InvalidToken:
             raise ProviderError("dead", "it was saved under another SECONDBRAIN_SECRET_KEY") from None
 
@@ -57,13 +61,14 @@ class Keyring:
     def open_services(self, account: Account, zone: ZoneInfo) -> Iterator[Services]:
         from connectors import http_client
 
-        with http_client.client() as http:
-            services = self._services(http, account, zone)
+        secret = self.decrypt(account.secret)
+        with http_client.client(public_only=secret.get("public_only", False)) as http:
+            services = self._services(http, account, secret, zone=zone)
             uses = {"calendars": "calendar", "contacts": "contacts", "mailbox": "mail", "files": "files"}
-            yield Services(**{name: getattr(services, name) for name, use in uses.items() if use in account.uses})
+            yield replace(services, **{name: None for name, use in uses.items() if use not in account.uses})
 
-    def _services(self, http: "httpx2.Client", account: Account, zone: ZoneInfo) -> Services:
-        secret, clock, name = self._decrypt(account), self.clock, account.name
+    def _services(self, http: "httpx2.Client", account: Account, secret: dict[str, Any], zone: ZoneInfo) -> Services:
+        clock, name = self.clock, account.name
         if account.provider == "imap":
             from connectors.imap import Imap
 
@@ -74,27 +79,35 @@ class Keyring:
 
             if account.provider == "ics":
                 return Services(Feed(http, secret["url"], zone))
-            dav = Dav(http, secret)
-            return Services(DavCalendars(dav, zone, clock), DavContacts(dav))
+            caldav, carddav = (Dav(http, url, secret) for url in known_hosts.dav_urls(secret["url"]))
+            return Services(DavCalendars(caldav, zone, clock), DavContacts(carddav))
 
         from connectors.oauth import Session
 
         session = Session(http, account.provider, secret, on_change=partial(self._save_secret, account))
         if account.provider == "google":
             from connectors.google.calendars import GoogleCalendars
+            from connectors.google.channels import GoogleChannels
             from connectors.google.services import Drive, Gmail, GoogleContacts
 
-            calendars, mailbox = GoogleCalendars(session, zone, clock), Gmail(session, name, clock)
-            return Services(calendars, GoogleContacts(session), mailbox=mailbox, files=Drive(session))
+            return Services(
+                calendars=GoogleCalendars(session, zone, clock),
+                contacts=GoogleContacts(session),
+                mailbox=Gmail(session, name, clock),
+                files=Drive(session),
+                subscriptions=GoogleChannels(session, clock),
+            )
 
         from connectors.microsoft.calendars import OutlookCalendars
         from connectors.microsoft.services import OneDrive, OutlookContacts, OutlookMail
+        from connectors.microsoft.subscriptions import GraphSubscriptions
 
         return Services(
             calendars=OutlookCalendars(session, name, zone=zone, clock=clock),
             contacts=OutlookContacts(session),
             mailbox=OutlookMail(session, name, clock),
             files=OneDrive(session),
+            subscriptions=GraphSubscriptions(session, clock),
         )
 
     def _save_secret(self, account: Account, secret: dict[str, Any]) -> None:

@@ -3,12 +3,13 @@
 import base64
 import hashlib
 import json
+import re
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import httpx2
 
@@ -60,8 +61,23 @@ PROVIDERS = {
         device_url=f"{_MICROSOFT}devicecode",
     ),
 }
-_DECLINED = "The sign-in was declined, so nothing was connected. Run it again, and allow access."
-_REFUSALS = {
+_DECLINED = "The sign-in was declined, so nothing was connected. Try again, and allow access."
+_NOT_THE_END = "That is not the address at which this sign-in ended. Nothing was connected; try again."
+_ADMIN_CONSENT = (
+    "Your organisation lets only an administrator approve apps. Ask one to grant admin consent to the app's "
+    "permissions at entra.microsoft.com, and then try again."
+)
+_PERSONAL = (
+    "The app's registration does not take personal Microsoft accounts. Set its supported account types to include "
+    "them, and leave MICROSOFT_TENANT unset."
+)
+_REFUSALS = {  # Microsoft sends its own code beside a general one, so those come first.
+    **dict.fromkeys(("AADSTS90094", "AADSTS90095", "AADSTS65001"), _ADMIN_CONSENT),
+    "AADSTS50194": "The app is registered for one organisation only. Set MICROSOFT_TENANT to its directory (tenant) "
+    "id, or make the registration multi-tenant.",
+    "AADSTS9002331": "The app is registered for personal accounts only. Set MICROSOFT_TENANT to consumers.",
+    **dict.fromkeys(("AADSTS50020", "AADSTS500200", "not enabled for consumers"), _PERSONAL),
+    "AADSTS7000218": "Switch on “Allow public client flows” in the app's registration, and try again.",
     "AADSTS530035": "This tenant blocks device codes, so leave out --device-code.",
     "access_denied": _DECLINED,
     "authorization_declined": _DECLINED,
@@ -71,12 +87,18 @@ _REFUSALS = {
 _MAX_FAILED_POLLS = 3
 
 
+def _explain(text: str) -> str | None:
+    return next((message for code, message in _REFUSALS.items() if re.search(rf"\b{code}\b", text)), None)
+
+
 def _sign_in_error(response: Json) -> UserError:
     error = response.get("error", "no lasting grant was given")
-    for code, message in _REFUSALS.items():
-        if code in f"{error} {response.get('error_description')}":
-            return UserError(message)
-    return UserError(f"The sign-in was refused ({error}). Check the client's settings, and run it again.")
+    general = f"The sign-in was refused ({error}). Check the client's settings, and try again."
+    return UserError(_explain(f"{error} {response.get('error_description')}") or general)
+
+
+def _query_of(url: str) -> dict[str, str]:
+    return dict(parse_qsl(url.strip().partition("?")[2].partition("#")[0]))
 
 
 class Session:
@@ -125,10 +147,11 @@ class Session:
 
 
 class SignIn:
-    def __init__(self, session: Session, uses: tuple[Use, ...]) -> None:
+    def __init__(self, session: Session, uses: tuple[Use, ...], nonces: tuple[str, str] | None = None) -> None:
+        """Pass an earlier sign-in's `nonces` to finish it."""
         self._session, self._uses, self._service = session, uses, session.provider
         self._scope = " ".join((self._service.identity_scopes, *(self._service.scopes[use] for use in uses)))
-        self._state, self._verifier = secrets.token_urlsafe(16), secrets.token_urlsafe(48)
+        self.nonces = self._state, self._verifier = nonces or (secrets.token_urlsafe(16), secrets.token_urlsafe(48))
 
     def link(self, redirect: str) -> str:
         challenge = base64.urlsafe_b64encode(hashlib.sha256(self._verifier.encode()).digest()).decode().rstrip("=")
@@ -138,13 +161,13 @@ class SignIn:
         return f"{self._session.address(self._service.authorize_url)}?{urlencode(params)}"
 
     def has_our_state(self, final_url: str) -> bool:
-        return parse_qs(urlsplit(final_url.strip()).query).get("state") == [self._state]
+        return _query_of(final_url).get("state") == self._state
 
     def finish(self, redirect: str, final_url: str) -> tuple[str, tuple[Use, ...]]:
         """Exchange the code in the browser's final URL, and return the account's name and its granted uses."""
-        params = {name: values[0] for name, values in parse_qs(urlsplit(final_url.strip()).query).items()}
-        if not self.has_our_state(final_url):
-            raise UserError("That is not the address at which this sign-in ended. Nothing was connected; run it again.")
+        params = _query_of(final_url)
+        if not self.has_our_state(final_url):  # Microsoft shows some errors on its own page, and those get pasted.
+            raise UserError(_explain(final_url) or _NOT_THE_END)
         if "code" not in params:
             raise _sign_in_error(params)
         proof = {"code": params["code"], "code_verifier": self._verifier, "redirect_uri": redirect}

@@ -1,7 +1,6 @@
 """Fetches a web page's title and readable text. Only public addresses are ever connected to."""
 
 import http.client
-import ipaddress
 import re
 import socket
 import ssl
@@ -10,30 +9,19 @@ from contextlib import suppress
 from time import monotonic
 from urllib.parse import quote, urljoin, urlsplit
 
-from connectors import html_text
+from connectors import html_text, public_hosts
 from connectors.html_text import TitledText
 from connectors.services import ProviderError
 from store.text import clean_text
 
 _TIMEOUT_SECONDS, _MAX_BYTES, _MAX_CHARACTERS, _MAX_REDIRECTS = 15, 2 * 2**20, 100_000, 5
-_WRAPPING_IPV4 = [*map(ipaddress.ip_network, ("::/96", "::ffff:0:0/96", "64:ff9b::/96", "2002::/16", "2001::/32"))]
-
-
-def is_public(address: str) -> bool:
-    ip = ipaddress.ip_address(address.partition("%")[0])
-    is_special = ip.is_multicast or ip.is_reserved or getattr(ip, "is_site_local", False)
-    return ip.is_global and not is_special and not any(ip in network for network in _WRAPPING_IPV4)
 
 
 def _connect(host: str, port: int, seconds: float) -> socket.socket:
     """Connect to a public host. Its name is resolved once, so the address that was checked is the one used."""
-    addresses = [str(info[4][0]) for info in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-    if not all(map(is_public, addresses)):
-        raise ProviderError("refused", "it is not a public address")
-    connection = socket.create_connection((min(addresses, key=lambda address: ":" in address), port), seconds)
-    if not is_public(connection.getpeername()[0]):
-        connection.close()
-        raise ProviderError("refused", "it is not a public address")
+    address = min(public_hosts.resolve(host, port), key=lambda address: ":" in address)
+    connection = socket.create_connection((address, port), seconds)
+    public_hosts.check_peer(connection)
     return connection
 
 

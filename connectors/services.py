@@ -1,10 +1,12 @@
 """The interfaces of an account's services. Each provider implements some, and callers never know which provider."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Generic, Literal, Protocol, TypeVar
 
+from connectors.formats.batch import EntryError
 from store.accounts.accounts import Collection
 from store.queues.effects import OutgoingMail
 from store.records.base import Record
@@ -25,6 +27,11 @@ class ProviderError(Exception):
     def __init__(self, why: Literal["dead", "down", "unsure", "changed", "gone", "refused"], detail: str) -> None:
         super().__init__(detail)
         self.reason = why
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether it is about the one thing that was asked for, and trying again will not help."""
+        return self.reason in ("refused", "gone")
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,18 @@ class ChangeSet(Generic[R]):
     """It says nothing of events that ended before this."""
     until: datetime | None = None
     """Nor of those that begin after this."""
+
+    @contextmanager
+    def reading(self, key: str, name: str | None, parts: Iterable[str] = ()) -> Iterator[None]:
+        """Read one entry. If it is unreadable or forbidden, it is named and left as it was, and the rest go on."""
+        try:
+            yield
+        except (EntryError, ProviderError, ValueError, LookupError, TypeError, AttributeError) as error:
+            if isinstance(error, ProviderError) and not error.is_lasting:
+                raise
+            reason = error if isinstance(error, EntryError | ProviderError) else "part of it cannot be read"
+            self.unchanged |= {key, *parts}
+            self.problems[key] = f"{name or 'An event'}: {reason}."
 
 
 class Calendars(Protocol):
@@ -107,6 +126,15 @@ class Mailbox(Protocol):
 class Document:
     name: str
     url: str
+
+
+class Subscriptions(Protocol):
+    """A provider's way of telling us that something has changed."""
+
+    def topics(self, uses: Container[str], calendars: list[Collection]) -> list[str]: ...
+
+    def subscribe(self, topic: str, url: str, secret: str, replacing: str | None) -> tuple[str, timedelta]:
+        """Have changes announced at `url`, in the place of an earlier handle. Return a handle and how long it lasts."""
 
 
 class Files(Protocol):

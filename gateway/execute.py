@@ -24,5 +24,6 @@ def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply
         return reply
     aside = calendar.set_aside(call.scope)[:_MOST_NAMED]
     named = (f"⚠️ “{event.title}” is set aside: its repeat {event.fault}. Change that, or delete it." for event in aside)
-    lines = (*reply.lines, *stale_warnings(call.scope), *named)
-    return replace(reply, lines=lines, outside=reply.outside or any(event.is_outside for event in aside))
+    warnings = stale_warnings(call.scope)  # They may name a calendar.
+    is_outside = reply.outside or bool(warnings) or any(event.is_outside for event in aside)
+    return replace(reply, lines=(*reply.lines, *warnings, *named), outside=is_outside)

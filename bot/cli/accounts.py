@@ -36,12 +36,17 @@ def disconnect(
 ) -> None:
     """Forget an account and what was synced from it. Nothing is changed at its provider."""
     from bot import settings, wiring
-    from routines.sync import runner
+    from routines.sync import removal, runner
     from store.accounts.accounts import list_all
 
-    with wiring.open_app(settings.load()) as app, app.writing(app.owner_id) as scope:
-        matches = [row for row in list_all(scope) if account.lower() in (str(row.id), row.name.lower(), row.provider)]
-        if (count := len(matches)) != 1:
-            raise UserError(f"{account!r} fits {count or 'no'} accounts. Give its number from: secondbrain accounts")
-        runner.disconnect(scope, matches[0])
+    with wiring.open_app(settings.load()) as app:
+        with app.writing(app.owner_id) as scope:
+            matches = [
+                row for row in list_all(scope) if account.lower() in (str(row.id), row.name.lower(), row.provider)
+            ]
+            if (count := len(matches)) != 1:
+                raise UserError(f"{account!r} fits {count or 'no'} accounts. See its number in: secondbrain accounts")
+            is_gone = removal.disconnect(scope, matches[0])
+        if not is_gone:
+            runner.sync_when_free(app.keyring, matches[0])
     print(f"Disconnected {matches[0].label}.")

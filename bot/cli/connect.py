@@ -7,7 +7,9 @@ from typer import Option
 
 def connect(
     provider: Literal["google", "microsoft", "dav", "imap", "ics"],
-    url: Annotated[str | None, Option(help="The server, for dav and imap; the feed, for ics.")] = None,
+    url: Annotated[
+        str | None, Option(help="The server, unless the address is a well-known one; the feed, for ics.")
+    ] = None,
     username: str | None = None,
     password_stdin: Annotated[bool, Option("--password-stdin", help="Read the password from standard input.")] = False,
     smtp_url: Annotated[str | None, Option(help="For imap: smtp://HOST:587 or smtps://HOST.")] = None,
@@ -17,9 +19,8 @@ def connect(
     device_code: Annotated[bool, Option("--device-code", help="For microsoft: sign in with a code.")] = False,
 ) -> None:
     """Add an account, or mend one whose password or grant has stopped working."""
-    from bot import account_setup, settings, wiring
+    from bot import account_prompts, settings, wiring
 
-    config = settings.load()
-    flags = account_setup.ConnectFlags(url, username, password_stdin, smtp_url, address, client_id, use, device_code)
-    with wiring.open_app(config) as app:
-        account_setup.connect(app, config, provider, flags=flags)
+    flags = account_prompts.ConnectFlags(url, username, password_stdin, smtp_url, address, client_id, use, device_code)
+    with wiring.open_app(settings.load()) as app:
+        account_prompts.connect(app, provider, flags)

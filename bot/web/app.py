@@ -13,7 +13,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from bot.web import api, editors, pages, rate_limit, records, tabs
+from bot.web import accounts, api, editors, pages, push, rate_limit, records, tabs
 from bot.web.access import Access, RateLimitError
 from bot.web.rendering import Pages, SignedOutError, template
 from bot.wiring import App
@@ -97,7 +97,8 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
             routes, prefix=api.PREFIX, dependencies=[Security(HTTPBearer(auto_error=False))], responses=records.ERRORS
         )
     renderer = Pages(app, scheduler_problem)
-    for routes in (pages.router(renderer, access), tabs.router(renderer), editors.router(renderer)):
+    page_routes = (pages.router(renderer, access), *(module.router(renderer) for module in (tabs, editors, accounts)))
+    for routes in (*page_routes, push.router(app)):
         server.include_router(routes, include_in_schema=False)
     server.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return server

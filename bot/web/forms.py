@@ -146,7 +146,7 @@ class _EventEditor(Editor):
         }
 
     def shown(self, values: Values) -> tuple[Input, ...]:
-        of_one_time = ("title", "day", "last_day", "time", "until", "location")
+        of_one_time = ("title", "day", "last_day", "time", "until", "location", "free")
         return tuple(part for part in self.inputs if part.name in of_one_time or not values.get("occurrence"))
 
     def arguments(self, values: Values) -> dict[str, Any]:

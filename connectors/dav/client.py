@@ -1,8 +1,9 @@
 """The WebDAV that calendars and address books share: finding collections, and listing what has changed in one."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import quote, unquote, urljoin, urlsplit
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -20,9 +21,11 @@ _XMLNS = " ".join(f'xmlns:{prefix}="{name}"' for prefix, name in _NAMESPACES.ite
 _COLLECTION_PROPERTIES = (
     "d:resourcetype",
     "d:displayname",
+    "d:owner",
     "d:current-user-privilege-set",
     "c:supported-calendar-component-set",
 )
+_WRITING_RIGHTS = {"all", "write", "write-content"}
 _BATCH_SIZE = 100
 _MAX_REDIRECTS = 5
 
@@ -66,8 +69,14 @@ class DavChanges:
     """The etag and content of each changed resource, by key."""
     gone: set[str] = field(default_factory=set)
     unchanged: set[str] = field(default_factory=set)
+    missing: set[str] = field(default_factory=set)
+    """What the server listed, and then would not hand over."""
     cursor: str | None = None
     is_whole: bool = False
+
+
+def _path(url: str) -> str:
+    return unquote(urlsplit(url).path).rstrip("/")
 
 
 def resource_key(url: str) -> str:
@@ -79,8 +88,8 @@ def resource_url(collection: Collection, key: str) -> str:
 
 
 class Dav:
-    def __init__(self, http: httpx2.Client, secret: Json) -> None:
-        self._http, self.url, self._credentials = http, secret["url"], (secret["username"], secret["password"])
+    def __init__(self, http: httpx2.Client, url: str, secret: Json) -> None:
+        self._http, self.url, self._credentials = http, url, (secret["username"], secret["password"])
         self._auth: httpx2.Auth = httpx2.BasicAuth(*self._credentials)
 
     def call(self, method: str, url: str, **options: Any) -> tuple[str, HttpResponse]:
@@ -135,13 +144,27 @@ class Dav:
         return [urljoin(owner.url, (link.text or "").strip()) for owner, link in links]
 
     def principal(self, flavour: DavFlavour) -> str:
+        """Find the user's principal: at the address given, the standard one, or where Nextcloud has it."""
+        installation = re.sub(r"/(?:index\.php|apps|login)(?:[/?#].*)?$", "", self.url).rstrip("/")
+        *first, last = (
+            self.url,
+            urljoin(self.url, f"/.well-known/{flavour.well_known}"),
+            f"{installation}/remote.php/dav/",
+        )
+        for url in first:
+            try:
+                return self._principal_at(url)
+            except ProviderError as error:
+                if not error.is_lasting or (url == self.url and "sends me on" in str(error)):
+                    raise
+                refusal = error
         try:
-            links = self._links(self.url, "d:current-user-principal")
+            return self._principal_at(last)
         except ProviderError as error:
-            if error.reason not in ("gone", "refused") or "sends me on" in str(error):
-                raise
-            links = self._links(urljoin(self.url, f"/.well-known/{flavour.well_known}"), "d:current-user-principal")
-        return links[0] if links else self.url
+            raise (refusal if error.is_lasting else error) from None
+
+    def _principal_at(self, url: str) -> str:
+        return next(iter(self._links(url, "d:current-user-principal")), self.url)
 
     def own_addresses(self) -> list[str]:
         links = self._links(self.principal(CALENDARS), "c:calendar-user-address-set")
@@ -153,20 +176,19 @@ class Dav:
         principal = self.principal(flavour)
         homes = self._links(principal, flavour.home) or [principal]
         resources = [resource for home in homes for resource in self.properties(home, 1, *_COLLECTION_PROPERTIES)]
-        if failed := [resource for resource in resources if resource.status != 200]:
-            raise ProviderError("unsure", f"it could not list a collection (HTTP {failed[0].status})")
+        use: Literal["calendar", "contacts"] = "calendar" if flavour is CALENDARS else "contacts"
         for resource in [*filter(self._is_named_by_url, resources)] or resources:
+            name = resource.text("d:displayname") or resource_key(resource.url.rstrip("/"))
+            if resource.status not in (200, 404):
+                yield Collection(use=use, key=resource.url, name=name, problem=f"it answered HTTP {resource.status}")
             components = [kind.get("name") for kind in resource.find("c:supported-calendar-component-set/c:comp")]
             privileges = resource.find("d:current-user-privilege-set/d:privilege/*")
             rights = {privilege.tag.rpartition("}")[2] for privilege in privileges}
             is_usable = flavour is ADDRESS_BOOKS or not components or "VEVENT" in components
             if is_usable and resource.find(f"d:resourcetype/{flavour.kind}"):
-                yield Collection(
-                    use="calendar" if flavour is CALENDARS else "contacts",
-                    key=resource.url,
-                    name=resource.text("d:displayname") or resource_key(resource.url.rstrip("/")),
-                    writable=not rights or bool(rights & {"all", "write", "write-content"}),
-                )
+                writable, owner = not rights or bool(rights & _WRITING_RIGHTS), resource.text("d:owner/d:href")
+                is_own = writable and (not owner or _path(owner) in map(_path, (principal, *homes)))
+                yield Collection(use=use, key=resource.url, name=name, writable=writable, is_own=is_own)
 
     def _is_named_by_url(self, resource: DavResource) -> bool:
         is_typed = len(resource.find("d:resourcetype/*")) > 1 and not resource.find("d:resourcetype/d:principal")
@@ -176,10 +198,10 @@ class Dav:
         resources, changes = self._list(collection)
         latest = {}
         for resource in resources:
-            if resource.status not in (200, 404):
-                raise ProviderError("unsure", f"it could not list an entry (HTTP {resource.status})")
             if resource_key(resource.url) and resource.url.rstrip("/") != collection.key.rstrip("/"):
                 latest[resource_key(resource.url)] = resource
+            elif resource.status not in (200, 404):
+                HttpResponse(resource.status, httpx2.Headers(), b"").raise_for_status()
         changes.gone = {key for key, resource in latest.items() if resource.status == 404}
         changes.unchanged = {key for key in latest if etags.get(key) and latest[key].text("d:getetag") == etags[key]}
         paths = [urlsplit(latest[key].url).path for key in sorted(latest.keys() - changes.gone - changes.unchanged)]
@@ -191,8 +213,9 @@ class Dav:
                     changes.gone.add(resource_key(resource.url))
                 if text := resource.text(flavour.data):
                     changes.texts[resource_key(resource.url)] = resource.text("d:getetag"), text
-        if latest.keys() - changes.gone - changes.unchanged - changes.texts.keys():
-            raise ProviderError("unsure", "it did not hand over all that it listed")
+        changes.missing = latest.keys() - changes.gone - changes.unchanged - changes.texts.keys()
+        if changes.missing:  # With the old cursor they are listed, and so asked for, again.
+            changes.cursor = collection.cursor
         return changes
 
     def _list(self, collection: Collection) -> tuple[list[DavResource], DavChanges]:

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping
 from functools import cached_property
 from hashlib import sha256
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import httpx2
 
 from connectors import http_client
-from connectors.dav.client import ADDRESS_BOOKS, CALENDARS, Dav, resource_url
+from connectors.dav.client import ADDRESS_BOOKS, CALENDARS, Dav, DavChanges, resource_url
 from connectors.formats import ics, ics_writing, textfiles, vcard
 from connectors.formats.batch import EntryError
 from connectors.services import ChangeSet, ProviderError, Remote
@@ -19,6 +20,17 @@ from store.records.people import Person
 from store.time.schedules import Clock
 
 _ICS_HEADERS = {"Content-Type": "text/calendar; charset=utf-8"}
+
+
+def _listing(changes: DavChanges) -> ChangeSet[Any]:
+    """Begin a listing with all but the entries that have a text to be read."""
+    return ChangeSet(
+        [Remote(key, "", None) for key in changes.gone],
+        changes.cursor,
+        is_whole=changes.is_whole,
+        unchanged=changes.unchanged | changes.missing,
+        problems={key: f"{key}: the server lists it, but will not hand it over." for key in changes.missing},
+    )
 
 
 class DavCalendars:
@@ -42,14 +54,13 @@ class DavCalendars:
 
     def changes(self, calendar: Collection, etags: Mapping[str, str | None]) -> ChangeSet[Event]:
         changes = self._dav.changes(CALENDARS, calendar, etags)
-        listing = ChangeSet[Event](cursor=changes.cursor, is_whole=changes.is_whole, unchanged=changes.unchanged)
+        listing: ChangeSet[Event] = _listing(changes)
         for key, (etag, text) in changes.texts.items():
             try:
                 listing.changed.append(self._remote(key, etag, text))
             except EntryError as error:
                 listing.unchanged.add(key)
                 listing.problems[key] = str(error)
-        listing.changed += [Remote(key, "", None) for key in changes.gone]
         return listing
 
     def key_for(self, calendar: Collection, token: str) -> str:
@@ -82,9 +93,8 @@ class DavCalendars:
         return self.get(calendar, key)
 
     def delete(self, calendar: Collection, key: str, etag: str | None) -> None:
-        self._dav.call("DELETE", resource_url(calendar, key), headers={"If-Match": etag} if etag else {})[
-            1
-        ].raise_for_status()
+        _, response = self._dav.call("DELETE", resource_url(calendar, key), headers={"If-Match": etag} if etag else {})
+        response.raise_for_status()
 
 
 class DavContacts:
@@ -96,8 +106,7 @@ class DavContacts:
 
     def changes(self, book: Collection, etags: Mapping[str, str | None]) -> ChangeSet[Person]:
         changes = self._dav.changes(ADDRESS_BOOKS, book, etags)
-        deleted = [Remote[Person](key, "", None) for key in changes.gone]
-        listing = ChangeSet(deleted, changes.cursor, is_whole=changes.is_whole, unchanged=changes.unchanged)
+        listing: ChangeSet[Person] = _listing(changes)
         for key, (etag, text) in changes.texts.items():
             try:
                 listing.changed.append(Remote(key, etag, vcard.read_card(text.replace("\r\n", "\n"))[0]))

@@ -30,7 +30,7 @@ _UNREADABLE = (ValueError, OverflowError, TypeError, AttributeError, LookupError
 
 A TZID such as "Europe" is opened as a file, and is a folder.
 """
-_UNUSED = re.compile(r"(?i)(?:UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|TRANSP|CLASS|ATTACH|URL|X-ALT-DESC)[;:]")
+_UNUSED = re.compile(r"(?i)(?:UID|DTSTAMP|CREATED|LAST-MODIFIED|SEQUENCE|CLASS|ATTACH|URL|X-ALT-DESC)[;:]")
 """Common properties that are not read from the parsed entry. Parsing is most of an import's time."""
 _MAX_LINES = 10_000
 _MAX_CARRIED_FORWARD = 50_000
@@ -177,6 +177,7 @@ class CalendarReader:
             original=original,
             affects_later=bool(original) and component["RECURRENCE-ID"].params.get("RANGE") == "THISANDFUTURE",
             is_cancelled="DECLINED" in replies or _text(component, "STATUS").upper() == "CANCELLED",
+            is_free=_text(component, "TRANSP").upper() == "TRANSPARENT" if "TRANSP" in component else None,
         )
 
     def _task(self, component: Component) -> Task:

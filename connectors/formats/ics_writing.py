@@ -42,6 +42,8 @@ def _fill(component: Any, occurrence: Occurrence, now: datetime) -> None:
         occurrence.event.location and not occurrence.location
     ):  # Left out, it would be read as inherited from the series.
         component.add("location", "")
+    if occurrence.free or occurrence.event.free or "transp" in component:
+        _set(component, "transp", "TRANSPARENT" if occurrence.free else "OPAQUE")
     _set(component, "duration", None)
     _set(component, "dtstart", series.to_local(occurrence.event, occurrence.start))
     _set(component, "dtend", series.to_local(occurrence.event, occurrence.end))

@@ -150,7 +150,8 @@ def _complete_event(shape: Shape, local: Local) -> Shape:
         start, end = (_moment(part[name], local.zone) if part.get(name) else None for name in ("start", "end"))
         end = end + timedelta(days=1) if end and not isinstance(end, datetime) else end
         location = (part["location"] or "") if "location" in part else None
-        return CalendarEntry(start, end, title=part.get("title") or "", location=location, **fields)
+        is_free = part["free"] is True if "free" in part else None
+        return CalendarEntry(start, end, title=part.get("title") or "", location=location, is_free=is_free, **fields)
 
     others = [
         entry(exception, original=_moment(exception["of"], local.zone), is_cancelled=exception["cancelled"])

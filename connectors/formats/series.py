@@ -44,6 +44,8 @@ class CalendarEntry:
     """Whether its change holds for the occurrences after it too."""
     is_cancelled: bool = False
     """Whether it is cancelled, or declined by the user."""
+    is_free: bool | None = None
+    """None if it is not given, so that an occurrence is as its series."""
 
 
 def _clean(text: str) -> str | None:
@@ -141,6 +143,7 @@ def build_event(master: CalendarEntry, others: Iterable[CalendarEntry] = ()) -> 
         location=_clean(master.location or ""),
         description=_clean(master.description),
         attendees=tuple(sorted(set(filter(None, (clean_text(guest).lower() for guest in master.guests))))),
+        free=bool(master.is_free),
     )
     if plain.fault:
         raise EntryError(f"its repeat {plain.fault}")
@@ -188,6 +191,7 @@ def _override(event: Event, entry: CalendarEntry, original: datetime, offset: ti
         minutes=None if minutes == event.minutes else minutes,
         title=None if title == event.title else title,
         location=None if entry.location is None or location == event.location else location or "",
+        free=None if entry.is_free == event.free else entry.is_free,
     )
 
 
@@ -217,8 +221,10 @@ def changed_occurrences(base: Event | None, event: Event, now: datetime) -> list
     """List the original starts of the occurrences that a push has to write one by one."""
     before = base.exceptions if base and base.schedule == event.schedule else ()
     changed = set(before) ^ set(event.exceptions)
-    if base and base.location != event.location:  # A provider's exception has its own copy of the series' place.
-        changed |= {moved for moved in event.exceptions if moved.start and moved.start > now and moved.location is None}
+    coming = [moved for moved in event.exceptions if moved.start and moved.start > now]
+    for name in ("location", "free") if base else ():  # A provider's exception has its own copy of these.
+        if getattr(base, name) != getattr(event, name):
+            changed |= {moved for moved in coming if getattr(moved, name) is None}
     return sorted({override.original for override in changed})
 
 

@@ -1,9 +1,9 @@
 """Reads what is given to import: a file, a gzipped one, or a folder or zip of them, which are read alike."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path, PurePath
 
 from connectors.formats import archives, detection
@@ -15,6 +15,8 @@ MAX_BYTES = 100 * 2**20
 _TOLD_BY_NAME = (".ics", ".vcf", ".csv", ".enex", *NOTE_SUFFIXES)
 _OFTEN_OTHER = (".json", ".html", ".htm")
 """Most such files in a folder are nothing to import, so one that is unknown is only counted."""
+_NOTION_TWIN = re.compile(r" [0-9a-f]{32}_all\.csv$")
+"""Notion writes each database twice, under its name and id."""
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,11 @@ def _check_size(size: int) -> None:
         raise UserError(f"It is over the limit of {MAX_BYTES // 2**20} MB. Split it, and import the parts.")
 
 
-def _is_wanted(name: str, *, opens_zips: bool = False) -> bool:
+def _is_wanted(name: str) -> bool:
     path = PurePath(name)
-    suffixes = (*_TOLD_BY_NAME, *_OFTEN_OTHER, *([".zip"] if opens_zips else []))
+    suffixes = (*_TOLD_BY_NAME, *_OFTEN_OTHER, ".zip")
     is_hidden = any(part.startswith((".", "__MACOSX")) and part != ".." for part in path.parts)
-    is_notion_twin = name.endswith("_all.csv")  # Notion writes each database twice.
-    return path.suffix.lower() in suffixes and not (is_hidden or is_notion_twin)
+    return path.suffix.lower() in suffixes and not (is_hidden or _NOTION_TWIN.search(name))
 
 
 def _modified_at(file: Path) -> datetime:
@@ -60,7 +61,12 @@ def read_path(source: Path, options: ImportOptions) -> Batch:
 def _on_disk(files: dict[str, Path], problems: list[str]) -> Iterator[_Member]:
     for name, file in files.items():
         try:
-            yield _Member(name, file.read_bytes(), _modified_at(file))
+            content, written_at = file.read_bytes(), _modified_at(file)
+            is_zip = file.suffix.lower() == ".zip"
+            members = archives.members(content, _is_wanted, MAX_BYTES) if is_zip else [(name, content)]
+            yield from (_Member(*member, written_at) for member in members)
+        except UserError as error:
+            problems.append(f"{name}: {error}")
         except OSError as error:
             problems.append(f"{name}: it cannot be read: {error.strerror}.")
 
@@ -70,7 +76,7 @@ def read_content(raw: bytes, name: str, options: ImportOptions, written_at: date
     if raw.startswith(archives.GZIP_MARK):
         raw, name = archives.gunzip(raw, MAX_BYTES), name.removesuffix(".gz")
     elif raw.startswith(archives.ZIP_MARK):
-        members = archives.members(raw, partial(_is_wanted, opens_zips=True), MAX_BYTES)
+        members = archives.members(raw, _is_wanted, MAX_BYTES)
         return _read_members((_Member(*member, written_at) for member in members), Batch(), options)
     batch = detection.read_file(raw, name, options, written_at)
     if name.lower().endswith(NOTE_SUFFIXES) and not (batch.items or batch.problems):

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 
 from connectors import html_text, http_client, oauth
 from connectors.formats import ics, series, zones
-from connectors.formats.batch import EntryError
 from connectors.formats.series import CalendarEntry, Moment
 from connectors.http_client import Json
 from connectors.oauth import Session
@@ -18,7 +17,7 @@ from store.records.events import Event
 from store.records.occurrences import Occurrence
 from store.time.schedules import Clock
 
-_API = "https://www.googleapis.com/calendar/v3"
+API = "https://www.googleapis.com/calendar/v3"
 _FIRST_SYNC_REACH = timedelta(days=365)
 _NOTIFY_ALL = {"sendUpdates": "all"}
 
@@ -39,7 +38,7 @@ class GoogleCalendars:
 
     def collections(self) -> list[Collection]:
         """List the calendars that the user shows in Google's own pages, the primary one first."""
-        items = self._items(f"{_API}/users/me/calendarList")
+        items = self._items(f"{API}/users/me/calendarList")
         shown = [item for item in items if item.get("selected") or item.get("primary")]
         return [
             Collection(
@@ -47,6 +46,7 @@ class GoogleCalendars:
                 key=item["id"],
                 name=item.get("summaryOverride") or item.get("summary", ""),
                 writable=item["accessRole"] in ("owner", "writer", "writerWithoutPrivateAccess"),
+                is_own=_is_own(item),
             )
             for item in sorted(shown, key=lambda item: not item.get("primary"))
         ]
@@ -55,7 +55,7 @@ class GoogleCalendars:
         since = None if calendar.cursor else self._clock() - _FIRST_SYNC_REACH
         params = {"timeMin": since.isoformat()} if since else {"syncToken": calendar.cursor}
         try:
-            pages = self._pages(_url(calendar), showDeleted=True, maxResults=1000, **params)
+            pages = self._pages(events_url(calendar), showDeleted=True, maxResults=1000, **params)
         except ProviderError as error:
             if error.reason != "gone" or since:
                 raise
@@ -67,26 +67,23 @@ class GoogleCalendars:
                 groups.setdefault(item.get("recurringEventId") or item["id"], {})[item["id"]] = item
             for key, items in groups.items():
                 is_complete = key in items and (since or not items[key].get("recurrence"))
-                try:
+                with listing.reading(key, items.get(key, {}).get("summary"), parts=items):
                     parts = items if is_complete else self._series_parts(calendar, key)
                     if key in parts:
                         listing.changed.append(self._remote(key, parts))
                         listing.changed += [Remote(name, "", None) for name in parts if name != key and name in etags]
                     else:  # A guest of some occurrences never gets their master, so each is an event by itself.
                         listing.changed += [self._remote(name, {name: item}) for name, item in items.items()]
-                except EntryError as error:
-                    listing.unchanged |= {key, *items}
-                    listing.problems[key] = f"{items.get(key, {}).get('summary') or 'An event'}: {error}."
         return listing
 
     def _series_parts(self, calendar: Collection, key: str) -> dict[str, Json]:
         """Fetch an event and its exceptions, by id. A listing has only the parts of a series that changed."""
-        response = self._session.call("GET", _url(calendar, key))
+        response = self._session.call("GET", events_url(calendar, key))
         if response.status in (404, 410):
             return {}
         master = response.raise_for_status().json
         is_series = master.get("recurrence") and master.get("status") != "cancelled"
-        parts = self._items(_url(calendar), iCalUID=master["iCalUID"], showDeleted=True) if is_series else []
+        parts = self._items(events_url(calendar), iCalUID=master["iCalUID"], showDeleted=True) if is_series else []
         return {**{part["id"]: part for part in parts if part.get("recurringEventId") == key}, key: master}
 
     def _remote(self, key: str, parts: dict[str, Json]) -> Remote[Event]:
@@ -122,6 +119,7 @@ class GoogleCalendars:
             guests=tuple(guest.get("email") or series.UNNAMED_GUEST for guest in guests if not guest.get("self")),
             original=self._moment(item.get("originalStartTime")),
             is_cancelled=is_declined or item.get("status") == "cancelled" or item.get("eventType") == "workingLocation",
+            is_free=item.get("transparency") == "transparent",
         )
 
     def key_for(self, calendar: Collection, token: str) -> str:
@@ -138,7 +136,7 @@ class GoogleCalendars:
             **_event_fields(event),
             "attendees": [{"email": address} for address in series.addresses(event.attendees)],
         }
-        response = self._session.call("POST", _url(calendar), params=_NOTIFY_ALL, json=body)
+        response = self._session.call("POST", events_url(calendar), params=_NOTIFY_ALL, json=body)
         if response.status != 409:  # That means an earlier try got through.
             response.raise_for_status()
         return self._push_exceptions(calendar, key, base=None, event=event)
@@ -148,7 +146,7 @@ class GoogleCalendars:
         before = _event_fields(base)
         body = {name: value for name, value in _event_fields(event).items() if value != before[name]}
         if set(event.attendees) != set(base.attendees):
-            guests = self._session.call("GET", _url(calendar, key)).raise_for_status().json.get("attendees", [])
+            guests = self._session.call("GET", events_url(calendar, key)).raise_for_status().json.get("attendees", [])
             dropped = set(base.attendees) - set(event.attendees)
             remaining = [guest for guest in guests if guest.get("email", "").lower() not in dropped]
             invited = set(event.attendees) - {guest.get("email", "").lower() for guest in guests}
@@ -160,30 +158,40 @@ class GoogleCalendars:
         return self._push_exceptions(calendar, key, base=base, event=event)
 
     def _date_lines(self, calendar: Collection, key: str) -> list[str]:
-        lines = self._session.call("GET", _url(calendar, key)).raise_for_status().json.get("recurrence", [])
+        lines = self._session.call("GET", events_url(calendar, key)).raise_for_status().json.get("recurrence", [])
         return [line for line in lines if not line.upper().startswith("RRULE")]
 
     def _patch(self, calendar: Collection, key: str, etag: str | None, body: Json) -> None:
         """Change some fields. A cancelled occurrence may have no etag."""
         self._session.call(
-            "PATCH", _url(calendar, key), series.if_match(etag), params=_NOTIFY_ALL, json=body
+            "PATCH", events_url(calendar, key), series.if_match(etag), params=_NOTIFY_ALL, json=body
         ).raise_for_status()
 
     def _push_exceptions(self, calendar: Collection, key: str, base: Event | None, event: Event) -> Remote[Event]:
         for original in series.changed_occurrences(base, event, self._clock()):
             occurrence, start = event.occurrence(original), series.to_local(event, original).isoformat()
             body = {"status": "confirmed", **_occurrence_fields(occurrence)} if occurrence else {"status": "cancelled"}
-            for instance in self._items(f"{_url(calendar, key)}/instances", originalStart=start, showDeleted=True)[:1]:
+            for instance in self._items(
+                f"{events_url(calendar, key)}/instances", originalStart=start, showDeleted=True
+            )[:1]:
                 if occurrence or instance.get("status") != "cancelled":
                     self._patch(calendar, instance["id"], etag=instance.get("etag"), body=body)
         return self.get(calendar, key)
 
     def delete(self, calendar: Collection, key: str, etag: str | None) -> None:
-        self._session.call("DELETE", _url(calendar, key), series.if_match(etag), params=_NOTIFY_ALL).raise_for_status()
+        self._session.call(
+            "DELETE", events_url(calendar, key), series.if_match(etag), params=_NOTIFY_ALL
+        ).raise_for_status()
 
 
-def _url(calendar: Collection, key: str = "") -> str:
-    return f"{_API}/calendars/{quote(calendar.key, safe='')}/events/{quote(key, safe='')}".removesuffix("/")
+def _is_own(calendar: Json) -> bool:
+    """An administrator has an owner's rights to colleagues' main calendars too, which go by their addresses."""
+    is_a_persons = "@" in calendar["id"] and not calendar["id"].endswith(".calendar.google.com")
+    return bool(calendar.get("primary")) or (calendar["accessRole"] == "owner" and not is_a_persons)
+
+
+def events_url(calendar: Collection, key: str = "") -> str:
+    return f"{API}/calendars/{quote(calendar.key, safe='')}/events/{quote(key, safe='')}".removesuffix("/")
 
 
 def _occurrence_fields(occurrence: Occurrence) -> Json:
@@ -194,8 +202,13 @@ def _occurrence_fields(occurrence: Occurrence) -> Json:
             return {"date": text, "dateTime": None}
         return {"date": None, "dateTime": text, "timeZone": occurrence.event.schedule.zone}
 
-    start, end = time_field(occurrence.start), time_field(occurrence.end)
-    return {"summary": occurrence.title, "location": occurrence.location or "", "start": start, "end": end}
+    return {
+        "summary": occurrence.title,
+        "location": occurrence.location or "",
+        "start": time_field(occurrence.start),
+        "end": time_field(occurrence.end),
+        "transparency": "transparent" if occurrence.free else "opaque",
+    }
 
 
 def _event_fields(event: Event) -> Json:

@@ -17,7 +17,6 @@ from icalendar.timezone.windows_to_olson import WINDOWS_TO_OLSON
 
 from connectors import http_client
 from connectors.formats import series, zones
-from connectors.formats.batch import EntryError
 from connectors.formats.series import CalendarEntry, Moment
 from connectors.http_client import Json
 from connectors.microsoft import graph, patterns
@@ -31,7 +30,8 @@ from store.time.schedules import Clock
 _BACK, _AHEAD, _RENEWED_AFTER = timedelta(days=60), timedelta(days=500), timedelta(days=90)
 """The window is frozen into the cursor, so now and then all is read afresh in a new one."""
 _MARGIN = timedelta(days=7)
-_INSTANCE_FIELDS = "id,type,subject,start,end,originalStart,isAllDay,isCancelled,location,responseStatus"
+_INSTANCE_FIELDS = "id,type,subject,start,end,originalStart,isAllDay,isCancelled,location,responseStatus,showAs"
+_FREE = ("free", "workingElsewhere")
 
 
 class OutlookCalendars:
@@ -41,9 +41,16 @@ class OutlookCalendars:
     def collections(self) -> list[Collection]:
         with http_client.parsing():
             items, _ = graph.list_all(self._session, graph.url("calendars"))
+            items.sort(key=lambda item: not item.get("isDefaultCalendar"))
             return [
-                Collection(use="calendar", key=item["id"], name=item["name"], writable=item["canEdit"])
-                for item in sorted(items, key=lambda item: not item.get("isDefaultCalendar"))
+                Collection(
+                    use="calendar",
+                    key=item["id"],
+                    name=item["name"],
+                    writable=item["canEdit"],
+                    is_own=item["canEdit"] and _owner(item) == _owner(items[0]),
+                )
+                for item in items
             ]
 
     def _window(self) -> Json:
@@ -68,7 +75,7 @@ class OutlookCalendars:
             since, until = synced_at - _BACK, synced_at + _AHEAD
             listing = ChangeSet[Event](cursor=json.dumps(cursor), is_whole=is_whole, since=since, until=until)
             for key, item in {item.get("seriesMasterId") or item["id"]: item for item in items}.items():
-                try:
+                with listing.reading(key, item.get("subject")):
                     if "@removed" not in item:
                         is_single = item.get("type") == "singleInstance"
                         listing.changed.append(self._remote(item) if is_single else self._fetch(key))
@@ -78,9 +85,6 @@ class OutlookCalendars:
                         first = remote.record and next(remote.record.ending_after(since + _MARGIN), None)
                         has_left = item["id"] == key and first and first.start < until - _MARGIN
                         listing.changed.append(Remote(key, "", None) if has_left else remote)
-                except EntryError as error:
-                    listing.unchanged.add(key)
-                    listing.problems[key] = f"{item.get('subject') or 'An event'}: {error}."
         return listing
 
     def _fetch(self, key: str) -> Remote[Event]:
@@ -141,6 +145,7 @@ class OutlookCalendars:
             guests=tuple(address for address in addresses if address != self._address),
             original=original,
             is_cancelled=is_declined or bool(item.get("isCancelled")),
+            is_free=item.get("showAs") in _FREE,
         )
 
     def key_for(self, calendar: Collection, token: str) -> str:
@@ -191,14 +196,16 @@ class OutlookCalendars:
         if not (changed := series.changed_occurrences(base, event, self._clock())):
             return self._fetch(key)
         zone = self._event_zone(graph.call(self._session, "GET", graph.url("events", key)).json)
-        entries = ((self._entry(item, zone), item["id"]) for item in self._instances(key))
-        ids = {series.to_instant(entry.original or entry.start or datetime.min, event): key for entry, key in entries}
+        entries = {item["id"]: self._entry(item, zone) for item in self._instances(key)}
+        ids = {series.to_instant(one.original or one.start or datetime.min, event): key for key, one in entries.items()}
         for original in changed:
             occurrence = event.occurrence(original)
             if occurrence and original not in ids:
                 raise ProviderError("refused", "Outlook cannot bring back or reach that occurrence")
             if occurrence:
                 body = _occurrence_fields(occurrence)
+                if entries[ids[original]].is_free == occurrence.free:  # It may be tentative, or out of office.
+                    del body["showAs"]
                 graph.call(self._session, "PATCH", graph.url("events", ids[original]), json=body)
             elif original in ids:
                 graph.call(self._session, "DELETE", graph.url("events", ids[original]))
@@ -206,6 +213,10 @@ class OutlookCalendars:
 
     def delete(self, calendar: Collection, key: str, etag: str | None) -> None:
         graph.call(self._session, "DELETE", graph.url("events", key), headers=series.if_match(etag))
+
+
+def _owner(calendar: Json) -> str:
+    return str((calendar.get("owner") or {}).get("address") or "").lower()
 
 
 def _place(item: Json) -> str | None:
@@ -232,7 +243,8 @@ def _occurrence_fields(occurrence: Occurrence) -> Json:
         field: {"dateTime": moment.astimezone(zone).replace(tzinfo=None).isoformat(), "timeZone": name}
         for field, moment in (("start", occurrence.start), ("end", occurrence.end))
     }
-    return {"subject": occurrence.title, "location": {"displayName": occurrence.location or ""}, **times}
+    place, show_as = {"displayName": occurrence.location or ""}, "free" if occurrence.free else "busy"
+    return {"subject": occurrence.title, "location": place, "showAs": show_as, **times}
 
 
 def _event_fields(event: Event) -> Json:

@@ -53,8 +53,8 @@ class ScanContext:
 
     @cached_property
     def occurrences(self) -> list[Occurrence]:
-        """The occurrences of events from `since` to at least the end of tomorrow."""
-        return calendar.between(self.scope, self.since, self.now + _LOOK_AHEAD)
+        """The occurrences of the user's own events from `since` to at least the end of tomorrow."""
+        return calendar.attended(self.scope, calendar.between(self.scope, self.since, self.now + _LOOK_AHEAD))
 
     @cached_property
     def people(self) -> ContactIndex:

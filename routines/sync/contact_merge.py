@@ -1,14 +1,18 @@
 """Merges one person's cards from several sources into one contact. The user's own edits win."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from store.changelog import changes
+from store.accounts import sync_mappings
+from store.changelog import changes, outside
 from store.db.scope import Scope
+from store.records import calendar
 from store.records.people import ContactPoint, Person
 from store.search import similarity
+from store.text import join_lines
 
 _FIELDS = "name title company location relationship birthday notes last_contact keep_in_touch_days"
+_DETAILS = ("title", "company", "location", "relationship", "birthday")
 _LAST_DIGITS = 9
 """How many digits are compared, so that a number matches with or without its country code."""
 
@@ -73,3 +77,44 @@ def merge(ours: Person, base: Person | None, theirs: Person) -> Person:
         retained = [point for key, point in own.items() if key in new or key not in old]
         fields[name] = (*retained, *(point for key, point in new.items() if key not in own and key not in old))
     return ours.but(**fields)
+
+
+def duplicates(people: Iterable[Person]) -> list[list[Person]]:
+    """Group the contacts that have one name, or like names and an address or number in common."""
+    groups: list[list[Person]] = []
+    by_key: dict[str, list[Person]] = {}
+    for person in people:
+        keys = list(_match_keys(person))
+        fitting = (key for key in keys if key in by_key)
+        key = next(
+            (key for key in fitting if key.startswith("name") or _have_one_name(by_key[key][0], person, key)), None
+        )
+        if key is None:
+            groups.append([])
+        group = by_key[key] if key else groups[-1]
+        group.append(person)
+        by_key |= {key: group for key in keys if key not in by_key}
+    return [group for group in groups if len(group) > 1]
+
+
+def join(scope: Scope, people: Sequence[Person]) -> Person:
+    """Make one contact of several. It is a synced one if there is any, so that its card goes on reaching it.
+
+    A detail on which they differ goes in the notes.
+    """
+    kept, *others = sorted(people, key=lambda person: (not sync_mappings.for_record(scope, person.ref), person.id))
+    for other in others:
+        both = merge(kept, None, other)
+        name = max(both.name, other.name, key=lambda name: ("@" not in name, len(name)))
+        lost = [one.name for one in (kept, other) if not set(one.name.lower().split()) <= set(name.lower().split())]
+        lost += [value for field in _DETAILS if (value := getattr(other, field)) and value != getattr(both, field)]
+        notes = dict.fromkeys((kept.notes, other.notes, f"Also: {'; '.join(lost)}" if lost else None))
+        contacted = max(filter(None, (kept.last_contact, other.last_contact)), default=None)
+        kept = both.but(name=name, notes=join_lines(*notes) or None, last_contact=contacted)
+        for event in calendar.with_person(scope, other.id):
+            ids = (kept.id if person_id == other.id else person_id for person_id in event.people)
+            changes.save(scope, event.but(people=tuple(dict.fromkeys(ids))))
+        changes.delete(scope, other)
+    if outside.among(scope, (other.ref for other in others)):
+        outside.mark(scope, kept.ref)
+    return changes.save(scope, kept)

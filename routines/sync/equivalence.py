@@ -33,4 +33,4 @@ def _expansion(schedule: Schedule) -> object:
 
 def _appearance(event: Event, original: datetime) -> object:
     occurrence = event.occurrence(original)
-    return occurrence and (occurrence.start, occurrence.end, occurrence.title, occurrence.location)
+    return occurrence and (occurrence.start, occurrence.end, occurrence.title, occurrence.location, occurrence.free)

@@ -3,8 +3,6 @@
 import uuid
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
-from itertools import islice
 
 from connectors.services import Calendars, ChangeSet, ProviderError, Remote
 from routines.sync.context import SyncContext
@@ -16,13 +14,10 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.messages import notices
 from store.messages.model import Draft
-from store.messages.wording import pluralize
 from store.records import events
 from store.records.base import Ref
 from store.records.events import SYNCED_FIELDS, Event
-from store.text import clean_text
 
-_MOST_PROBLEMS = 5
 _UNKNOWN_ETAG = "unknown"
 """An etag that is no provider's, so that the next pull compares their version."""
 
@@ -44,18 +39,7 @@ def pull(sync: SyncContext, service: Calendars, calendar: Collection) -> None:
     sync.in_batches(listing.changed, partial(_apply_remote, sync=sync, calendar=calendar))
     if listing.is_whole:
         sync.in_batches([mapping for mapping in known if mapping.etag and mapping.key not in listed], drop_unlisted)
-    with sync.write() as scope:
-        accounts.set_cursor(scope, calendar, listing.cursor)
-        if listing.problems:
-            _post_problems(scope, calendar, listing.problems)
-
-
-def _post_problems(scope: Scope, calendar: Collection, problems: dict[str, str]) -> None:
-    """Name the events that could not be read, in one notice. The same ones are not named again."""
-    heading = f"⚠️ I left out {pluralize(len(problems), 'event')} of {calendar.name}, or kept what I had before."
-    lines = (heading, *(clean_text(problem)[:300] for problem in islice(problems.values(), _MOST_PROBLEMS)))
-    key = f"unread:{calendar.id}:{sha256(' '.join(sorted(problems)).encode()).hexdigest()[:16]}"
-    notices.post(scope, Draft(lines, outside=True), key=key, source="system", title="Events that I could not read")
+    sync.finish_pull(calendar, listing)
 
 
 def _is_in_range(listing: ChangeSet[Event], event: Event) -> bool:
@@ -233,12 +217,9 @@ def _handle_rejection(
     return True
 
 
-def drop(scope: Scope, calendar: Collection) -> None:
-    """Remove the events of a calendar that is no longer connected. Those that were created here stay."""
-    for mapping in sync_mappings.in_collection(scope, calendar.id):
-        sync_mappings.delete(scope, mapping)
-        if (event := changes.get(scope, Event, mapping.ref.id)) and event.source != "local":
-            changes.delete(scope, event)
-            events.realign_reminders(scope, event.id)
-    for change in sync_mappings.queued_pushes(scope, calendar.id):
-        sync_mappings.finish_push(scope, change)
+def unlink(scope: Scope, mapping: SyncMapping) -> None:
+    """Remove an event of a calendar that is no longer connected. One that was created here stays."""
+    sync_mappings.delete(scope, mapping)
+    if (event := changes.get(scope, Event, mapping.ref.id)) and event.source != "local":
+        changes.delete(scope, event)
+        events.realign_reminders(scope, event.id)

@@ -3,7 +3,7 @@
 from connectors.services import Contacts, Remote
 from routines.sync.contact_merge import Directory, merge
 from routines.sync.context import SyncContext
-from store.accounts import accounts, sync_mappings
+from store.accounts import sync_mappings
 from store.accounts.accounts import Collection
 from store.accounts.sync_mappings import SyncMapping
 from store.changelog import changes, history
@@ -24,7 +24,7 @@ def pull(sync: SyncContext, service: Contacts, book: Collection) -> None:
         mapping = next(filter(None, (sync_mappings.get(scope, book.id, Person.KIND, key) for key in keys)), None)
         ours, card = changes.get(scope, Person, mapping.ref.id) if mapping else None, remote.record
         if card is None:
-            sync.changes += bool(mapping and _unlink(scope, mapping))
+            sync.changes += bool(mapping and unlink(scope, mapping))
             return
         if mapping:
             sync_mappings.delete(scope, mapping)
@@ -40,11 +40,10 @@ def pull(sync: SyncContext, service: Contacts, book: Collection) -> None:
     listed = listing.unchanged | {key for remote in listing.changed for key in (remote.key, remote.previous_key)}
     unlisted = [mapping.key for mapping in known if listing.is_whole and mapping.key not in listed]
     sync.in_batches([*listing.changed, *(Remote[Person](key, "", None) for key in unlisted)], apply_remote)
-    with sync.write() as scope:
-        accounts.set_cursor(scope, book, listing.cursor)
+    sync.finish_pull(book, listing)
 
 
-def _unlink(scope: Scope, mapping: SyncMapping) -> bool:
+def unlink(scope: Scope, mapping: SyncMapping) -> bool:
     """Drop a mapping, and return whether its contact went too. One that is another account's or edited stays."""
     sync_mappings.delete(scope, mapping)
     person = changes.get(scope, Person, mapping.ref.id)
@@ -52,8 +51,3 @@ def _unlink(scope: Scope, mapping: SyncMapping) -> bool:
         return False
     changes.delete(scope, person)
     return True
-
-
-def drop(scope: Scope, book: Collection) -> None:
-    for mapping in sync_mappings.in_collection(scope, book.id):
-        _unlink(scope, mapping)

@@ -16,6 +16,8 @@ _STALE_AFTER = timedelta(hours=1)
 
 Provider = Literal["google", "microsoft", "dav", "imap", "ics"]
 Use = Literal["calendar", "contacts", "mail", "files"]
+Display = Literal["blocks", "shown", "hidden"]
+"""Whether a calendar's events make the user busy, are only listed, or are left out."""
 PROVIDERS: dict[Provider, str] = {
     "google": "Google",
     "microsoft": "Microsoft",
@@ -31,6 +33,7 @@ class Account(Value):
     provider: Provider
     name: str
     uses: tuple[Use, ...]
+    """Empty once it is disconnected, while what was synced from it is being removed."""
     secret: str = Field(repr=False)
     """Encrypted. It holds the addresses too, since a feed's address is its password."""
     connected_at: datetime
@@ -54,11 +57,29 @@ class Collection(Value):
     writable: bool = False
     is_default: bool = False
     cursor: str | None = None
+    is_own: bool = True
+    """False for a calendar that its provider says is someone else's."""
+    chosen_display: Display | None = None
+    problem: str | None = None
+    """Why it cannot be read, if the rest of its account can."""
+
+    @property
+    def display(self) -> Display:
+        return self.chosen_display or ("blocks" if self.is_own else "shown")
 
 
 def list_all(scope: Scope, use: Use | None = None, provider: str | None = None) -> list[Account]:
-    accounts = (Account.model_validate(row._asdict()) for row in scope.rows(tables.accounts))
+    accounts = (Account.model_validate(row._asdict()) for row in scope.rows(tables.accounts) if row.uses)
     return [account for account in accounts if use in (None, *account.uses) and provider in (None, account.provider)]
+
+
+def working_everywhere(connection: Connection, provider: Provider) -> list[Account]:
+    """List every user's accounts at a provider, but for those that are disconnected or refuse the sign-in."""
+    columns = tables.accounts.c
+    rows = connection.execute(
+        tables.accounts.select().where(columns.provider == provider, columns.dead_since.is_(None))
+    )
+    return [Account.model_validate(row._asdict()) for row in rows if row.uses]
 
 
 def get(scope: Scope, account_id: int) -> Account | None:
@@ -81,6 +102,7 @@ def update(scope: Scope, account_id: int, **values: Any) -> None:
 
 
 def remove(scope: Scope, account: Account) -> None:
+    scope.connection.execute(scope.delete(tables.subscriptions, tables.subscriptions.c.account_id == account.id))
     scope.connection.execute(scope.delete(tables.accounts, tables.accounts.c.id == account.id))
     jobs.schedule(scope, JOB, account.id, due_at=None)
 
@@ -91,13 +113,24 @@ def collections(scope: Scope, **columns: Any) -> list[Collection]:
 
 def save_collection(scope: Scope, account: Account, collection: Collection) -> Collection:
     key = {"account_id": account.id, "use": collection.use, "key": collection.key}
-    if not scope.update_rows(tables.collections, key, name=collection.name, writable=collection.writable):
-        scope.insert(tables.collections, **key, name=collection.name, writable=collection.writable, is_default=False)
+    listed = collection.model_dump(include={"name", "writable", "is_own"})
+    # One that was listed with a problem has no name or rights to go by.
+    if not scope.update_rows(
+        tables.collections, key, **({"problem": collection.problem} if collection.problem else listed)
+    ):
+        scope.insert(tables.collections, **key, **listed, is_default=False)
     return collections(scope, **key)[0]
 
 
-def set_cursor(scope: Scope, collection: Collection, cursor: str | None) -> None:
-    scope.update_rows(tables.collections, {"id": collection.id}, cursor=cursor)
+def update_collection(scope: Scope, collection: Collection, **values: Any) -> None:
+    scope.update_rows(tables.collections, {"id": collection.id}, **values)
+
+
+def describe_uses(scope: Scope, account: Account) -> str:
+    """Word what an account gives. A server may turn out to have no calendar, or no address book."""
+    found = {"mail", "files", *(collection.use for collection in collections(scope, account_id=account.id))}
+    lacking = {"calendar": "no calendar", "contacts": "no address book"}
+    return ", ".join(use if use in found or not account.synced_at else lacking[use] for use in account.uses)
 
 
 def delete_collection(scope: Scope, collection: Collection) -> None:
@@ -129,11 +162,15 @@ def sync_all_soon(connection: Connection, now: datetime, *, is_alone: bool) -> N
 
 
 def stale_warnings(scope: Scope) -> list[str]:
-    """Word a warning, for an agenda, about each calendar account whose data is old."""
+    """Word a warning, for an agenda, about each calendar account whose data is old, and each unreadable calendar."""
     lines = []
     for account in list_all(scope, "calendar"):
         if account.dead_since or scope.now - (account.synced_at or account.connected_at) > _STALE_AFTER:
             synced_at = account.synced_at
             age = f"was last synced {scope.local.when(synced_at)}" if synced_at else "has never been synced"
             lines.append(f"⚠️ {account.label} {age}{', and needs reconnecting' if account.dead_since else ''}.")
+            continue
+        for calendar in collections(scope, account_id=account.id, use="calendar"):
+            if calendar.problem and calendar.display != "hidden":
+                lines.append(f"⚠️ I can't read {calendar.name}: {calendar.problem}. /accounts can hide it.")
     return lines

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Row
+from sqlalchemy import Row, func
 
 from store.accounts import accounts
-from store.accounts.accounts import Collection
+from store.accounts.accounts import Collection, Display
 from store.db.scope import Scope
 from store.db.tables import pushes, sync_mappings
 from store.records.base import Record, Ref
@@ -61,6 +61,11 @@ def in_collection(scope: Scope, collection_id: int) -> list[SyncMapping]:
     return [SyncMapping(collection_id, row.key, Ref(kind=row.kind, id=row.record_id), row.etag) for row in rows]
 
 
+def count_in(scope: Scope, collection_ids: Sequence[int]) -> int:
+    query = scope.select(sync_mappings, sync_mappings.c.collection_id.in_(collection_ids))
+    return scope.connection.scalar(query.with_only_columns(func.count(sync_mappings.c.id))) or 0
+
+
 def save(scope: Scope, mapping: SyncMapping) -> None:
     key = {"collection_id": mapping.collection_id, "kind": mapping.ref.kind, "key": mapping.key}
     scope.put(sync_mappings, key, record_id=mapping.ref.id, etag=mapping.etag, base=mapping.base)
@@ -100,6 +105,15 @@ def calendar_of(scope: Scope, event: "Event") -> Collection | None:
         if calendars := accounts.collections(scope, id=collection_id):
             return calendars[0]
     return None if event.source in ("import", "ics") else accounts.default_calendar(scope)
+
+
+def event_ids(scope: Scope, display: Display) -> set[int]:
+    """Return the ids of the events in the calendars that are displayed in some way."""
+    calendars = (calendar for calendar in accounts.collections(scope, use="calendar") if calendar.display == display)
+    if not (ids := [calendar.id for calendar in calendars]):
+        return set()
+    query = scope.select(sync_mappings, sync_mappings.c.collection_id.in_(ids))
+    return set(scope.connection.scalars(query.with_only_columns(sync_mappings.c.record_id)))
 
 
 def hosted_by(scope: Scope, ref: Ref, provider: str | None) -> bool:

@@ -2,13 +2,15 @@
 
 import heapq
 from collections import deque
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice, takewhile
 
 from sqlalchemy import Text, bindparam, cast, union_all
 
+from store.accounts import sync_mappings
+from store.accounts.accounts import Display
 from store.changelog import changes
 from store.db.scope import Scope, user_select
 from store.messages.wording import Local
@@ -63,8 +65,28 @@ def _sort_key(local: Local, occurrence: Occurrence) -> tuple[datetime, bool, int
 
 
 def unfinished(scope: Scope, moment: datetime, *, before: datetime | None = None) -> list[Event]:
-    """List the events that have not ended by `moment`, with a margin of some hours either side."""
-    return changes.load(scope, Event, _NOT_OVER, since=moment - ANY_ZONE, until=before + ANY_ZONE if before else NEVER)
+    """List the events that have not ended by `moment`, with a margin of some hours, but for hidden calendars'."""
+    until = before + ANY_ZONE if before else NEVER
+    found = changes.load(scope, Event, _NOT_OVER, since=moment - ANY_ZONE, until=until)
+    hidden = _ids_displayed_as(scope, "hidden", among=found)
+    return [event for event in found if event.id not in hidden]
+
+
+def _ids_displayed_as(scope: Scope, display: Display, among: Iterable[Event]) -> set[int]:
+    """An event that the user made here is theirs, whichever calendar it was sent to."""
+    synced = {event.id for event in among if event.source not in ("local", "import")}
+    return synced & sync_mappings.event_ids(scope, display) if synced else set()
+
+
+def attended(scope: Scope, occurrences: list[Occurrence]) -> list[Occurrence]:
+    """Leave out the occurrences of calendars that are only shown, such as a colleague's."""
+    only_shown = _ids_displayed_as(scope, "shown", among=(occurrence.event for occurrence in occurrences))
+    return [occurrence for occurrence in occurrences if occurrence.event.id not in only_shown]
+
+
+def blocking(scope: Scope, occurrences: list[Occurrence]) -> list[Occurrence]:
+    """Keep the occurrences during which the user is busy."""
+    return attended(scope, [one for one in occurrences if not (one.event.all_day or one.free)])
 
 
 def last_before(event: Event, moment: datetime) -> Occurrence | None:

@@ -32,6 +32,7 @@ class EventPatch(Patch):
     location: Short | None = None
     description: Long | None = None
     attendees: Annotated[tuple[Title, ...], Field(max_length=200)] | None = None
+    free: bool | None = Field(None, description="Whether it leaves its time free, and so clashes with nothing.")
     alert_minutes: int | None = Field(None, ge=0, le=40_320)
     occurrence: Start | None = Field(None, description="To change one time of a series, as a listing gave it.")
     minutes: Internal[int | None] = None
@@ -54,7 +55,7 @@ def update(scope: Scope, event: Event, patch: EventPatch) -> Event:
     occurrence = find_occurrence(event, patch.occurrence)
     current = occurrence or event.regular_occurrence(event.schedule.first)
     start = patch.require("start") if patch.has("start") else None
-    minutes, named = _length(scope, current, start, patch), patch.values("title", optional=("location",))
+    minutes, named = _length(scope, current, start, patch), patch.values("title", "free", optional=("location",))
     event = event.but(**patch.values("attendees", optional=("description",)))
     if patch.has("alert_minutes"):
         event = event.but(alert_minutes=patch.alert_minutes)
@@ -114,8 +115,8 @@ def _length(scope: Scope, current: Occurrence, start: Start | None, patch: Event
 def _with_changed(event: Event, occurrence: Occurrence, start: Start | None, values: dict[str, Any]) -> Event:
     if start and isinstance(start, date) != event.all_day:
         raise FieldError("start", "one time of a series cannot differ from the rest in being all-day.")
-    own = {"title": occurrence.title, "location": occurrence.location, **values}
-    differing = {name: value or "" for name, value in own.items() if value != getattr(event, name)}
+    own = {"title": occurrence.title, "location": occurrence.location, "free": occurrence.free, **values}
+    differing = {name: "" if value is None else value for name, value in own.items() if value != getattr(event, name)}
     begins = _instant(start) if start else occurrence.start
     return event.with_override(Override(original=occurrence.original, start=begins, **differing))
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Any, ClassVar, Self
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import Boolean, Column, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Index, Integer, Table, Text, false
 from typing_extensions import TypedDict
 
 from store.accounts import sync_mappings
@@ -38,6 +38,7 @@ TABLE = user_table(
     required("people", Json),
     required("source", Text),
     required("exceptions", Json),
+    Column("free", Boolean, nullable=False, server_default=false()),
     Column("alert_minutes", Integer),
     Column("alert_at", Instant),
     required("first_at", Instant),
@@ -47,7 +48,7 @@ TABLE = user_table(
 
 
 SYNCED_FIELDS = frozenset(
-    ("title", "schedule", "all_day", "minutes", "location", "description", "attendees", "exceptions")
+    ("title", "schedule", "all_day", "minutes", "location", "description", "attendees", "exceptions", "free")
 )
 """The fields of an event that its provider keeps. The rest, such as its alert, is ours alone."""
 ANY_ZONE = timedelta(hours=15)
@@ -85,6 +86,8 @@ class Event(Record):
     """The user's contacts that it is with."""
     source: str = "local"
     exceptions: tuple[Override, ...] = ()
+    free: bool = False
+    """Whether it leaves its time free for other things."""
     alert_minutes: int | None = None
     alert_at: datetime | None = None
     first_at: datetime | None = None
@@ -112,7 +115,7 @@ class Event(Record):
     def regular_occurrence(self, original: datetime) -> Occurrence:
         """Return an occurrence as the series has it, ignoring exceptions."""
         end = original + timedelta(minutes=self.minutes)
-        return Occurrence(self, original, original, end, self.title, self.location)
+        return Occurrence(self, original, original, end, self.title, self.location, self.free)
 
     def occurrence(self, original: datetime) -> Occurrence | None:
         """Return an occurrence by its original start, or None if it is cancelled or no longer in the series."""
@@ -150,7 +153,8 @@ class Event(Record):
             return None
         end = override.start + timedelta(minutes=override.minutes or self.minutes)
         location = self.location if override.location is None else override.location or None
-        return Occurrence(self, override.original, override.start, end, override.title or self.title, location)
+        free = self.free if override.free is None else override.free
+        return Occurrence(self, override.original, override.start, end, override.title or self.title, location, free)
 
     @property
     def is_outside(self) -> bool:

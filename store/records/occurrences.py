@@ -23,6 +23,7 @@ class Override(Value):
     title: str | None = None
     location: str | None = None
     """Empty if it has no place although the series has one."""
+    free: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Occurrence:
     end: datetime
     title: str
     location: str | None
+    free: bool
 
     @property
     def ref(self) -> Ref:
@@ -71,12 +73,14 @@ class Occurrence:
             span = f"{local.when(self.start)}–{local.clock(self.end)}"
         else:
             span = f"{local.when(self.start)} to {local.when(self.end)}"
-        return f"{sign} {capitalize(self.title)} · {span}{self.location_suffix}"
+        free = " · shown as free" if self.free and not self.event.all_day else ""
+        return f"{sign} {capitalize(self.title)} · {span}{self.location_suffix}{free}"
 
     def own_fields(self, local: Local) -> Shape:
         """Return the public fields in which it can differ from its series."""
         start, end = self.days(local) if self.event.all_day else (self.start, self.end)
-        return {"start": local.iso(start), "end": local.iso(end), "title": self.title, "location": self.location}
+        times = {"start": local.iso(start), "end": local.iso(end)}
+        return {**times, "title": self.title, "location": self.location, "free": self.free}
 
     def shape(self, local: Local) -> Shape:
         """Return its event's shape at its own time. `occurrence` names it within a series, however it is moved."""

@@ -1,6 +1,7 @@
 """Each file in `schemas/` holds the rows that the product wrote while that schema was its newest."""
 
 import json
+import sqlite3
 from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
@@ -65,3 +66,18 @@ def test_an_upgrade_is_backed_up_first_and_only_then(tmp_path):
     (backup,) = (tmp_path / "backups").iterdir()
     with ZipFile(backup) as archive, closing(Database(Path(archive.extract("brain.db", backup.parent)))) as former:
         assert (backup.name.startswith("before-upgrade"), schema.revision(former)) == (True, "0002")
+
+
+def test_synced_events_are_read_again_for_their_free_flag_unless_a_change_is_waiting(tmp_path):
+    populate(tmp_path, SCHEMAS[6])
+    with closing(sqlite3.connect(tmp_path / "brain.db")) as database:
+        database.executescript(
+            """INSERT INTO collections VALUES (1, 1, 1, 'calendar', 'main', 'Work', 1, 0, 'cursor');
+            INSERT INTO twins VALUES (1, 1, 1, 'a', 'events', 1, 'etag', NULL), (2, 1, 1, 'b', 'events', 2, 'etag', NULL),
+                (3, 1, 1, 'c', 'events', 3, NULL, NULL), (4, 1, 2, 'd', 'people', 1, 'etag', NULL);
+            INSERT INTO pushes VALUES (1, 1, 2, 1);"""
+        )
+        with wiring.open_app(settings.Settings(home=tmp_path)):
+            assert database.execute("SELECT cursor, is_own FROM collections").fetchall() == [(None, 1)]
+            etags = database.execute("SELECT etag FROM twins ORDER BY id").fetchall()
+    assert etags == [("unknown",), ("etag",), (None,), ("etag",)]

@@ -23,6 +23,7 @@ class Item:
     all_day: bool = False
     location: str = ""
     description: str = ""
+    free: bool = False
     rule: str | None = None
     guests: dict = field(default_factory=dict)
     """Their replies, by address."""
@@ -45,6 +46,8 @@ class Diary:
         self._fake, self.items = fake, {}
         self.calendars = {"main": ("Personal", True)}
         """Each one's name, and whether it can be written to."""
+        self.owners = {}
+        """The addresses of those whose calendars are shared with the user, by calendar."""
         self.told = []
         """The guests who were mailed, once for each time."""
 

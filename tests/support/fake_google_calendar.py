@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from tests.support.fake_diary import LONDON, Item, moment
@@ -17,6 +17,8 @@ class GoogleCalendar:
         ("GET", "/calendar/v3/users/me/calendarList", "list_calendars"),
         ("GET", _EVENTS, "list_events"),
         ("POST", _EVENTS, "insert_event"),
+        ("POST", f"{_EVENTS}/watch", "watch_events"),
+        ("POST", "/calendar/v3/channels/stop", "stop_channel"),
         ("GET", rf"{_EVENTS}/([^/]+)", "get_event"),
         ("PATCH", rf"{_EVENTS}/([^/]+)", "patch_event"),
         ("DELETE", rf"{_EVENTS}/([^/]+)", "delete_event"),
@@ -35,6 +37,31 @@ class GoogleCalendar:
             for key, (name, role) in self.diary.calendars.items()
         ]
         return self._paged(request, entries[::-1])
+
+    def watch_events(self, request, calendar):
+        """A channel lasts a week, and is opened by a `sync` message that comes ahead of this answer."""
+        body = request.json
+        if body["type"] != "web_hook" or not body["address"].startswith("https://") or body["id"] in self.subscriptions:
+            raise self.mistake(f"not a channel: {body}")
+        channel = {**body, "resourceId": f"resource-{calendar}", "ends": self.clock() + timedelta(days=7)}
+        self.subscriptions[body["id"]] = channel
+        if self._tell(channel, "sync") >= 300:
+            self.faults.append("the sync message was refused")
+        expiration = str(int(channel["ends"].timestamp() * 1000))
+        return {"kind": "api#channel", "id": body["id"], "resourceId": channel["resourceId"], "expiration": expiration}
+
+    def stop_channel(self, request):
+        if self.subscriptions.get(request.json["id"], {}).get("resourceId") != request.json["resourceId"]:
+            raise self.error(404, "notFound")
+        del self.subscriptions[request.json["id"]]
+        return Answer(204)
+
+    def _tell(self, channel, state, secret=None):
+        headers = {"X-Goog-Channel-ID": channel["id"], "X-Goog-Channel-Token": secret or channel["token"]}
+        return self.post(channel["address"], headers={**headers, "X-Goog-Resource-State": state}).status_code
+
+    def announce(self, secret=None):
+        return [self._tell(channel, "exists", secret) for channel in self.live_subscriptions()]
 
     def _time(self, item, when):
         if item.all_day:
@@ -56,6 +83,7 @@ class GoogleCalendar:
             "summary": item.title,
             "location": item.location,
             "description": item.description,
+            "transparency": item.free and "transparent",
             "attendees": guests,
             "recurrence": item.rule and [f"RRULE:{item.rule}"],
         }
@@ -125,6 +153,7 @@ class GoogleCalendar:
             title=body.get("summary", item.title),
             location=body.get("location", item.location),
             description=body.get("description", item.description),
+            free=body["transparency"] == "transparent" if "transparency" in body else item.free,
             rule=next((line.removeprefix("RRULE:") for line in lines), None),
             guests=guests if "attendees" in body else item.guests,
             is_gone=body["status"] == "cancelled" if "status" in body else item.is_gone,

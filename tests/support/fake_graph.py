@@ -2,9 +2,10 @@
 
 import base64
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from urllib.parse import urlencode
 
+from tests.support import graph_shapes
 from tests.support.fake_diary import Diary
 from tests.support.fake_graph_calendar import GraphCalendar
 from tests.support.fake_provider import CLIENT_ID, Answer, FakeProvider
@@ -18,6 +19,7 @@ _SCOPES = {
     "mailFolders|messages": "Mail.ReadWrite",
     "drive": "Files.Read",
 }
+_VALIDATION = "Validation: <b>reachability</b> + Request-Id: 1"
 _BOOK = "AAMkContacts=="
 
 
@@ -28,6 +30,8 @@ class FakeGraph(GraphCalendar, FakeProvider):
         ("POST", f"{_LOGIN}/token", "token"),
         ("POST", f"{_LOGIN}/devicecode", "device_code"),
         *GraphCalendar.ROUTES,
+        ("POST", "/v1.0/subscriptions", "subscribe"),
+        ("DELETE", "/v1.0/subscriptions/([^/]+)", "unsubscribe"),
         ("GET", f"{_ME}/contacts", "list_contacts"),
         ("GET", f"{_ME}/contactFolders", "list_contact_folders"),
         ("GET", f"{_ME}/contactFolders/([^/]+)/contacts/delta", "contact_delta"),
@@ -60,9 +64,45 @@ class FakeGraph(GraphCalendar, FakeProvider):
         return self.error(429, "TooManyRequests", {"Retry-After": seconds})
 
     def admit(self, request, scopes):
-        needed = next(scope for start, scope in _SCOPES.items() if re.match(f"{_ME}/({start})", request.path))
+        if faults := list(graph_shapes.request_faults(request)):
+            raise self.mistake(faults)
+        if request.path.startswith("/v1.0/subscriptions/"):
+            return
+        path = f"/v1.0/{request.json['resource']}" if request.path == "/v1.0/subscriptions" else request.path
+        needed = next(scope for start, scope in _SCOPES.items() if re.match(f"{_ME}/({start})", path))
         if needed not in scopes:
-            raise self.mistake(f"{request.path} needs {needed}", 403, "ErrorAccessDenied")
+            raise self.mistake(f"{path} needs {needed}", 403, "ErrorAccessDenied")
+
+    def check_answer(self, request, body):
+        if request.path.startswith("/v1.0/") and body:
+            self.faults += graph_shapes.answer_faults(request, body)
+
+    def subscribe(self, request):
+        """The address has to echo a token first. A second subscription to the same thing is refused."""
+        body, ends = request.json, datetime.fromisoformat(request.json["expirationDateTime"])
+        is_in_limits = ends - self.clock() <= timedelta(minutes=4230) and len(body["clientState"]) <= 128
+        if not (is_in_limits and body["notificationUrl"].startswith("https://")):
+            raise self.mistake(f"not a subscription: {body}")
+        if any(one["resource"] == body["resource"] for one in self.live_subscriptions()):
+            raise self.error(409, "Conflict")
+        echo = self.post(body["notificationUrl"], params={"validationToken": _VALIDATION})
+        if (echo.status_code, echo.text, echo.headers["Content-Type"][:10]) != (200, _VALIDATION, "text/plain"):
+            raise self.error(400, "ValidationError")
+        key = f"subscription-{next(self.numbers)}"
+        self.subscriptions[key] = {**body, "id": key, "ends": ends}
+        return Answer(201, {**body, "id": key})
+
+    def unsubscribe(self, request, key):
+        if self.subscriptions.pop(key, None) is None:
+            raise self.error(404, "ResourceNotFound")
+        return Answer(204)
+
+    def announce(self, secret=None):
+        def tell(one):
+            notice = {"subscriptionId": one["id"], "changeType": "updated", "clientState": secret or one["clientState"]}
+            return self.post(one["notificationUrl"], json={"value": [notice]}).status_code
+
+        return [*map(tell, self.live_subscriptions())]
 
     def granted(self, asked):
         tokens = self.tokens(self.consented(asked), lasting="offline_access" in asked["scope"])

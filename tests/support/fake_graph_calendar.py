@@ -15,7 +15,18 @@ from tests.support.fake_provider import Answer
 _EVENT = "/v1.0/me/events/([^/]+)"
 _WINDOWS = {zone: name for name, zone in WINDOWS_TO_OLSON.items()} | {"UTC": "UTC"}
 _PLACES = {"first": 1, "second": 2, "third": 3, "fourth": 4, "last": -1}
-_WRITABLE = {"subject", "start", "end", "isAllDay", "location", "body", "attendees", "recurrence", "transactionId"}
+_WRITABLE = {
+    "subject",
+    "start",
+    "end",
+    "isAllDay",
+    "location",
+    "body",
+    "attendees",
+    "recurrence",
+    "transactionId",
+    "showAs",
+}
 _OF_AN_OCCURRENCE = ("id", "@odata.etag", "type", "start", "end", "seriesMasterId")
 MEETING_BLOCK = '<div class="me-email-text">'
 _REPLIES = {"needsAction": "notResponded"}
@@ -73,6 +84,7 @@ class GraphCalendar:
     def list_calendars(self, request):
         entries = [
             {"id": key, "name": name, "canEdit": writable, "isDefaultCalendar": key == "main"}
+            | {"owner": {"name": "Someone", "address": self.diary.owners.get(key, self.mailbox_name)}}
             for key, (name, writable) in self.diary.calendars.items()
         ]
         return self.paged(request, entries[::-1])
@@ -97,6 +109,7 @@ class GraphCalendar:
             "originalStartTimeZone": _WINDOWS[item.start.tzinfo.key],
             "location": {"displayName": item.location},
             "body": {"contentType": "text", "content": item.description},
+            "showAs": "free" if item.free else "busy",
             "onlineMeeting": None,
             "organizer": {"emailAddress": {"address": item.organiser or self.mailbox_name}},
             "responseStatus": {"response": _REPLIES.get(reply, reply)},
@@ -108,7 +121,7 @@ class GraphCalendar:
                 }
                 for address, said in item.guests.items()
             ],
-            **item.own,
+            **{name: value for name, value in item.own.items() if name != "hangoutLink"},  # That is Google's.
             "recurrence": item.rule and _recurrence(item),
         }
 
@@ -176,6 +189,8 @@ class GraphCalendar:
         if body.keys() - _WRITABLE or (before and "transactionId" in body):
             raise self.mistake(f"cannot be written: {body}")
         guests = [one["emailAddress"]["address"] for one in body.get("attendees", ())]
+        if "showAs" in body:
+            item = replace(item, own={name: value for name, value in item.own.items() if name != "showAs"})
         if "body" in body:
             item, body = self._with_body(item, body)
         after = replace(
@@ -185,6 +200,7 @@ class GraphCalendar:
             title=body.get("subject", item.title),
             location=body.get("location", {}).get("displayName", item.location),
             description=body.get("body", {}).get("content", item.description),
+            free=body["showAs"] == "free" if "showAs" in body else item.free,
             rule=(body["recurrence"] and _rule(body["recurrence"])) if "recurrence" in body else item.rule,
             guests={one: item.guests.get(one, "needsAction") for one in guests} if "attendees" in body else item.guests,
             own=item.own | {name: body[name] for name in ("recurrence", "transactionId") if name in body},

@@ -83,7 +83,10 @@ class FakeProvider:
         """Faults are requests that the real service would take for a mistake of ours."""
         self.page_size = 50
         self.withheld, self.refuses_consent = set(), False
+        """`refuses_consent` may be the description of the error."""
         self.mails, self.contacts, self.files = {}, {}, []
+        self.subscriptions, self.post = {}, None
+        """`post` takes the place of the network, for what the provider sends to a subscription's address."""
         self.epoch = 0
         """Cursors of an earlier one have expired."""
         self.numbers = itertools.count(1)
@@ -137,8 +140,16 @@ class FakeProvider:
                     if scopes is None:
                         raise self.error(401, "InvalidAuthenticationToken")
                     self.admit(request, scopes)
-                return getattr(self, name)(request, *map(unquote, match.groups()))
+                answer = getattr(self, name)(request, *map(unquote, match.groups()))
+                self.check_answer(request, answer.body if isinstance(answer, Answer) else answer)
+                return answer
         raise self.mistake(f"no such method: {request.method} {request.path}", 404)
+
+    def check_answer(self, request, body):
+        """Hold an answer of the fake's own to what the real service gives."""
+
+    def live_subscriptions(self):
+        return [one for one in self.subscriptions.values() if one["ends"] > self.clock()]
 
     def authorise(self, request):
         asked = request.query
@@ -146,7 +157,8 @@ class FakeProvider:
         if not is_loopback or (asked["response_type"], asked["code_challenge_method"]) != ("code", "S256"):
             raise self.mistake(f"not a sign-in with PKCE to loopback: {asked}")
         self.codes[code := f"4/code-{next(self.numbers)}"] = asked
-        given = {"error": "access_denied"} if self.refuses_consent else {"code": code}
+        refusal = {"error": "access_denied", "error_description": self.refuses_consent}
+        given = refusal if self.refuses_consent else {"code": code}
         ending = urlencode({"state": asked["state"], **given})
         return Answer(302, None, {"Location": f"{asked['redirect_uri']}/?{ending}"})
 

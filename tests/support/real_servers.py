@@ -11,10 +11,12 @@ import sys
 import tempfile
 from contextlib import suppress
 from email import message_from_bytes, policy
+from functools import cache
 from pathlib import Path
 
 import httpx2
 import pytest
+import trustme
 from aiosmtpd.controller import Controller
 from imapclient import IMAPClient
 
@@ -29,7 +31,8 @@ state_dir = {folder}/state
 log_path = {folder}/log
 protocols = imap
 listen = 127.0.0.1
-ssl = no
+ssl_cert = <{certificate}
+ssl_key = <{certificate}
 disable_plaintext_auth = no
 auth_failure_delay = 0
 first_valid_uid = 1
@@ -51,6 +54,9 @@ service imap-login {{
   inet_listener imap {{
     port = {port}
   }}
+  inet_listener imaps {{
+    port = {tls_port}
+  }}
 }}
 service anvil {{
   chroot =
@@ -59,6 +65,17 @@ service anvil {{
   }}
 }}
 """
+
+
+@cache
+def authority():
+    return trustme.CA()
+
+
+def certificate_file(folder):
+    """For 127.0.0.1, with its key."""
+    authority().issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(folder / "certificate.pem")
+    return folder / "certificate.pem"
 
 
 def _is_listening(port):
@@ -79,14 +96,15 @@ class _Program:
 
 
 class Radicale(_Program):
-    def __init__(self, folder, users):
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}/"
+    def __init__(self, folder, users, *, tls=False):
+        self.port, pem = free_port(), tls and certificate_file(folder)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}/"
         (folder / "users").write_text("".join(f"{user}:{PASSWORD}\n" for user in users), encoding="utf-8")
         self.start(
             *(sys.executable, "-m", "radicale", "--config", "", "--hosts", f"127.0.0.1:{self.port}"),
             *("--storage-filesystem-folder", folder / "collections", "--auth-type", "htpasswd", "--auth-delay", "0"),
             *("--auth-htpasswd-filename", folder / "users", "--auth-htpasswd-encryption", "plain"),
+            *(("--ssl", "--certificate", pem, "--key", pem) if tls else ()),
         )
 
 
@@ -130,6 +148,8 @@ class Dovecot(_Program):
         (self._folder / "mail").mkdir()
         os.chown(self._folder / "mail", user.pw_uid, user.pw_gid)
         names = {"user": user.pw_name, "group": grp.getgrgid(user.pw_gid).gr_name}
+        self.tls_port = free_port()
+        names |= {"tls_port": self.tls_port, "certificate": certificate_file(self._folder)}
         (self._folder / "conf").write_text(_DOVECOT_SETTINGS.format(folder=self._folder, port=self.port, **names))
         self.start(_DOVECOT, "-F", "-c", self._folder / "conf")
 

@@ -104,6 +104,7 @@ SLOTS = {
     "more_card": _open(people.card, 0),
     "reachable_card": _open(people.reachable_card, 0),
     "person": Slot(people.person, 4),
+    "other_person": Slot(people.other_person, 4),
     "whose": Slot(people.whose, 4),
     "field": Slot(people.field, 4),
     "value": Slot(people.value, 14, is_open=True),

@@ -165,6 +165,14 @@ def person(text: Text, span: Span, found: Found) -> bool:
     return is_whole and _is_name([word for word in text.words(span) if word not in ("my", "the")])
 
 
+def other_person(text: Text, span: Span, found: Found) -> bool:
+    """The second of two."""
+    second: Found = {}
+    is_person = person(text, span, second)
+    found["other"] = second["name"]
+    return is_person
+
+
 def whose(text: Text, span: Span, found: Found) -> bool:
     """Ana's; her; and, typed in haste, anas"""
     said = text.words(span)

@@ -12,21 +12,23 @@ from gateway.base import NEVER_MIND, Arguments, ById, Call, NoArguments, Reply, 
 from gateway.language.commands import Command
 from gateway.references import addresses
 from gateway.registry import action
-from routines.sync import runner
+from gateway.subjects.accounts import calendars
+from routines.sync import removal, runner
 from store.accounts import accounts, sync_mappings
-from store.accounts.accounts import Account, Collection, Use
+from store.accounts.accounts import Account, Use
 from store.db.scope import Scope
 from store.errors import ActionError
 from store.messages.model import Offer, heading
 from store.records import event_writes
 from store.records.event_writes import EventPatch
 from store.records.events import Event
-from store.search import similarity
 from store.text import first_line
+from store.values import Internal
 
 T = TypeVar("T")
 
-_CONNECT_HINT = "To connect one, run this where I am installed: secondbrain connect"
+_CONNECT_HINT = "To connect one, send /web and open System. Never type a password here. Or run: secondbrain connect"
+_ADD_HINT = "To add another, send /web and open System."
 _MAX_FILES = 6
 
 
@@ -62,15 +64,14 @@ def describe_accounts(scope: Scope) -> list[str]:
     described = []
     for account in accounts.list_all(scope):
         synced = f"synced {scope.local.when(account.synced_at)}" if account.synced_at else "not synced yet"
-        described.append(f"{account.id}. {account.label} · {', '.join(account.uses)} · {account.problem or synced}")
-        for calendar in accounts.collections(scope, account_id=account.id, use="calendar"):
-            note = " · new events go here" if calendar.is_default else "" if calendar.writable else " · read-only"
-            described.append(f"   📅 {calendar.name}{note}")
+        uses = accounts.describe_uses(scope, account)
+        described.append(f"{account.id}. {account.label} · {uses} · {account.problem or synced}")
+        for collection in accounts.collections(scope, account_id=account.id):
+            if collection.use == "calendar":
+                described.append(f"   {calendars.describe(collection)}")
+            elif collection.problem:
+                described.append(f"   👤 {collection.name} · {collection.problem}")
     return described
-
-
-def _writable_calendars(scope: Scope) -> list[Collection]:
-    return [calendar for calendar in accounts.collections(scope, use="calendar") if calendar.writable]
 
 
 @action("accounts.list", "read", tool=True, commands=(Command("accounts"),))
@@ -79,67 +80,38 @@ def list_(call: Call, _: NoArguments) -> Reply:
     linked = accounts.list_all(call.scope)
     if not linked:
         return say(f"No account is connected. {_CONNECT_HINT} google (or microsoft, dav or imap).")
-    calendars = _writable_calendars(call.scope)
-    others = (calendar for calendar in calendars if not calendar.is_default)
-    offers = [sync.offer("Sync now")]
-    offers += [set_default.offer(f"New events to {calendar.name}", id=calendar.id) for calendar in others]
-    offers += [set_default.offer("Keep new events here only") for calendar in calendars if calendar.is_default]
+    offers = [sync.offer("Sync now"), *calendars.offers(call.scope)]
     offers += [disconnect.offer(f"Disconnect {account.label}", id=account.id) for account in linked]
-    return Reply((heading("Accounts"), *describe_accounts(call.scope)), tuple(offers), outside=True)
+    return Reply((heading("Accounts"), *describe_accounts(call.scope), "", _ADD_HINT), tuple(offers), outside=True)
+
+
+class Sync(Arguments):
+    id: Internal[int | None] = None
 
 
 @action("accounts.sync", "read", tool=True, commands=(Command("sync"),), on_page=True)
-def sync(call: Call, _: NoArguments) -> Reply:
+def sync(call: Call, args: Sync) -> Reply:
     """Sync every account now, and say how it went."""
     user_id = call.scope.user_id
     if not accounts.list_all(call.scope):
         return list_(call)
-    outcomes = call.fetch("sync", lambda keyring: list(runner.sync_all(keyring, user_id)))
+    outcomes = call.fetch("sync", lambda keyring: list(runner.sync_all(keyring, user_id, args.id)))
     assert not isinstance(outcomes, ProviderError)
     data = {"accounts": [{"ok": outcome.is_ok, "text": outcome.text} for outcome in outcomes]}
     return Reply(tuple(f"{'🔄' if outcome.is_ok else '⚠️'} {outcome.text}" for outcome in outcomes), data=data)
-
-
-def _calendar_named(scope: Scope, name: str) -> Collection | None:
-    """Find a writable calendar by its own name, or failing that by its name and its account's."""
-    keywords, calendars = set(similarity.keywords(name)) - {"calendar"}, _writable_calendars(scope)
-    owners = {
-        account.id: f"{account.label} outlook" if account.provider == "microsoft" else account.label
-        for account in accounts.list_all(scope)
-    }
-    names = [(calendar, calendar.name) for calendar in calendars]
-    names += [(calendar, f"{calendar.name} {owners[calendar.account_id]}") for calendar in calendars]
-    return next((calendar for calendar, text in names if keywords and keywords <= set(similarity.keywords(text))), None)
-
-
-class SetDefault(Arguments):
-    id: int | None = None
-    name: str | None = Field(None, description="With neither, new events go nowhere.")
-
-
-@action("accounts.set_default", "write", on_page=True)
-def set_default(call: Call, args: SetDefault) -> Reply:
-    """Choose the calendar that new events are sent to, or none."""
-    chosen = next((calendar for calendar in _writable_calendars(call.scope) if calendar.id == args.id), None)
-    chosen = chosen or _calendar_named(call.scope, args.name or "")
-    if chosen is None and (args.id or args.name):
-        raise ActionError("I have no such calendar that I can write to. /accounts lists them.")
-    runner.set_default_calendar(call.scope, chosen, is_user_choice=True)
-    line = f"⚙️ New events now go to {chosen.name}." if chosen else "⚙️ New events now stay here only."
-    return Reply((line,), outside=True)
 
 
 @action("accounts.disconnect", "write", on_page=True)
 def disconnect(call: Call, args: ById) -> Reply:
     """Forget an account and what was synced from it, after asking. Nothing is changed at its provider."""
     account = accounts.get(call.scope, args.id)
-    if account is None:
+    if account is None or not account.uses:
         raise ActionError("That account has been disconnected already.")
     if not call.is_approved:
         question = f"Disconnect {account.label}? What was synced from it is removed here, and stays as it is there."
         return say(question, offers=(disconnect.approval("Disconnect", id=account.id), NEVER_MIND))
-    runner.disconnect(call.scope, account)
-    return say(f"Disconnected {account.label}.")
+    is_gone = removal.disconnect(call.scope, account)
+    return say(f"Disconnected {account.label}.", None if is_gone else "What was synced from it will be gone shortly.")
 
 
 class Invite(ById):

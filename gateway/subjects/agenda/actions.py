@@ -99,7 +99,7 @@ def free(call: Call, args: Free) -> Reply:
     if when and when.clock_said:
         start = when.schedule(call.as_sent).first
         planned = calendar.between(call.scope, start, start + timedelta(minutes=when.minutes or _DEFAULT_SLOT_MINUTES))
-        is_busy = any(not occurrence.event.all_day for occurrence in planned)
+        is_busy = bool(calendar.blocking(call.scope, planned))
         verdict = f"No, you're busy {local.when(start)}." if is_busy else f"Yes, you're free {local.when(start)}."
         shown = [ListItem(occurrence.describe(local), occurrence.ref) for occurrence in planned[:PAGE_SIZE]]
         more = [f"…and {len(planned) - len(shown)} more."] if planned[len(shown) :] else []
@@ -110,26 +110,28 @@ def free(call: Call, args: Free) -> Reply:
     hours = (when and timing.part_of_day(when)) or _WAKING_HOURS
     days = [first + timedelta(days=offset) for offset in range(min((last - first).days + 1, _MAX_FREE_DAYS))]
     planned = calendar.between(call.scope, day_start(days[0], local.zone), local.day_end(days[-1]))
+    busy = [(occurrence.start, occurrence.end) for occurrence in calendar.blocking(call.scope, planned)]
     lines: list[str | Line] = []
     about: list[Ref] = []
     for number, day in enumerate(days[args.offset :], args.offset):
         if len(lines) >= 2 * PAGE_SIZE:
             return Reply(tuple(lines), (free.offer("More", **args.stored(offset=number)),), tuple(about))
-        summary, *items = _free_time(call, day, hours, planned)
+        summary, *items = _free_time(call, day, hours, among=planned, busy=busy)
         lines += (summary.line, *(item.line for item in items))
         about += (item.ref for item in items if item.ref)
     return Reply(tuple(lines) or ("That has passed.",), about=tuple(dict.fromkeys(about)))
 
 
-def _free_time(call: Call, day: date, hours: tuple[time, time], among: list[Occurrence]) -> list[ListItem]:
+def _free_time(
+    call: Call, day: date, hours: tuple[time, time], *, among: list[Occurrence], busy: list[tuple[datetime, datetime]]
+) -> list[ListItem]:
     """List a heading that says when a day is free, and then the first of its events."""
     local = call.local
     start, end = (instant(datetime.combine(day, hour), local.zone) for hour in hours)
     start = max(start, call.scope.now.replace(second=0, microsecond=0))
     bounded = ((occurrence, *occurrence.bounds(local)) for occurrence in among)
     planned, gaps, free_from = [one for one, begins, ends in bounded if begins < end and ends > start], [], start
-    busy = [(occurrence.start, occurrence.end) for occurrence in planned if not occurrence.event.all_day]
-    for busy_from, busy_until in (*busy, (end, end)):
+    for busy_from, busy_until in (*((begins, ends) for begins, ends in busy if begins < end), (end, end)):
         if busy_from - free_from >= _MIN_GAP:
             gaps.append(f"{local.clock(free_from)}–{local.clock(busy_from)}")
         free_from = max(free_from, busy_until)

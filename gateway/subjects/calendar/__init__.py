@@ -18,6 +18,7 @@ RESOURCE = Resource(
         FormField("start"),
         FormField("location", "Place"),
         REPEAT_FIELD,
+        FormField("free", "Show this time as free"),
         FormField("alert_minutes", "Alert, in minutes before"),
         FormField("attendees", "Guests", "Email addresses, with commas between."),
         FormField("description"),

@@ -139,8 +139,10 @@ def receipt(
     lines += [record.describe(local) for record in written if isinstance(record, Reminder)]
     clashes: list[Occurrence] = []
     for occurrence in [only] if only else islice(event.ending_after(call.scope.now), _CLASH_LOOKAHEAD):
-        others = [] if event.all_day else calendar.between(call.scope, occurrence.start, occurrence.end)
-        if clashes := [other for other in others if other.event.id != event.id and not other.event.all_day]:
+        others = (
+            [] if event.all_day or occurrence.free else calendar.between(call.scope, occurrence.start, occurrence.end)
+        )
+        if clashes := [other for other in calendar.blocking(call.scope, others) if other.event.id != event.id]:
             lines += [other.describe(local, sign="⚠️ Clashes with") for other in clashes[:3]]
             break
     label = timing.alternative_label(when, local) if when else None

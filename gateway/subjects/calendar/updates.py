@@ -58,6 +58,7 @@ class Update(ByOccurrence):
     keeps_end: Internal[bool] = False
     all_day: bool = False
     location: str | None = None
+    free: bool | None = Field(None, description="Whether it leaves its time free.")
     alert_minutes: int | None = None
     text: str | None = Field(None, description="To be added to its description.")
 
@@ -94,7 +95,7 @@ def update(call: Call, args: Update) -> Reply:
     if when and args.keeps_end and (first := when.schedule(call.as_sent).first) < occurrence.end:
         new_length = minutes = (occurrence.end - first) // timedelta(minutes=1)
     description = args.text and join_lines(event.description, args.text)
-    patch = EventPatch.of(title=args.title, location=args.location, description=description or None)
+    patch = EventPatch.of(title=args.title, location=args.location, free=args.free, description=description or None)
     patch = with_alert(patch, args.alert_minutes)
     if new_length or args.longer_by:
         patch = patch.but(minutes=None if args.all_day or (when and not when.timed) else minutes)
@@ -132,7 +133,7 @@ def _split(call: Call, event: Event, rest: str, when: When) -> Reply:
     """Give a part of a series a time of its own. It becomes a second event, which has no guests."""
     if event.attendees or event.source != "local":
         raise ActionError("Others share that series, so I won't split it. Change it in its own calendar.")
-    kept = {name: getattr(event, name) for name in ("title", "minutes", "location", "description", "alert_minutes")}
+    kept = event.model_dump(include={"title", "minutes", "location", "description", "free", "alert_minutes"})
     part = event_writes.create(call.scope, EventPatch().but(**kept | time_fields(call, when, all_day=False)))
     zone = ZoneInfo(part.schedule.zone)
     cancelled = tuple(override.original.astimezone(zone).date() for override in event.exceptions if not override.start)

@@ -23,11 +23,12 @@ def system(call: Call, _: NoArguments) -> Shape:
             {
                 "id": account.id,
                 "label": account.label,
-                "uses": account.uses,
+                "uses": accounts.describe_uses(scope, account),
                 "problem": account.problem,
                 "synced_at": local.iso(account.synced_at),
                 "calendars": [
-                    calendar.model_dump(include={"id", "name", "writable", "is_default"})
+                    calendar.model_dump(include={"id", "name", "writable", "is_default", "problem"})
+                    | {"display": calendar.display}
                     for calendar in accounts.collections(scope, account_id=account.id, use="calendar")
                 ],
             }

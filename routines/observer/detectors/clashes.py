@@ -17,9 +17,7 @@ _MAX_MINUTES = 6 * 60
 
 def overlapping(planned: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occurrence]]:
     """Yield the pairs that overlap, each with the one entered earlier first. `planned` must be in order of starts."""
-    timed = [
-        occurrence for occurrence in planned if not occurrence.event.all_day and occurrence.minutes <= _MAX_MINUTES
-    ]
+    timed = [one for one in planned if not (one.event.all_day or one.free) and one.minutes <= _MAX_MINUTES]
     for position, earlier in enumerate(timed):
         for later in timed[position + 1 :]:
             if later.start >= earlier.end:
@@ -31,7 +29,7 @@ def overlapping(planned: Sequence[Occurrence]) -> Iterator[tuple[Occurrence, Occ
 def _first_free_start(moving: Occurrence, start: datetime, planned: Sequence[Occurrence]) -> datetime:
     length = moving.end - moving.start
     for other in planned:
-        if not other.event.all_day and other != moving and other.end > start and other.start < start + length:
+        if other != moving and other.end > start and other.start < start + length:
             start = other.end
     return start
 
@@ -45,7 +43,7 @@ def _key(occurrence: Occurrence) -> str:
 
 def detect(context: DetectorContext) -> Iterator[Finding]:
     now, local, seen_keys = context.scan.now, context.local, set()
-    planned = calendar.between(context.scope, now, now + _AHEAD)
+    planned = calendar.blocking(context.scope, calendar.between(context.scope, now, now + _AHEAD))
     for first, second in overlapping(planned):
         key = f"{_key(first)}:{_key(second)}"
         if (

@@ -1,6 +1,6 @@
 """The tables other than those of records. A change to any table needs a migration; a test compares the two."""
 
-from store.db.tables.accounts import accounts, collections, effects, pushes, sync_mappings
+from store.db.tables.accounts import accounts, collections, effects, pushes, subscriptions, sync_mappings
 from store.db.tables.base import metadata, users
 from store.db.tables.memory import cursors, refusals, relations
 from store.db.tables.messages import (
@@ -41,6 +41,7 @@ __all__ = [
     "questions",
     "refusals",
     "relations",
+    "subscriptions",
     "summaries",
     "sync_mappings",
     "tokens",

@@ -1,6 +1,6 @@
 """The tables for connected accounts and for syncing with them."""
 
-from sqlalchemy import Boolean, Column, Index, Integer, Text, UniqueConstraint
+from sqlalchemy import Boolean, Column, Index, Integer, Text, UniqueConstraint, true
 
 from store.db.tables.base import Instant, Json, required, user_table
 
@@ -27,6 +27,9 @@ collections = user_table(
     required("writable", Boolean),
     required("is_default", Boolean),
     Column("cursor", Text),
+    Column("is_own", Boolean, nullable=False, server_default=true()),
+    Column("chosen_display", Text),
+    Column("problem", Text),
     UniqueConstraint("user_id", "account_id", "use", "key"),
 )
 
@@ -44,6 +47,18 @@ sync_mappings = user_table(
 
 pushes = user_table(
     "pushes", required("event_id", Integer), Column("collection_id", Integer), UniqueConstraint("user_id", "event_id")
+)
+
+subscriptions = user_table(
+    "subscriptions",
+    required("account_id", Integer),
+    required("topic", Text),
+    required("url", Text),
+    required("secret_hash", Text),
+    Column("handle", Text),
+    required("renew_at", Instant),
+    UniqueConstraint("user_id", "account_id", "topic"),
+    Index(None, "secret_hash"),
 )
 
 effects = user_table(

@@ -5,7 +5,7 @@ import pytest
 from store.accounts import accounts
 from tests.support.real_servers import DavHome, Dovecot, Mailbox, Radicale
 
-_USERS = [f"user{number}@example.com" for number in range(100)]
+_USERS = [f"user{number}@example.com" for number in range(200)]
 _unused, _numbers = iter(_USERS), count()
 
 

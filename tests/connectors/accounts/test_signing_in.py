@@ -97,6 +97,9 @@ def test_microsoft_is_connected_by_a_device_code_through_a_brief_failure(install
         ("expired_token", "code has expired"),
         ("bad_verification_code", "bad_verification_code"),
         ("invalid_grant AADSTS530035: blocked", "leave out --device-code"),
+        ("invalid_request AADSTS50194: not a multi-tenant application", "Set MICROSOFT_TENANT to its directory"),
+        ("invalid_request AADSTS9002331: for use by Microsoft Account users only", "to consumers"),
+        ("unauthorized_client The client does not exist or is not enabled for consumers.", "personal Microsoft"),
     ],
 )
 def test_a_device_code_that_fails_says_why(sign_in, microsoft, error, words):
@@ -116,3 +119,10 @@ def test_a_refusal_or_the_end_of_another_sign_in_connects_nothing(sign_in, micro
     with pytest.raises(UserError, match="was declined"):
         sign_in.finish(REDIRECT, consent(sign_in.link(REDIRECT)))
     assert microsoft.issued == []
+
+
+def test_a_need_for_admin_consent_is_not_taken_for_a_refusal_whether_it_is_sent_or_pasted(sign_in, microsoft):
+    microsoft.refuses_consent = "AADSTS90094: The grant requires admin permission."
+    for ending in (consent(sign_in.link(REDIRECT)), f"Message: {microsoft.refuses_consent}"):
+        with pytest.raises(UserError, match="only an administrator"):
+            sign_in.finish(REDIRECT, ending)

@@ -125,3 +125,14 @@ def test_an_alarm_and_an_occurrences_own_description_are_kept(user):
     one = "UID:a SUMMARY:Clinic RECURRENCE-ID:20270318T130000Z DTSTART:20270318T130000Z DESCRIPTION:Fasting"
     import_file(user, calendar(series, one))
     assert user.kept("events", "alert_minutes", "description") == [(90, "2027-03-18: Fasting")]
+
+
+def test_a_folder_opens_its_zips_and_passes_over_only_notions_own_twins(user, tmp_path):
+    (tmp_path / "people_all.csv").write_text("Name,Email\nAna Silva,ana@example.org\n")
+    (tmp_path / f"People {'a' * 32}_all.csv").write_text("Name,Email\nTom Reed,tom@example.org\n")
+    with zipfile.ZipFile(tmp_path / "notes.zip", "w") as archive:
+        archive.writestr("Boiler.md", "Serviced in May")
+    (tmp_path / "broken.zip").write_bytes(b"PK\x03\x04 and no more")
+    report = " ".join(import_file(user, tmp_path))
+    assert ("1 file passed over" in report, "broken.zip: It is a zip file that is damaged" in report) == (True, True)
+    assert (user.kept("people", "name"), user.kept("notes")) == (["Ana Silva"], ["Boiler"])
