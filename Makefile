@@ -3,13 +3,16 @@ UV := $(shell uv --version >/dev/null 2>&1 && command -v uv || echo .uv/bin/uv)
 RUN := $(UV) run --no-sync
 LINK := $(HOME)/.local/bin/secondbrain
 
-.PHONY: run test test-postgres lint install lock
+.PHONY: run test test-slow test-postgres lint install lock
 
 run: .venv/runnable
 	@exec .venv/bin/secondbrain
 
 test: install
-	$(RUN) pytest -n auto --maxprocesses 4
+	$(RUN) pytest -n auto --maxprocesses 4 -m "not slow"
+
+test-slow: install
+	$(RUN) pytest -n auto --maxprocesses 4 -m slow
 
 test-postgres: install
 	TEST_STORE=postgres $(RUN) pytest -n auto --maxprocesses 4 tests/store tests/gateway/turn tests/gateway/subjects tests/compatibility \

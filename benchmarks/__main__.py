@@ -20,9 +20,10 @@ _ALL = [
     "endurance",
     "faults",
 ]
+_ON_REQUEST = ["tool_calls"]  # It needs a model.
 
-if unknown := set(sys.argv[1:]) - set(_ALL):
-    sys.exit(f"There is no benchmark called {min(unknown)}. There are: {', '.join(_ALL)}.")
+if unknown := set(sys.argv[1:]) - {*_ALL, *_ON_REQUEST}:
+    sys.exit(f"There is no benchmark called {min(unknown)}. There are: {', '.join(_ALL + _ON_REQUEST)}.")
 for name in sys.argv[1:] or _ALL:
     module = importlib.import_module(f"benchmarks.{name}")
     print(f"\n{name}: {module.__doc__}", flush=True)

@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import postgres
 from tests.support.fake_telegram import OWNER, TOKEN, FakeTelegram
 from tests.support.installation import Installation
 from tests.support.model_protocols import PROTOCOLS
@@ -22,6 +23,7 @@ def _nothing_of_the_developers(monkeypatch, tmp_path):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("SECONDBRAIN_HOME", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+    postgres.begin_test()
 
 
 @pytest.fixture

@@ -9,6 +9,8 @@ from tests.compatibility.harness import API, DAV_USER, MAIL_ADDRESS, read_json
 from tests.support.installation import eventually
 from tests.support.real_servers import DavHome, Dovecot, Mailbox, Radicale
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def dav(release, tmp_path):

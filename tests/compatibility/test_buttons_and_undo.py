@@ -7,6 +7,8 @@ import pytest
 from tests.compatibility.effects import Player, outcome_differences
 from tests.compatibility.harness import read_json
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("recording", ["presses", "undoing"])
 def test_each_step_has_the_outcome_that_it_had_in_the_release(release, tmp_path, recording):

@@ -7,6 +7,7 @@ from tests.compatibility.checker import breaking_changes
 from tests.compatibility.harness import STORE, read_json
 
 pytestmark = [
+    pytest.mark.slow,
     pytest.mark.xdist_group("compatibility-interfaces"),
     pytest.mark.skipif(STORE != "sqlite", reason="The interfaces do not depend on the database."),
 ]

@@ -8,7 +8,7 @@ from tests.compatibility.harness import API, INVITEE, MEMBER
 from tests.support.fake_telegram import BOT, OWNER
 from tests.support.installation import eventually
 
-pytestmark = pytest.mark.xdist_group("compatibility-pending-work")
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("compatibility-pending-work")]
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,8 @@ import pytest
 from tests.compatibility.effects import differences
 from tests.compatibility.harness import STORE, Release, Server
 
+pytestmark = pytest.mark.slow
+
 _CHANGED_BY_IMPORT = {
     "reminders": ("next_at",),  # A paused series moves on to its next time.
     "events": ("people", "source"),

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support import postgres
 
+pytestmark = pytest.mark.slow
+
 
 def titles(installation):
     return [task["title"] for task in installation.export()["tasks"]]

@@ -12,6 +12,8 @@ import pytest
 
 from tests.support.fake_telegram import BAD_GATEWAY
 
+pytestmark = pytest.mark.slow
+
 
 def test_chat_works_beside_the_server_which_sends_what_it_set(bot, telegram):
     bot.start()

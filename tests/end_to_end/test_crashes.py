@@ -1,7 +1,11 @@
 from contextlib import closing
 
+import pytest
+
 from tests.support import postgres
 from tests.support.chaos import Chaos
+
+pytestmark = pytest.mark.slow
 
 
 def test_nothing_is_lost_through_kills_and_each_kind_of_fault(tmp_path):

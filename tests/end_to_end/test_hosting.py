@@ -6,9 +6,13 @@ import time
 from configparser import ConfigParser
 from pathlib import Path
 
+import pytest
+
 from tests.support import postgres
 from tests.support.fake_telegram import BAD_GATEWAY, PROXY_PAGE, TOKEN
 from tests.support.installation import WEB_TOKEN, eventually
+
+pytestmark = pytest.mark.slow
 
 _ROOT = Path(__file__).parents[2]
 

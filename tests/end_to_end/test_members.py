@@ -6,6 +6,8 @@ import pytest
 from tests.support import postgres
 from tests.support.fake_telegram import OWNER, STRANGER
 
+pytestmark = pytest.mark.slow
+
 GUEST = 777
 
 

@@ -3,11 +3,14 @@
 import base64
 import signal
 
+import pytest
 from aiogram import methods
 
 from tests.support.installation import eventually
 from tests.support.model_protocols import Says
 from tests.support.scripted_model import HANG, KEY, MOVES_FRIDAY, Fails, Stalls, calls, obeying
+
+pytestmark = pytest.mark.slow
 
 UNCLEAR = "sort out the usual would you"
 

@@ -5,9 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.support.installation import WEB_TOKEN, eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_an_mcp_client_uses_the_brain_and_its_reminder_fires_in_the_server(installation):

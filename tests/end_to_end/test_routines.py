@@ -4,11 +4,15 @@ import subprocess
 import sys
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from bot import settings, wiring
 from bot.telegram import admission
 from store.messages.model import Incoming
 from tests.support.fake_telegram import OWNER
 from tests.support.installation import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def said_an_hour_ago(*texts):

@@ -2,6 +2,10 @@
 
 import time
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 PHOTO = [{"file_id": f"photo-{size}", "file_unique_id": str(size), "width": size, "height": size} for size in (90, 800)]
 
 

@@ -6,6 +6,8 @@ import sqlite3
 import time
 from contextlib import closing
 
+import pytest
+
 from tests.support.fake_telegram import (
     BAD_GATEWAY,
     CONFLICT,
@@ -18,6 +20,8 @@ from tests.support.fake_telegram import (
     too_many,
 )
 from tests.support.installation import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def remind_from_the_web(bot, title):

@@ -235,6 +235,7 @@ def test_a_kind_that_is_always_ignored_stops_interrupting(user):
     assert "Wash the car" in user.texts("morning-brief")[-1]
 
 
+@pytest.mark.slow
 def test_a_scan_that_sleeps_sends_just_what_one_every_quarter_hour_would(monkeypatch):
     def sent():
         line = json.dumps({"now": f"{month.START}T08:30", "tz": "Europe/London", "say": month.steps(days=5)})

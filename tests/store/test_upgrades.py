@@ -73,7 +73,8 @@ def test_synced_events_are_read_again_for_their_free_flag_unless_a_change_is_wai
     with closing(sqlite3.connect(tmp_path / "brain.db")) as database:
         database.executescript(
             """INSERT INTO collections VALUES (1, 1, 1, 'calendar', 'main', 'Work', 1, 0, 'cursor');
-            INSERT INTO twins VALUES (1, 1, 1, 'a', 'events', 1, 'etag', NULL), (2, 1, 1, 'b', 'events', 2, 'etag', NULL),
+            INSERT INTO twins VALUES
+                (1, 1, 1, 'a', 'events', 1, 'etag', NULL), (2, 1, 1, 'b', 'events', 2, 'etag', NULL),
                 (3, 1, 1, 'c', 'events', 3, NULL, NULL), (4, 1, 2, 'd', 'people', 1, 'etag', NULL);
             INSERT INTO pushes VALUES (1, 1, 2, 1);"""
         )

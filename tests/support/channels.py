@@ -3,18 +3,35 @@
 import asyncio
 import html
 import re
+from functools import cache
 
 from fastapi.testclient import TestClient
 from mcp import Client
 
 from bot import mcp_server
+from bot.web.app import create_app
 from store.changelog import changes
-from tests.support.web import API, client, filled_form, sign_in_code
+from tests.support.web import API, filled_form, sign_in_code
+
+
+class _CurrentApp:
+    """Stands for the latest test's app, since building the web application costs more than most tests."""
+
+    app = None
+
+    def __getattr__(self, name):
+        return getattr(_CurrentApp.app, name)
+
+
+@cache
+def _web_application():
+    return create_app(_CurrentApp(), "sesame", lambda: None)
 
 
 class Channels:
     def __init__(self, user):
-        self.user, self.browser = user, client(user)
+        _CurrentApp.app = user.app
+        self.user, self.browser = user, TestClient(_web_application(), "http://127.0.0.1")
         self.api = TestClient(self.browser.app, str(self.browser.base_url), headers={"Authorization": "Bearer sesame"})
         self.browser.post("/signin", data={"code": sign_in_code(user)})
 

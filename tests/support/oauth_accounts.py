@@ -2,7 +2,6 @@
 
 import base64
 from contextlib import contextmanager
-from functools import cache
 from typing import get_args
 
 from cryptography.fernet import Fernet
@@ -11,22 +10,12 @@ from connectors import http_client
 from connectors.oauth import Session, SignIn
 from store.accounts import accounts
 from store.accounts.accounts import Account, Use
-from store.db.engine import Database
 from store.records import calendar
 from tests.support.fake_google import FakeGoogle
 from tests.support.fake_graph import FakeGraph
-from tests.support.user import User
 
 FAKES = {"google": FakeGoogle, "microsoft": FakeGraph}
 _REDIRECT = "http://127.0.0.1:1"
-
-
-_database = cache(lambda: Database(None))
-
-
-def new_user(*when_and_where, **more):
-    """Their store is emptied and not made anew, which saves compiling every query again. So, one at a time."""
-    return User(*when_and_where, database=_database(), **more)
 
 
 @contextmanager

@@ -27,6 +27,7 @@ _PLACES = [
     os.environ.get("PATH", ""),
 ]
 _INITDB, _numbers = shutil.which("initdb", path=os.pathsep.join(_PLACES)), count()
+_taken = []
 
 
 @cache
@@ -74,6 +75,16 @@ def _reused():
     return Postgres(new_url())
 
 
+@cache
+def _in_memory(_number):
+    return Database(None)
+
+
+def begin_test():
+    _taken.clear()
+
+
 def scratch():
-    """A store for one user at a time to start afresh in."""
-    return _reused() if IS_THE_STORE else Database(None)
+    """A store to start afresh in. Later tests use it again, which saves compiling every query anew."""
+    _taken.append(_reused() if IS_THE_STORE else _in_memory(len(_taken)))
+    return _taken[-1]

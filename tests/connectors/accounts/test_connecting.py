@@ -21,8 +21,9 @@ from store.db import tables
 from tests.support import real_servers, web
 from tests.support.fake_provider import CLIENT_ID, CLIENT_SECRET
 from tests.support.installation import free_port
-from tests.support.oauth_accounts import FAKES, consent, new_user, serving
+from tests.support.oauth_accounts import FAKES, consent, serving
 from tests.support.real_servers import PASSWORD
+from tests.support.user import User
 
 
 class Visitor:
@@ -56,7 +57,7 @@ class Visitor:
 
 @pytest.fixture
 def owner():
-    return Visitor(new_user())
+    return Visitor(User())
 
 
 @pytest.fixture
@@ -176,7 +177,7 @@ def test_a_name_that_does_not_resolve_is_no_crash(member, monkeypatch):
 def test_a_member_signs_in_by_pasting_the_last_address_and_nobody_else_can_finish_it(provider):
     with serving(provider, lambda: datetime.now(UTC)) as fake:
         client = {"CLIENT_ID": CLIENT_ID, "CLIENT_SECRET": fake.CLIENT[1] and CLIENT_SECRET, "API_URL": fake.url}
-        user = new_user(oauth={f"{provider.upper()}_{name}": value for name, value in client.items() if value})
+        user = User(oauth={f"{provider.upper()}_{name}": value for name, value in client.items() if value})
         owner, member = Visitor(user), Visitor(user, is_member=True)
         page = member.post(provider=provider)
         pending, link = (re.search(pattern, page)[1] for pattern in (r'"pending" value="(.*?)"', r'href="(http.*?)"'))

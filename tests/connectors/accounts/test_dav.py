@@ -21,6 +21,7 @@ def synced(user, dav, connect):
     return connect(user, "dav", dav.secret)
 
 
+@pytest.mark.slow
 def test_an_event_made_in_chat_goes_there_and_comes_back_changed(installation, dav):
     arguments = ("connect", "dav", "--url", dav.secret["url"], "--username", dav.secret["username"], "--password-stdin")
     assert "refuses the sign-in" in installation.refusal(*arguments, stdin=b"wrong")
@@ -126,7 +127,9 @@ def test_an_expired_cursor_gives_a_full_sync(synced, dav):
     synced.say("sync now")
     dav.http.delete("work/r.ics")
     with synced.app.writing(synced.app.owner_id) as scope:
-        accounts.set_cursor(scope, accounts.default_calendar(scope), f"http://radicale.org/ns/sync/{'0' * 64}")
+        accounts.update_collection(
+            scope, accounts.default_calendar(scope), cursor=f"http://radicale.org/ns/sync/{'0' * 64}"
+        )
     synced.say("sync now")
     assert synced.kept("events") == []
 

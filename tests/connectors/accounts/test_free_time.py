@@ -2,14 +2,9 @@
 
 import pytest
 
-from tests.support.oauth_accounts import FAKES, connect, new_user, serving
+from tests.support.oauth_accounts import FAKES, connect, serving
 
 AT_THREE = "am I free tomorrow at 3pm?"
-
-
-@pytest.fixture
-def user():
-    return new_user()
 
 
 @pytest.fixture(params=FAKES)

@@ -2,14 +2,9 @@
 
 import pytest
 
-from tests.support.oauth_accounts import coming, connect, new_user, serving
+from tests.support.oauth_accounts import coming, connect, serving
 
 ANA = "ana@example.org"
-
-
-@pytest.fixture
-def user():
-    return new_user()
 
 
 @pytest.fixture

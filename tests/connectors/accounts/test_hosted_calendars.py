@@ -5,18 +5,14 @@ import pytest
 from connectors.formats import series
 from tests.connectors.places import places, set_place
 from tests.support.fake_provider import LOST
-from tests.support.oauth_accounts import FAKES, coming, connect, new_user, serving
+from tests.support.oauth_accounts import FAKES, coming, connect, serving
+from tests.support.user import User
 
 LISTING = r"GET .*(/events\?|calendarView/delta)"
 CREATING = r"POST .*/events"
 ANA = "ana@example.org"
 CALL = "https://call.example/yoga"
 ONLINE = {"hangoutLink": CALL, "onlineMeeting": {"joinUrl": CALL}}
-
-
-@pytest.fixture
-def user():
-    return new_user()
 
 
 @pytest.fixture(params=FAKES)
@@ -294,7 +290,7 @@ def test_one_meeting_is_moved_and_the_next_cancelled(user, fake, diary):
 
 @pytest.mark.parametrize(("zone", "made_in"), [("America/New_York", "Australia/Sydney"), ("Australia/Sydney", "UTC")])
 def test_an_all_day_event_is_on_its_day_in_any_zone(fake, diary, zone, made_in):
-    user = new_user("2027-05-13T12:00", zone)
+    user = User("2027-05-13T12:00", zone)
     user.ask("note: the offsite needs a projector")
     diary.add("Offsite", "2027-05-14", zone=made_in)
     connect(user, fake, "calendar")

@@ -3,15 +3,10 @@
 import pytest
 
 from tests.support.fake_provider import LOST
-from tests.support.oauth_accounts import FAKES, connect, new_user, serving
+from tests.support.oauth_accounts import FAKES, connect, serving
 
 ANA = "Ana Muñoz <ana@example.org>"
 SENDING = "POST .*/send"
-
-
-@pytest.fixture
-def user():
-    return new_user()
 
 
 @pytest.fixture(params=FAKES)

@@ -3,12 +3,8 @@
 import pytest
 
 from tests.support.fake_graph_calendar import MEETING_BLOCK
-from tests.support.oauth_accounts import coming, connect, new_user, serving
-
-
-@pytest.fixture
-def user():
-    return new_user()
+from tests.support.oauth_accounts import coming, connect, serving
+from tests.support.user import User
 
 
 @pytest.fixture
@@ -54,7 +50,7 @@ def test_a_series_keeps_the_summer_time_of_its_windows_zone(user, outlook):
 
 
 def test_a_zone_that_graph_does_not_list_is_written_as_one_that_keeps_the_same_time(outlook):
-    user = new_user(zone="Europe/Amsterdam")
+    user = User(zone="Europe/Amsterdam")
     connect(user, outlook, "calendar")
     user.ask("add Yoga every tuesday at 6pm to my calendar")
     assert outlook.diary.shown() == [("Yoga", f"03-{day} 17:00") for day in (16, 23, 30)]

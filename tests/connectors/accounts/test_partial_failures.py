@@ -8,12 +8,7 @@ import pytest
 from connectors import http_client
 from routines.sync import removal
 from store.accounts import accounts
-from tests.support.oauth_accounts import FAKES, coming, connect, new_user, serving
-
-
-@pytest.fixture
-def user():
-    return new_user()
+from tests.support.oauth_accounts import FAKES, coming, connect, serving
 
 
 @pytest.fixture(params=FAKES)

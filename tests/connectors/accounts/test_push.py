@@ -12,12 +12,13 @@ from connectors import imap
 from connectors.services import ProviderError
 from tests.support import web
 from tests.support.installation import eventually
-from tests.support.oauth_accounts import FAKES, connect, new_user, serving
+from tests.support.oauth_accounts import FAKES, connect, serving
+from tests.support.user import User
 
 
 @pytest.fixture
 def user():
-    user = new_user()
+    user = User()
     user.app.keyring.public_url = "https://127.0.0.1"
     return user
 
@@ -62,7 +63,7 @@ def test_a_refused_subscription_is_no_fault_of_the_account_and_is_not_asked_for_
 
 
 def test_with_no_https_address_nothing_is_subscribed_to(fake):
-    connect(new_user(public_url="http://brain.example"), fake, "calendar")
+    connect(User(public_url="http://brain.example"), fake, "calendar")
     assert fake.subscriptions == {}
 
 

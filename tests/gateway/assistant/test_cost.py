@@ -65,6 +65,7 @@ def test_a_reminder_goes_out_while_the_model_is_down(helped, model):
     assert user.pushed() == ["2027-03-10T13:00"]
 
 
+@pytest.mark.slow
 def test_the_prompt_stays_under_its_ceiling_and_keeps_its_prefix_however_old_the_install(helped, model, provider):
     user = helped(provider)
     user.say(QUESTION)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,8 @@ from store.messages.wording import Local
 from store.time.repeats import Repeat
 from store.time.schedules import wall_time
 from tests.support.user import User
+
+pytestmark = pytest.mark.slow
 
 ZONES = ["UTC", "Europe/Berlin", "America/New_York", "Asia/Kolkata", "Australia/Lord_Howe", "Pacific/Kiritimati"]
 LOCALS = st.builds(

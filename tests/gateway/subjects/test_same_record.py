@@ -11,6 +11,8 @@ from store import serializers
 from tests.support.channels import Channels
 from tests.support.user import User
 
+pytestmark = pytest.mark.slow
+
 _PATHS = {"reminder": "reminders", "task": "tasks", "event": "calendar", "note": "notes", "contact": "people"}
 _TOOLS = {"event": "calendar", "contact": "person", "link": "library"}
 _KINDS = {"contact": "people"}

@@ -1,5 +1,6 @@
 """Whatever the user does, in whatever order, undo walks back through exactly the states that they saw."""
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
@@ -8,6 +9,8 @@ from store.changelog import changes
 from store.records.base import Ref
 from store.search import index
 from tests.support.user import User
+
+pytestmark = pytest.mark.slow
 
 _KINDS = ("tasks", "reminders", "events", "notes", "people", "links", "routines")
 _NAMES = st.sampled_from(("walnut", "saffron", "quince"))
