@@ -125,7 +125,9 @@ def connect(app: App, user_id: int, login: Login, *, public_only: bool = False) 
     except ProviderError as error:
         raise UserError(f"Nothing was connected: {error}. {_advice(login, error)}") from None
     with app.writing(user_id) as scope:
-        account = accounts.connect(scope, account.but(uses=uses))
+        earlier = [old for old in accounts.list_all(scope, provider=login.provider) if old.name == login.name]
+        kept = {*uses, *(use for old in earlier for use in old.uses)}  # Dropping a use deletes what came of it.
+        account = accounts.connect(scope, account.but(uses=tuple(use for use in login.uses if use in kept)))
     return account, [f"Connected {account.label} for {', '.join(uses)}.", *login.notes, *notes]
 
 
@@ -170,7 +172,7 @@ def _served_uses(services: Services) -> tuple[tuple[Use, ...], list[str]]:
                 notes.append(f"It has no {noun} yet.")
             uses += [use] if service else []
         except ProviderError as error:
-            if error.reason == "down":
+            if not (error.is_lasting or error.reason == "dead"):
                 raise
             errors.append(error)
             notes.append(f"I found no {noun} there: {error}.")

@@ -56,6 +56,8 @@ class ChangeSet(Generic[R]):
     """Keys, including those of entries that could not be read."""
     problems: dict[str, str] = field(default_factory=dict)
     """A sentence for each entry that could not be read, by its key."""
+    is_incomplete: bool = False
+    """Whether some of those were withheld, so that the cursor must stay for them to be asked for again."""
     since: datetime | None = None
     """It says nothing of events that ended before this."""
     until: datetime | None = None
@@ -70,6 +72,7 @@ class ChangeSet(Generic[R]):
             if isinstance(error, ProviderError) and not error.is_lasting:
                 raise
             reason = error if isinstance(error, EntryError | ProviderError) else "part of it cannot be read"
+            self.is_incomplete |= isinstance(error, ProviderError)
             self.unchanged |= {key, *parts}
             self.problems[key] = f"{name or 'An event'}: {reason}."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from bot import account_setup
 from bot.account_setup import Login
@@ -15,6 +16,7 @@ from store.errors import UserError
 
 _DEAD_END_PORT = 53682
 """A sign-in ends at this port of the user's own device. Nothing answers there, and they paste the address back."""
+_TYPED: tuple[Provider, ...] = ("dav", "imap")
 _NO_SERVER = "I don't know the servers of that address. Fill in at least one under “Another server”."
 _EXPIRED = "That sign-in cannot be finished. Begin it again."
 
@@ -40,22 +42,38 @@ def _typed_logins(form: dict[str, str]) -> list[Login]:
     if "feed" in form:
         return [account_setup.feed_login(form["feed"])]
     address = form.get("address", "")
-    username, is_named = form.get("username") or address, form.get("dav_url") or form.get("imap_url")
-    if not (username and password):
+    if not ((username := form.get("username") or address) and password):
         raise UserError("Fill in the address and the password.")
-    host, logins = known_hosts.find(None, address), []
-    wants_dav = (
-        form.get("dav_url") if is_named else "calendars" in form and not (host and "mail" in form and not host.caldav)
-    )
-    if wants_dav and (url := account_setup.server_url("dav", form.get("dav_url"), address)):
-        logins.append(account_setup.dav_login(url, username, password))
-    wants_mail = form.get("imap_url") if is_named else "mail" in form
-    if wants_mail and (url := account_setup.server_url("imap", form.get("imap_url"), address)):
+    dav_url, imap_url = _servers(form, address)
+    logins = [account_setup.dav_login(dav_url, username, password)] if dav_url else []
+    if imap_url:
         own = address if "@" in address else None
-        logins.append(account_setup.imap_login(url, username, password, address=own, smtp_url=form.get("smtp_url")))
+        logins.append(
+            account_setup.imap_login(imap_url, username, password, address=own, smtp_url=form.get("smtp_url"))
+        )
     if not logins:
-        raise UserError("Tick what to connect." if host else _NO_SERVER)
+        raise UserError(_NO_SERVER if form.keys() & {"calendars", "mail"} else "Tick what to connect.")
+    if left := next(
+        (name for name, url in (("calendars", dav_url), ("mail", imap_url)) if name in form and not url), None
+    ):
+        logins[0] = replace(logins[0], notes=(f"I know of no server for your {left}, so that is not connected.",))
     return logins
+
+
+def _servers(form: dict[str, str], address: str) -> tuple[str | None, str | None]:
+    """Return the calendar and mail servers: as named, or for what is ticked, those of a well-known provider."""
+    dav, imap = (
+        account_setup.server_url(provider, text, address) if (text := form.get(f"{provider}_url")) else None
+        for provider in _TYPED
+    )
+    if known_hosts.is_outlook(dav or imap, address):
+        raise UserError(known_hosts.OUTLOOK_ADVICE)
+    if host := known_hosts.find(dav or imap, address):
+        dav, imap = (
+            dav or (host.caldav if "calendars" in form else None),
+            imap or (host.imap if "mail" in form else None),
+        )
+    return dav, imap
 
 
 @contextmanager

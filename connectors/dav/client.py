@@ -179,6 +179,8 @@ class Dav:
         use: Literal["calendar", "contacts"] = "calendar" if flavour is CALENDARS else "contacts"
         for resource in [*filter(self._is_named_by_url, resources)] or resources:
             name = resource.text("d:displayname") or resource_key(resource.url.rstrip("/"))
+            if resource.status != 200 and _path(resource.url) in map(_path, homes):
+                raise ProviderError("unsure", f"it could not list its collections (HTTP {resource.status})")
             if resource.status not in (200, 404):
                 yield Collection(use=use, key=resource.url, name=name, problem=f"it answered HTTP {resource.status}")
             components = [kind.get("name") for kind in resource.find("c:supported-calendar-component-set/c:comp")]
@@ -214,8 +216,6 @@ class Dav:
                 if text := resource.text(flavour.data):
                     changes.texts[resource_key(resource.url)] = resource.text("d:getetag"), text
         changes.missing = latest.keys() - changes.gone - changes.unchanged - changes.texts.keys()
-        if changes.missing:  # With the old cursor they are listed, and so asked for, again.
-            changes.cursor = collection.cursor
         return changes
 
     def _list(self, collection: Collection) -> tuple[list[DavResource], DavChanges]:

@@ -30,6 +30,7 @@ def _listing(changes: DavChanges) -> ChangeSet[Any]:
         is_whole=changes.is_whole,
         unchanged=changes.unchanged | changes.missing,
         problems={key: f"{key}: the server lists it, but will not hand it over." for key in changes.missing},
+        is_incomplete=bool(changes.missing),
     )
 
 

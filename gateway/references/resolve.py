@@ -104,7 +104,7 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
         cutoff = since - _JUST_OVER
         current = (
             event
-            for event in calendar.unfinished(scope, since)
+            for event in calendar.unfinished(scope, since, with_hidden=True)
             if event.fault or next(event.ending_after(cutoff), None)
         )
         return [event for event in current if sync_mappings.hosted_by(scope, event.ref, call.provider)]

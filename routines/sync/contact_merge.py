@@ -117,4 +117,6 @@ def join(scope: Scope, people: Sequence[Person]) -> Person:
         changes.delete(scope, other)
     if outside.among(scope, (other.ref for other in others)):
         outside.mark(scope, kept.ref)
+    if kept == changes.get(scope, Person, kept.id):
+        changes.delete(scope, kept)  # Logged as the user's own, it outlives its card, as the others would have.
     return changes.save(scope, kept)

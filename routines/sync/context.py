@@ -70,7 +70,8 @@ class SyncContext:
     def finish_pull(self, collection: Collection, listing: ChangeSet[Any]) -> None:
         """Move a collection's cursor, and name in one notice what could not be read. The same is not named again."""
         with self.write() as scope:
-            accounts.update_collection(scope, collection, cursor=listing.cursor, problem=None)
+            cursor = collection.cursor if listing.is_incomplete else listing.cursor
+            accounts.update_collection(scope, collection, cursor=cursor, problem=None)
             if problems := listing.problems:
                 noun = "event" if collection.use == "calendar" else "contact"
                 lines = (

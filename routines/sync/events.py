@@ -17,6 +17,7 @@ from store.messages.model import Draft
 from store.records import events
 from store.records.base import Ref
 from store.records.events import SYNCED_FIELDS, Event
+from store.records.occurrences import Override
 
 _UNKNOWN_ETAG = "unknown"
 """An etag that is no provider's, so that the next pull compares their version."""
@@ -80,6 +81,15 @@ def _apply_remote(
         sync_mappings.delete(scope, mapping)
         sync_mappings.save(scope, replace(mapping, key=remote.key, etag=remote.etag, base=base))
         return
+    if (
+        mapping
+        and theirs
+        and not refusal
+        and _only_adds_flags(mapping, theirs)
+        and _is_queued(scope, calendar, mapping)
+    ):
+        sync_mappings.save(scope, replace(mapping, etag=remote.etag))  # They are taken in once our change is there.
+        return
     is_conflict = mapping and events.differ_remotely(ours, mapping.base) and events.differ_remotely(ours, theirs)
     if mapping and is_conflict and _is_queued(scope, calendar, mapping):
         _post_conflict(scope, calendar, ours=ours, theirs=theirs, refusal=refusal)
@@ -97,6 +107,14 @@ def _apply_remote(
     for push in sync_mappings.queued_pushes(scope, calendar.id) if mapping else ():
         if mapping and push.event_id == mapping.ref.id:
             sync_mappings.finish_push(scope, push)
+
+
+def _only_adds_flags(mapping: SyncMapping, theirs: Event) -> bool:
+    """Whether their version differs only in being free, from one that was read before that was stored."""
+    plain = [override.but(free=None) for override in theirs.exceptions]
+    exceptions = tuple(one for one in plain if one != Override(original=one.original, start=one.original))
+    unflagged = theirs.but(free=False, exceptions=exceptions)
+    return mapping.etag == _UNKNOWN_ETAG and not events.differ_remotely(mapping.base, unflagged)
 
 
 def _is_queued(scope: Scope, calendar: Collection, mapping: SyncMapping) -> bool:

@@ -113,7 +113,10 @@ def _sync_parts(sync: SyncContext, services: Services) -> list[ProviderError]:
     def sync_calendars(service: Calendars) -> None:
         """Pull every calendar before pushing to any, since a queued event may be in another already."""
         listed, before = _refresh_collections(sync, service, "calendar"), len(errors)
-        pulled = [calendar for calendar in listed if attempt(partial(events.pull, sync, service, calendar), calendar)]
+        # With only one, as in a feed, its failure is the account's.
+        pulled = [
+            one for one in listed if attempt(partial(events.pull, sync, service, one), one if listed[1:] else None)
+        ]
         sync.has_read_calendars = len(errors) == before
         for collection in pulled:
             attempt(partial(events.push, sync, service, collection))
@@ -142,8 +145,15 @@ def _set_aside(sync: SyncContext, collection: Collection, error: ProviderError) 
 def _refresh_collections(sync: SyncContext, service: Calendars | Contacts, use: str) -> list[Collection]:
     listed = service.collections()
     with sync.write() as scope:
-        saved = [accounts.save_collection(scope, sync.account, collection) for collection in listed]
-        stored = accounts.collections(scope, account_id=sync.account.id, use=use)
+        saved = [accounts.save_collection(scope, sync.account, one) for one in listed if not one.problem]
+        known = {one.key: one for one in accounts.collections(scope, account_id=sync.account.id)}
+    # One that is listed with a problem may be of any sort. If we know it, pulling it shows what is wrong.
+    for failed in (one for one in listed if one.problem):
+        if failed.key in known:
+            saved += [known[failed.key]] if known[failed.key].use == use else []
+        elif use == "calendar":
+            sync.unreadable.append(f"I can't read {failed.name}: {failed.problem}.")
+    stored = [collection for collection in known.values() if collection.use == use]
     for gone in stored if saved else ():  # An answer with none at all is likelier a fault than the truth.
         if gone not in saved:
             removal.drop_collection(sync, gone)

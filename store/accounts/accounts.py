@@ -114,10 +114,7 @@ def collections(scope: Scope, **columns: Any) -> list[Collection]:
 def save_collection(scope: Scope, account: Account, collection: Collection) -> Collection:
     key = {"account_id": account.id, "use": collection.use, "key": collection.key}
     listed = collection.model_dump(include={"name", "writable", "is_own"})
-    # One that was listed with a problem has no name or rights to go by.
-    if not scope.update_rows(
-        tables.collections, key, **({"problem": collection.problem} if collection.problem else listed)
-    ):
+    if not scope.update_rows(tables.collections, key, **listed):
         scope.insert(tables.collections, **key, **listed, is_default=False)
     return collections(scope, **key)[0]
 

@@ -64,11 +64,13 @@ def _sort_key(local: Local, occurrence: Occurrence) -> tuple[datetime, bool, int
     return occurrence.bounds(local)[0], not occurrence.event.all_day, occurrence.event.id
 
 
-def unfinished(scope: Scope, moment: datetime, *, before: datetime | None = None) -> list[Event]:
-    """List the events that have not ended by `moment`, with a margin of some hours, but for hidden calendars'."""
+def unfinished(
+    scope: Scope, moment: datetime, *, before: datetime | None = None, with_hidden: bool = False
+) -> list[Event]:
+    """List the events that have not ended by `moment`, with a margin of some hours either side."""
     until = before + ANY_ZONE if before else NEVER
     found = changes.load(scope, Event, _NOT_OVER, since=moment - ANY_ZONE, until=until)
-    hidden = _ids_displayed_as(scope, "hidden", among=found)
+    hidden = set() if with_hidden else _ids_displayed_as(scope, "hidden", among=found)
     return [event for event in found if event.id not in hidden]
 
 

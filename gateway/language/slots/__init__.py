@@ -74,6 +74,7 @@ SLOTS = {
     "whatever": Slot(lambda *_: True, 16),
     "title": Slot(titles.title, 60, is_open=True),
     "target": Slot(targets.target, 24, is_open=True),
+    "named_target": Slot(targets.named_target, 24, is_open=True),
     "occasion": Slot(targets.occasion, 12, is_open=True),
     "kind": Slot(_kind, 1),
     # Reminders and tasks

@@ -47,6 +47,15 @@ def target(text: Text, span: Span, found: Found) -> bool:
     return True
 
 
+def named_target(text: Text, span: Span, found: Found) -> bool:
+    """the cleaner; it; but not a day, a calendar, or what looks like a person's name"""
+    said = text.words(span)
+    is_a_name = len(said) == 1 and text.cut(span).istitle()
+    if is_a_name or said[-1] in ("calendar", "me") or not target(text, span, found):
+        return False
+    return bool(found["target"].words or not found["target"].when)
+
+
 def occasion(text: Text, span: Span, found: Found) -> bool:
     """half term; Christmas; 5 May"""
     found["target"] = named(text, span)

@@ -1,6 +1,7 @@
 """Choices about connected calendars: where new events go, which are shown, and which block time."""
 
 import re
+from collections import Counter
 from typing import Literal
 
 from pydantic import Field
@@ -57,7 +58,16 @@ def _named(scope: Scope, name: str, among: list[Collection]) -> list[Collection]
         return bool(keywords) and keywords <= _keywords(text)
 
     by_own_name = [calendar for calendar in among if fits(calendar.name)]
-    return by_own_name or [one for one in among if fits(f"{one.name} {owners.get(one.account_id, '')}")]
+    exact = [calendar for calendar in by_own_name if _keywords(calendar.name) - {"calendar"} == keywords]
+    return exact or by_own_name or [one for one in among if fits(f"{one.name} {owners.get(one.account_id, '')}")]
+
+
+def _labels(scope: Scope, calendars: list[Collection]) -> dict[int, str]:
+    """Name calendars by id. Those that share a name are told apart by their accounts."""
+    names, owners = Counter(one.name for one in calendars), {one.id: one.name for one in accounts.list_all(scope)}
+    return {
+        one.id: join_dotted(one.name, owners.get(one.account_id) if names[one.name] > 1 else None) for one in calendars
+    }
 
 
 class SetDefault(Arguments):
@@ -92,9 +102,10 @@ def display(call: Call, args: SetDisplay) -> Reply:
         raise NoMatchError(say("I have no such calendar, so nothing has changed. /accounts lists them."))
     calendar, *others = matches[:_MOST_CHOICES]
     if others:
-        choices = (display.offer(one.name, once=True, id=one.id, display=args.display) for one in (calendar, *others))
+        labels = _labels(call.scope, [calendar, *others])
+        choices = (display.offer(label, once=True, id=number, display=args.display) for number, label in labels.items())
         return Reply(("Which calendar?",), (*choices, NEVER_MIND), outside=True)
-    if args.display:
+    if args.display and (args.display != "usual" or calendar.display == "hidden"):
         calendar = calendar.but(chosen_display=None if args.display == "usual" else args.display)
         accounts.update_collection(call.scope, calendar, chosen_display=calendar.chosen_display)
     alternatives = tuple(

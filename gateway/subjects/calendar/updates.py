@@ -15,7 +15,7 @@ from gateway.subjects.calendar.actions import asking_for_name, receipt, time_fie
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.wording import capitalize, format_minutes
-from store.records import event_writes, events
+from store.records import calendar, event_writes, events
 from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.records.occurrences import Occurrence
@@ -108,6 +108,9 @@ def update(call: Call, args: Update) -> Reply:
     shown = saved.occurrence(occurrence.original) if is_single else None
     reply = receipt(call, saved, since=before, show_alert=args.alert_minutes is not None, only=shown)
     reply = replace(reply, lines=(*reply.lines, saved.description)) if args.text and saved.description else reply
+    if args.free is False and not calendar.blocking(call.scope, [shown or find_occurrence(call, saved, None)]):
+        cause = "An all-day event blocks no time." if saved.all_day else "Its calendar blocks no time: see /accounts."
+        reply = replace(reply, lines=(*reply.lines, f"You still count as free then. {cause}"))
     old, new = (occurrence, shown) if shown else (event, saved)
     return asking_for_name(with_previous(reply, old.describe(call.local), new.describe(call.local)), saved)
 

@@ -21,6 +21,8 @@ class Merge(Arguments):
     ids: Internal[tuple[int, ...]] = ()
     in_view: Internal[bool] = False
     """The user said "these"."""
+    confirm: Internal[bool] = False
+    """The words were a remark or a question, so it takes a tap."""
 
 
 @action("people.merge", "write", tool=True)
@@ -28,19 +30,19 @@ def merge(call: Call, args: Merge) -> Reply:
     """Join two named contacts into one, keeping every detail. With no names, offer the likely duplicates."""
     if args.ids:
         return _join(call, [call.record(Person, person_id) for person_id in args.ids])
-    if args.name:
-        named = {name: resolve.contacts(call, name) for name in (args.name, args.other) if name}
-        if not args.other:
-            named = {args.name: _with_every_word(call, args.name)}
-        if missing := [name for name, matches in named.items() if not matches]:
-            raise NoMatchError(say(f"I have no contact called “{missing[0]}”, so nothing has changed."))
-        people = list({person.id: person for matches in named.values() for person in matches}.values())
-        if len(people) == 1:
-            return say(f"I have only one contact like that: {people[0].describe(call.local)}", about=(people[0],))
-        return _join(call, people) if len(people) == 2 else _offer(call, contact_merge.duplicates(people), people)
-    if people := _in_view(call) if args.in_view else []:
-        return _join(call, people) if len(people) == 2 else _offer(call, contact_merge.duplicates(people), people)
-    return _offer(call, contact_merge.duplicates(changes.find(call.scope, Person)), [])
+    if args.name and args.other:
+        named = {name: resolve.contacts(call, name) for name in (args.name, args.other)}
+    else:
+        named = {args.name: _with_every_word(call, args.name)} if args.name else {}
+    if missing := [name for name, matches in named.items() if not matches]:
+        raise NoMatchError(say(f"I have no contact called “{missing[0]}”, so nothing has changed."))
+    people = list({person.id: person for matches in named.values() for person in matches}.values())
+    if len(people) == 1:
+        return say(f"I have only one contact like that: {people[0].describe(call.local)}", about=(people[0],))
+    people = people or (_in_view(call) if args.in_view else [])
+    groups = contact_merge.duplicates(people or changes.find(call.scope, Person))
+    is_plain = groups or all(len(matches) == 1 for matches in named.values())
+    return _join(call, people) if len(people) == 2 and is_plain and not args.confirm else _offer(call, groups, people)
 
 
 def _with_every_word(call: Call, name: str) -> list[Person]:

@@ -230,3 +230,21 @@ def test_caldav_goes_over_tls_and_only_to_a_trusted_certificate(owner, tmp_path,
         assert "certificate is not trusted" in owner.dav(secret)
         trust()
         assert "Connected CalDAV" in owner.dav(secret)
+
+
+@pytest.mark.parametrize("status", [403, 503])
+def test_connecting_again_while_calendars_fail_does_not_drop_them(owner, dav, monkeypatch, status):
+    owner.dav(dav.secret)
+    real = http_client.call
+
+    def call(http, method, url, **options):
+        is_failing = b"calendar-home-set" in options["content"]
+        return http_client.HttpResponse(status, {}, b"") if is_failing else real(http, method, url, **options)
+
+    monkeypatch.setattr(http_client, "call", call)
+    owner.dav(dav.secret)
+    assert [account.uses for account in owner.accounts] == [("calendar", "contacts")]
+
+
+def test_what_is_ticked_and_has_no_server_is_named(owner, dav):
+    assert "no server for your mail" in owner.dav(dav.secret, calendars="on", mail="on")

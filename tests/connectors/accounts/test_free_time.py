@@ -2,6 +2,7 @@
 
 import pytest
 
+from store.db import tables
 from tests.support.oauth_accounts import FAKES, connect, serving
 
 AT_THREE = "am I free tomorrow at 3pm?"
@@ -95,3 +96,23 @@ def test_a_calendar_is_made_to_block_hidden_and_brought_back(with_toms):
 def test_what_the_user_made_here_counts_whichever_calendar_it_went_to(with_toms):
     with_toms.ask("hide the Personal calendar", "add to calendar: dentist tomorrow at 3pm", "sync now")
     assert with_toms.ask(AT_THREE).startswith("No")
+
+
+@pytest.mark.parametrize("text", ["mark Ana as free", "mark Friday as free", "show me as available for Friday"])
+def test_a_day_or_a_person_is_not_taken_for_an_event(user, text):
+    user.ask("add to calendar: lunch with Ana on Friday at 1pm", text)
+    assert user.kept("events", "free") == [False]
+
+
+def test_marking_as_busy_says_so_if_that_blocks_nothing(user):
+    assert "still count as free" in user.ask("add to calendar: conference on Friday", "mark the conference as busy")
+
+
+def test_a_change_made_just_after_the_upgrade_is_no_conflict_with_the_flag(user, fake):
+    cleaner = fake.diary.add("Cleaner", "2027-03-11T15:00")
+    connect(user, fake, "calendar")
+    fake.diary.change(cleaner, free=True)
+    with user.app.database.write() as connection:
+        connection.execute(tables.sync_mappings.update().values(etag="unknown"))
+    user.ask("move the cleaner to 5pm", "sync now")
+    assert (fake.diary.shown(), user.kept("events", "free")) == ([("Cleaner", "03-11 17:00")], [True])

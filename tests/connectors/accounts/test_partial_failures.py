@@ -44,6 +44,9 @@ def test_a_forbidden_series_is_named_and_the_rest_are_read(user, fake):
     assert [title for title, _ in coming(user)] == ["Dentist", "Yoga"]
     user.until("2027-03-10T12:01")
     assert "access to it is denied" in user.texts("system")[0]
+    fake.mend()
+    user.ask("sync now")
+    assert user.kept("events", "location") == ["Hall", None]
 
 
 def rewriting(monkeypatch, pattern, replacement, *, when):
@@ -79,6 +82,15 @@ def test_a_collection_that_the_listing_forbids_keeps_its_name_and_events(user, d
     rewriting(monkeypatch, rb"(?s)(<href>[^<]*/home/</href>).*?</response>", forbidden, when=b"resourcetype")
     assert user.ask("sync now").startswith("🔄")
     assert (user.kept("events"), "📅 Home" in user.ask("/accounts")) == (["Choir"], True)
+    assert "👤" not in user.ask("/accounts")
+
+
+def test_a_home_that_cannot_be_listed_deletes_nothing(user, dav, connect, monkeypatch):
+    dav.put_event("choir", "SUMMARY:Choir\nDTSTART:20270311T150000Z\nDTEND:20270311T160000Z")
+    connect(user, "dav", dav.secret)
+    failed = rb"\1<status>HTTP/1.1 500 Error</status></response></multistatus>"
+    rewriting(monkeypatch, rb"(?s)(<href>[^<]*</href>).*", failed, when=b"resourcetype")
+    assert (user.ask("sync now")[0], user.kept("events")) == ("⚠", ["Choir"])
 
 
 @pytest.mark.parametrize("comes_back", [False, True])
@@ -98,3 +110,13 @@ def test_a_large_account_is_forgotten_at_once_and_emptied_by_its_job(user, fake,
         connect(user, fake, "calendar")
     user.until("2027-03-10T12:01")
     assert coming(user) == (fake.diary.shown() if comes_back else [])
+
+
+def test_a_merged_contact_outlives_the_card_that_it_was_kept_under(user, fake):
+    for key in "ab":
+        fake.set_contact(key, "Ana Silva", phone="07700 900123")
+    connect(user, fake, "contacts")
+    assert user.ask("merge the two Ana contacts").startswith("Merged")
+    fake.set_contact("a")
+    user.ask("sync now")
+    assert user.kept("people", "name") == ["Ana Silva"]

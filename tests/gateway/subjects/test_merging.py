@@ -48,3 +48,11 @@ def test_events_follow_and_the_other_name_can_still_be_found(twice):
 def test_an_unknown_name_changes_nothing(twice):
     assert "no contact called “Zed”" in twice.ask("merge contacts Tom and Zed")
     assert len(twice.kept("people", "name")) == 4
+
+
+@pytest.mark.parametrize(
+    "text", ["merge the Reed contacts", "merge Tom Reed with Reed", "Tom Reed and Mia Reed are the same person?"]
+)
+def test_a_shared_name_or_a_question_takes_a_tap(twice, text):
+    twice.ask(text)
+    assert (twice.buttons[0], len(twice.kept("people", "name"))) == ("Merge 1. Tom Reed", 4)
