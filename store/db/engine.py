@@ -114,10 +114,19 @@ class Database:
                 yield connection
                 connection.commit()
         except DBAPIError as error:
-            primary_code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-            if primary_code not in _ERROR_MESSAGES:
+            if (message := _message_for(error)) is None:
                 raise
-            raise StoreError(_ERROR_MESSAGES[primary_code].format(path=self.path)) from error
+            raise StoreError(message.format(path=self.path)) from error
+
+
+def _message_for(error: BaseException | None) -> str | None:
+    """Find a fault of the file among an error's causes.
+
+    On a full disk SQLite ends the transaction itself, and our own rollback then fails with "no such savepoint".
+    """
+    if error is None:
+        return None
+    return _ERROR_MESSAGES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF) or _message_for(error.__context__)
 
 
 def _configure(connection: sqlite3.Connection, _record: object) -> None:

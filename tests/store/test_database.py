@@ -81,3 +81,17 @@ def test_one_user_cannot_reach_anothers_record():
         assert changes.get(other, Task, mine.id) is None
         changes.delete(other, mine)
     assert user.kept("tasks") == ["mine"]
+
+
+def test_a_disk_that_fills_inside_a_savepoint_is_named_as_that():
+    with closing(Database(None)) as database:
+
+        def fill():
+            with database.write() as connection, connection.begin_nested():
+                connection.exec_driver_sql("CREATE TABLE filler (content)")
+                connection.exec_driver_sql("PRAGMA max_page_count = 10")
+                connection.exec_driver_sql("INSERT INTO filler VALUES (zeroblob(1000000))")
+
+        with pytest.raises(StoreError, match="is full") as raised:
+            fill()
+    assert "no such savepoint" in str(raised.value.__cause__)

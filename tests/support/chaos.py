@@ -192,4 +192,6 @@ class Chaos:
             ),
             "repeats unexplained": len(repeats) - len(unrecorded),
         }
+        for row in self._rows(tables.inbox.select().where(tables.inbox.c.status == "failed")):
+            print(f"{row.incoming['text']!r} got an apology after {row.attempts} attempts: {row.error}")
         return wrongs, len(unrecorded)
