@@ -3,7 +3,7 @@ RUN pip install --no-cache-dir uv
 COPY . /source
 # As a constraint, the lock gives the versions without bringing in the tools that only development needs.
 RUN python -m venv --without-pip /app \
-    && uv pip install --python /app --compile-bytecode --constraint /source/requirements.lock /source
+    && uv pip install --python /app --compile-bytecode --constraint /source/requirements.lock "/source[ocr,voice]"
 
 FROM python:3.13-slim
 RUN useradd --uid 1000 --create-home --home-dir /data brain

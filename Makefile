@@ -29,7 +29,7 @@ install: .venv/installed
 # Only what running needs, at the locked versions. The link is what lets messages say "run: secondbrain doctor".
 .venv/runnable: pyproject.toml requirements.lock | $(UV)
 	@$(UV) venv --quiet --allow-existing .venv
-	$(UV) pip install --compile-bytecode --python .venv --constraint requirements.lock --editable .
+	$(UV) pip install --compile-bytecode --python .venv --constraint requirements.lock --editable ".[ocr,voice]"
 	@test -e "$(LINK)" || { mkdir -p "$(dir $(LINK))" && ln -sf "$(CURDIR)/.venv/bin/secondbrain" "$(LINK)"; } || true
 	@test "$$(command -v secondbrain)" -ef .venv/bin/secondbrain \
 	  || echo 'To type secondbrain in another terminal, first run: export PATH="$(CURDIR)/.venv/bin:$$PATH"'
@@ -51,4 +51,4 @@ install: .venv/installed
 # Versions and hashes for every platform, with no index named, so that it holds behind any mirror.
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-annotate \
-	  --custom-compile-command "make lock" --group dev pyproject.toml --output-file requirements.lock
+	  --custom-compile-command "make lock" --all-extras --group dev pyproject.toml --output-file requirements.lock

@@ -6,6 +6,7 @@ import sys
 _ALL = [
     "understanding",
     "recall",
+    "speech",
     "replay",
     "month",
     "punctuality",

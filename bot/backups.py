@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 
 import migrations
-from bot import scratch
+from bot import backup_files, scratch
 from connectors.formats import archives
 from store.db import copying, schema, tables
 from store.db.engine import Database
@@ -21,8 +21,11 @@ _KEYS = (SECRET_KEY_FILE, WEB_TOKEN_FILE)
 _RETENTION = {"nightly": 7, "before-upgrade": 3, "before-restore": 3}
 
 
-def write(database: Database, home: Path, to: Path) -> None:
-    """Write a snapshot of the store, which is safe while the server runs. The file appears whole or not at all."""
+def write(database: Database, home: Path, to: Path, *, shares_files: bool = False) -> None:
+    """Write a snapshot of the store, which is safe while the server runs. The file appears whole or not at all.
+
+    If it `shares_files`, the bytes of the users' files go in a folder beside it, which other backups use too.
+    """
     with scratch.scratch_folder(to.parent) as folder:
         with closing(Database(folder / DATABASE_FILE)) as copy:
             if database.path:
@@ -31,10 +34,13 @@ def write(database: Database, home: Path, to: Path) -> None:
                 with copy.write() as connection:
                     migrations.upgrade(connection, tables.metadata, schema.revision(database) or "head")
                 copying.copy(database, copy)
+            digests = backup_files.move_out(copy, to.parent) if shares_files else []
         with os.fdopen(os.open(folder / "zip", os.O_CREAT | os.O_WRONLY, 0o600), "wb") as file:
             with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for part in filter(Path.exists, (folder / DATABASE_FILE, *(home / name for name in _KEYS))):
                     archive.write(part, part.name)
+                if digests:
+                    archive.writestr(backup_files.MANIFEST, "\n".join(digests))
             file.flush()
             os.fsync(file.fileno())
         (folder / "zip").replace(to)
@@ -47,9 +53,10 @@ def create(database: Database, home: Path, kind: str, now: datetime) -> Path:
     for abandoned in (*home.glob(f"{scratch.PREFIX}*"), *folder.glob(f"{scratch.PREFIX}*")):  # After a power cut.
         if now.timestamp() - abandoned.stat().st_mtime > 24 * 3600:
             shutil.rmtree(abandoned, ignore_errors=True)
-    write(database, home, file := folder / f"{kind}-{now:%Y-%m-%d-%H%M%S}.zip")
+    write(database, home, file := folder / f"{kind}-{now:%Y-%m-%d-%H%M%S}.zip", shares_files=kind in _RETENTION)
     for old in sorted(folder.glob(f"{kind}-*.zip"))[: -_RETENTION[kind]] if kind in _RETENTION else ():
         old.unlink()
+    backup_files.prune(folder)
     return file
 
 
@@ -63,8 +70,11 @@ def has_nightly(home: Path, now: datetime) -> bool:
     return any((home / FOLDER).glob(f"nightly-{now:%Y-%m-%d}-*.zip"))
 
 
-def restore(archive: Path, database: Database, home: Path, now: datetime) -> Path | None:
-    """Restore a backup, and return where the previous data went. Nothing is touched until the backup is verified."""
+def restore(archive: Path, database: Database, home: Path, now: datetime) -> tuple[Path | None, int]:
+    """Restore a backup. Return where the previous data went, and how many files' bytes could not be found.
+
+    Nothing is touched until the backup is verified.
+    """
     with scratch.scratch_folder(home) as folder:
         _unpack(archive, folder)
         with closing(Database(folder / DATABASE_FILE)) as backup:
@@ -72,6 +82,7 @@ def restore(archive: Path, database: Database, home: Path, now: datetime) -> Pat
             schema.migrate(backup)
             with backup.write() as connection:  # Sessions and invitations that have been ended since stay ended.
                 connection.execute(tables.tokens.delete())
+            missing = backup_files.move_in(backup, (archive.parent, home / FOLDER))
             previous = _preserve_current(database, home, now)
             if database.path:
                 database.path.touch(0o600)
@@ -81,7 +92,7 @@ def restore(archive: Path, database: Database, home: Path, now: datetime) -> Pat
             key.replace(home / key.name)
     for derived in home.glob(f"{VECTORS_FILE}*"):
         derived.unlink()
-    return previous
+    return previous, missing
 
 
 def _unpack(archive: Path, folder: Path) -> None:

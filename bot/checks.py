@@ -16,6 +16,8 @@ from bot.telegram.client import BotApiClient, BotApiError
 from bot.telegram.health import FOREIGN_WEBHOOK, token_error
 from bot.watchdog import disk_problem
 from bot.wiring import App
+from connectors.media import reader
+from connectors.media.worker import EngineUnavailableError
 from gateway.language.tagger import model as tagger
 from gateway.subjects.settings.actions import describe_zone
 from store.accounts import accounts, conditions, users
@@ -47,6 +49,11 @@ def run_all(settings: Settings) -> Iterator[CheckResult]:
     except UserError as error:
         yield CheckResult("FAIL", str(error))
     yield _check_tagger()
+    for extra in ("voice", "ocr"):
+        try:
+            reader.require(extra)
+        except EngineUnavailableError as error:
+            yield CheckResult("note", str(error))
     yield from (CheckResult("FAIL", warning) for warning in settings.models.warnings)
     for role, endpoints in settings.models.roles.items():
         if endpoints:

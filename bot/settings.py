@@ -6,7 +6,6 @@ import re
 import warnings
 from collections.abc import Mapping
 from contextlib import suppress
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -18,9 +17,11 @@ from pydantic import BeforeValidator, Field, SkipValidation, ValidationError, fi
 from pydantic_settings import BaseSettings, DotEnvSettingsSource, SettingsConfigDict
 
 from connectors.formats import textfiles
+from connectors.media import reader
 from connectors.models.messages import Endpoint
 from connectors.models.metered import ModelConfig
 from gateway.language.places import zone_named
+from store import blobs
 from store.accounts.usage import Budget, Role
 from store.errors import UserError
 from store.values import Value
@@ -69,7 +70,7 @@ def _set_to(advice: str, **limits: Any) -> Any:
 _Switch = Annotated[bool, _set_to("on or off"), BeforeValidator(lambda word: _SWITCH_WORDS.get(str(word).lower()))]
 # Pydantic alone would take a phone number, with its +, for a Telegram id.
 _Number = Annotated[int, BeforeValidator(lambda text: text if str(text).isdigit() else None)]
-_WithoutSeparators = BeforeValidator(lambda text: re.sub("[,_ ]", "", text))
+_WithoutSeparators = BeforeValidator(lambda text: re.sub("[,_ ]", "", str(text)))
 _Count = Annotated[_Number, _set_to("a whole number, such as {}", lt=10**12), _WithoutSeparators]
 _Address = Annotated[str, BeforeValidator(_web_address)]
 _BotToken = Annotated[str | None, Field(pattern=r"^[0-9]+:[A-Za-z0-9_-]+$", description=_BAD_TOKEN)]
@@ -109,6 +110,7 @@ class Settings(_Variables, validate_by_name=True, extra="forbid"):
     user: _UserId = Field(None, alias="SECONDBRAIN_USER")  # Whom a command acts for, if not the owner.
     logs_text: _Switch = Field(False, alias="SECONDBRAIN_DEBUG")
     reads_links: _Switch = Field(False, alias="SECONDBRAIN_READ_LINKS")
+    files_mb: _Count = Field(blobs.DEFAULT_QUOTA // 2**20, alias="SECONDBRAIN_FILES_MB")  # For each user.
     oauth: Mapping[str, str] = Field({}, repr=False)  # The variables that begin GOOGLE_ or MICROSOFT_.
     models: SkipValidation[ModelConfig] = Field(default_factory=ModelConfig)
     local_embeddings: Path | bool = False  # A model's folder, or whether the default model is wanted.
@@ -198,11 +200,12 @@ def _model_choices(values: Mapping[str, str]) -> ModelConfig:
     roles = {role: _endpoints(values, role) for role in _ROLES}
     if "SECONDBRAIN_SUMMARISE_MODEL" not in values:
         roles["summarise"] = roles["chat"]
-    if roles["chat"] and "SECONDBRAIN_TRANSCRIBE_MODEL" not in values:
-        local = ["local:base"] if find_spec("faster_whisper") else []
+    if "SECONDBRAIN_TRANSCRIBE_MODEL" not in values:
+        local = ["local:base"] if reader.is_installed("voice") else []
         # Few compatible servers can transcribe, so there the local model goes first.
         defaults = {"openai": ["openai:gpt-transcribe", *local], "compatible": [*local, "compatible:whisper-1"]}
-        roles["transcribe"] = tuple(_endpoint(values, name) for name in defaults.get(roles["chat"][0].provider, local))
+        names = defaults.get(roles["chat"][0].provider, local) if roles["chat"] else local
+        roles["transcribe"] = tuple(_endpoint(values, name) for name in names)
     unusable = {
         model: reason for models in roles.values() for model in models if (reason := _why_unusable(model, values))
     }
@@ -246,7 +249,7 @@ def _variables(provider: str, values: Mapping[str, str]) -> tuple[str, str]:
 def _why_unusable(endpoint: Endpoint, values: Mapping[str, str]) -> str | None:
     key, url = _variables(endpoint.provider, values)
     if endpoint.provider == "local":
-        return None if find_spec("faster_whisper") else "The extra second-brain[voice] is not installed"
+        return None if reader.is_installed("voice") else "The extra second-brain[voice] is not installed"
     if endpoint.url and not re.fullmatch(r"https?://[^\s/]+\S*", endpoint.url):
         return f"{url} is not a web address"
     if endpoint.key and not (endpoint.key.isascii() and endpoint.key.isprintable()):

@@ -13,6 +13,7 @@ PACKAGES = (
     "gateway.subjects.routines",
     "gateway.subjects.mail",
     "gateway.subjects.reminders",
+    "gateway.subjects.files",
     "gateway.subjects.links",
     "gateway.subjects.notes",
     "gateway.subjects.people",

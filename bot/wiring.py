@@ -5,7 +5,7 @@ import os
 import secrets
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -63,6 +63,7 @@ class App:
     recall: Recall | None
     oauth_clients: Mapping[str, str]
     """The settings that begin GOOGLE_ or MICROSOFT_."""
+    bot_token: str | None = field(repr=False)
 
     @contextmanager
     def reading(self, user_id: int) -> Iterator[Scope]:
@@ -93,7 +94,8 @@ def assemble(
     owner_id = onboarding.ensure_owner(database, settings.zone, clock())
     models, keyring = Models(settings.models, database, clock), Keyring(database, clock, key, settings.public_url)
     recall = _create_recall(database, clock, settings, models=models, kinds=registry.kinds)
-    site = replace(site, budget=models.config.budget if any(models.config.roles.values()) else None)
+    is_metered = any(endpoint.provider != "local" for role in models.config.roles.values() for endpoint in role)
+    site = replace(site, budget=models.config.budget if is_metered else None, file_quota=settings.files_mb * 2**20)
     return App(
         database=database,
         clock=clock,
@@ -109,6 +111,7 @@ def assemble(
         direct=ActionRunner(database, clock, site, registry, keyring, recall),
         recall=recall,
         oauth_clients=settings.oauth,
+        bot_token=settings.bot_token,
     )
 
 

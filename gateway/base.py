@@ -14,6 +14,7 @@ from connectors.services import ProviderError
 from gateway.fetching import Fetcher
 from gateway.language.reading import read_time
 from gateway.language.times.when import When
+from store import blobs
 from store.accounts.usage import Budget
 from store.changelog import changes, outside
 from store.db.scope import Scope
@@ -23,7 +24,10 @@ from store.messages.model import Draft, Line, Message, Offer
 from store.messages.notices import Notice
 from store.messages.questions import MissingArgument
 from store.messages.wording import Local
+from store.queues import inbox
+from store.records import files
 from store.records.base import Channel, Record, Ref, Shared
+from store.records.files import Upload
 from store.records.patches import Patch
 from store.values import Internal, Value
 
@@ -102,6 +106,8 @@ class Site:
     """What `~` stands for in a file's path."""
     budget: Budget | None = None
     """The model's token caps, or None if there is no model."""
+    file_quota: int = blobs.DEFAULT_QUOTA
+    """The bytes of files that each user may keep."""
 
     def sign_in_link(self, code: str) -> str:
         return f"{self.url}/signin?code={code}"
@@ -136,6 +142,8 @@ class Call:
     """Google or Microsoft, where the user named it."""
     is_approved: bool = False
     """Whether the user has seen exactly what this does, and tapped."""
+    uploads: tuple[Upload, ...] = ()
+    """The files that the message brings, fetched and not yet kept."""
 
     @property
     def local(self) -> Local:
@@ -192,9 +200,18 @@ class Call:
         return next(filter(None, records), None)
 
     def create(
-        self, kind: type[R], patch: P, create: Callable[[Scope, P], R], update: Callable[[Scope, R, P], R] | None = None
+        self,
+        kind: type[R],
+        patch: P,
+        create: Callable[[Scope, P], R],
+        update: Callable[[Scope, R, P], R] | None = None,
+        *,
+        shared: Shared | None = None,
     ) -> R:
-        """Create a record, replacing any that an edited message had made. With `update`, that one keeps its state."""
+        """Create a record, replacing any that an edited message had made. With `update`, that one keeps its state.
+
+        It gets the files of the message that asked for it, and of the `shared` one that its "this" meant.
+        """
         old = self.record_to_replace(kind)
         if old and update:
             record = update(self.scope, old, patch)
@@ -204,6 +221,12 @@ class Call:
             self.replacing.remove(record.ref)
         if self.shared and self.shared.text and self.shared.name in record.label:
             outside.mark(self.scope, record.ref)
+        if kind.KIND in files.HOLDERS:
+            asked = inbox.original_message(self.scope, self.scope.turn) if self.scope.turn else None
+            own = asked.shared if asked and (asked.file or asked.recording) else None
+            for message in (own, shared or getattr(record, "shared", None)):
+                for file in files.sent_in(self.scope, message):
+                    files.attach(self.scope, file, record.ref)
         return record
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from gateway.base import Call, Reply
 from gateway.registry import Action
 from gateway.subjects.accounts import actions as accounts
+from gateway.subjects.files import actions as files
 from gateway.subjects.history import approvals
 from store.accounts.accounts import stale_warnings
 from store.records import calendar
@@ -20,6 +21,8 @@ def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply
     if action.effect == "write":
         return approvals.run_guarded(call, lambda: action(call, **arguments))
     reply = action(call, **arguments)
+    if action.name in ("search.find", "search.answer", "items.show"):
+        return files.with_files(call, reply)
     if action.topic != "agenda" and action.name != "events.list":
         return reply
     aside = calendar.set_aside(call.scope)[:_MOST_NAMED]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from gateway import timing
 from gateway.language import words
 from gateway.language.reading import read_time
+from store import blobs
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.messages.model import Incoming
@@ -30,10 +31,11 @@ _CAPTION = re.compile(
 
 def is_import_request(incoming: Incoming) -> bool:
     """Whether it is the user's own file, with no caption that asks for something else. A forward is never imported."""
-    file, text = incoming.file, incoming.text
-    if incoming.kind != "attachment" or file is None or file.kind != "document" or not _CAPTION.fullmatch(text):
+    documents = [part.file for part in incoming.parts if part.file and part.file.kind == "document"]
+    if incoming.kind != "attachment" or len(documents) < len(incoming.parts) or not _CAPTION.fullmatch(incoming.text):
         return False
-    return "import" in text.lower() or PurePath(file.name or "").suffix.lower() in _SUFFIXES
+    suffixes = {PurePath(file.name or "").suffix.lower() for file in documents}
+    return "import" in incoming.text.lower() or suffixes <= _SUFFIXES
 
 
 def day_first(caption: str) -> bool | None:
@@ -58,6 +60,7 @@ def import_file(
     is_day_first: bool | None,
     parse_progress: Callable[[int, int], None] | None = None,
     encoding: str | None = None,
+    file_quota: int = blobs.DEFAULT_QUOTA,
 ) -> "ImportReport":
     """Import a file. If it cannot be read as a whole, raise UserError and import nothing.
 
@@ -72,4 +75,4 @@ def import_file(
     batch = read(
         ImportOptions(local, kinds, partial(_with_due, local), is_day_first, parse_progress or progress, encoding)
     )
-    return importer.import_batch(database, clock, user_id, batch, progress)
+    return importer.import_batch(database, clock, user_id, batch, progress, file_quota=file_quota)

@@ -35,8 +35,13 @@ def restore(file: Annotated[Path, typer.Argument(help="A file that `backup` made
 
     config = settings.load()
     with closing(wiring.open_database(config)) as database, wiring.require_no_server(config, database):
-        previous = backups.restore(file, database, config.home, wiring.system_clock())
+        previous, missing = backups.restore(file, database, config.home, wiring.system_clock())
     print(f"Restored {file}." + (f" What was there is in {previous}." if previous else ""))
+    if missing:
+        print(
+            f"The contents of {missing:,} of its files were not found. To get them back, put the backups' `files` "
+            "folder beside the zip file, and restore again."
+        )
     print("Everyone is signed out of the page. Any user whom you have removed since that backup is back: see /users.")
 
 

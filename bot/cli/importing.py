@@ -46,6 +46,7 @@ def import_(
                     partial(sources.read_path, file),
                     partial(progress, "saved"),
                     is_day_first=day_first,
+                    file_quota=app.site.file_quota,
                     parse_progress=partial(progress, "read"),
                     encoding=encoding and charsets.codec_for(encoding),
                 )

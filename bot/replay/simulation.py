@@ -11,6 +11,7 @@ from bot import wiring
 from bot.replay.script import Conversation, Outage, Say, Wait
 from bot.settings import DEFAULT_PORT, Settings
 from gateway.base import Site
+from gateway.presence import Presence
 from gateway.turn.gateway import Turn
 from routines.notices.delivery import ClaimedMessage, SendError
 from routines.scheduler import onboarding
@@ -90,8 +91,8 @@ class Simulation:
                     return self.take(press)
         return self._empty_turn()
 
-    def take(self, incoming: Incoming) -> Turn:
-        self.turns.append(self.app.gateway.converse(self.app.owner_id, "telegram", incoming))
+    def take(self, incoming: Incoming, presence: Presence | None = None) -> Turn:
+        self.turns.append(self.app.gateway.converse(self.app.owner_id, "telegram", incoming, presence))
         self.run_until(self.now)
         return self.turns[-1]
 

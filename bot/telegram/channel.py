@@ -53,9 +53,7 @@ class TelegramChannel:
             presence=self._presence,
             post_reply=self._sender.post_reply,
         )
-        self.receiver = Receiver(
-            app, self._client, problems, tasks=tasks, on_work=self.wake, on_claim=self._worker.begin
-        )
+        self.receiver = Receiver(app, self._client, problems, on_work=self.wake, on_claim=self._worker.begin)
 
     async def open(self) -> str:
         """Return the text to print at the start. A wrong token stops the start; an outage does not."""
@@ -142,10 +140,12 @@ class TelegramChannel:
             return users.get(connection, user_id).telegram_id
 
     def _presence(self, entry: InboxEntry) -> AbstractAsyncContextManager[Presence]:
-        return presence.in_chat(self._client, partial(self._chat_id, entry.user_id), draft_id=entry.id)
+        return presence.in_chat(self._client, partial(self._chat_id, entry.user_id), entry)
 
     def _on_turn(self, entry: InboxEntry, turn: Turn) -> None:
         _log.info("Message %d, of user %d: %s, %s.", entry.id, entry.user_id, turn.topic, turn.effect)
+        if entry.incoming.tap_id and not (turn.message and turn.message.toast_for):
+            self._tasks.start(self._client.answer_tap(entry.incoming.tap_id))
         if turn.buttons_left is not None and entry.incoming.message_id:
             self._tasks.start(self._set_buttons(entry.user_id, entry.incoming.message_id, turn.buttons_left))
 

@@ -6,10 +6,21 @@ import re
 import warnings
 from collections.abc import Awaitable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any, Literal, TypeVar
 
-from telegram import Bot, InlineKeyboardButton, InlineKeyboardMarkup, LinkPreviewOptions, ReplyParameters, error
+from telegram import (
+    Bot,
+    InlineKeyboardButton,
+    InlineKeyboardMarkup,
+    KeyboardButton,
+    LinkPreviewOptions,
+    ReplyKeyboardMarkup,
+    ReplyParameters,
+    WebAppInfo,
+    error,
+)
 from telegram.request import HTTPXRequest
 from telegram.warnings import PTBUserWarning
 
@@ -23,6 +34,7 @@ FailureKind = Literal["token", "conflict", "refused", "limited", "rejected", "un
 
 _CALL_SECONDS = 10.0
 _DOWNLOAD_SECONDS = 30.0
+_UPLOAD_SECONDS = 45.0
 _POLL_GRACE_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 24 * 3600
 _ERROR_NOISE = re.compile(r"^httpx\.\w+: ?|\. Parsing the server response.*")
@@ -103,34 +115,42 @@ class BotApiClient:
         try:
             return await self._send(chat_id, part, part.html, parse_mode="HTML")
         except BotApiError as failure:
+            if part.thread and failure.kind == "rejected" and "thread not found" in str(failure):  # It was deleted.
+                return await self.send(chat_id, replace(part, thread=None))
             if failure.kind != "rejected" or "parse entities" not in str(failure):
                 raise
         return await self._send(chat_id, part, part.plain, parse_mode=None)
 
-    async def send_file(self, chat_id: int, file: File) -> None:
-        """Send a file by its id. If Telegram no longer has it, it is skipped: the text with it matters more."""
+    async def send_file(self, chat_id: int, file: File, like: Part) -> bool:
+        """Send a file by its id, placed as a part is. Return False if Telegram no longer has it."""
         try:
-            await self._call(getattr(self._bot, f"send_{file.kind}")(chat_id, file.id))
+            await self._call(getattr(self._bot, f"send_{file.kind}")(chat_id, file.id, **_placement(like)))
         except BotApiError as failure:
             if failure.kind != "rejected":
                 raise
+            return False
+        return True
 
-    async def upload(self, chat_id: int, name: str, content: bytes) -> None:
-        await self._call(self._bot.send_document(chat_id, content, filename=name), _DOWNLOAD_SECONDS)
+    async def upload(self, chat_id: int, name: str, content: bytes, like: Part) -> None:
+        await self._call(self._bot.send_document(chat_id, content, filename=name, **_placement(like)), _UPLOAD_SECONDS)
 
     async def download(self, file: File) -> bytes:
         remote = await self._call(self._bot.get_file(file.id))
         return bytes(await self._call(remote.download_as_bytearray(), _DOWNLOAD_SECONDS))
 
-    async def show_typing(self, chat_id: int) -> None:
-        await self._call(self._bot.send_chat_action(chat_id, "typing"))
+    async def show_typing(self, chat_id: int, thread: int | None) -> None:
+        await self._call(self._bot.send_chat_action(chat_id, "typing", message_thread_id=thread))
 
     async def show_draft(self, chat_id: int, draft_id: int, part: Part) -> None:
-        await self._call(self._bot.send_message_draft(chat_id, draft_id, part.html, parse_mode="HTML"))
+        await self._call(
+            self._bot.send_message_draft(chat_id, draft_id, part.html, message_thread_id=part.thread, parse_mode="HTML")
+        )
 
-    async def stop_spinner(self, query_id: str) -> None:
+    async def answer_tap(self, tap_id: str, toast: str | None = None) -> bool:
+        """Stop a button's spinner, perhaps with a toast. Return False if that failed, as it does when it is late."""
         with suppress(BotApiError):
-            await self._call(self._bot.answer_callback_query(query_id))
+            return await self._call(self._bot.answer_callback_query(tap_id, toast))
+        return False
 
     async def set_buttons(self, chat_id: int, message_id: int, keyboard: Keyboard) -> None:
         with suppress(BotApiError):
@@ -142,10 +162,10 @@ class BotApiClient:
             chat_id,
             text,
             parse_mode=parse_mode,
-            reply_markup=_markup(part.keyboard),
+            reply_markup=_part_markup(part),
             reply_parameters=reply_to,
-            disable_notification=part.silent or None,
             link_preview_options=LinkPreviewOptions(is_disabled=True),
+            **_placement(part),
         )
         return (await self._call(request)).message_id
 
@@ -172,8 +192,23 @@ def _is_update(raw: object) -> bool:
 
 
 def _markup(keyboard: Keyboard) -> InlineKeyboardMarkup | None:
-    rows = [[InlineKeyboardButton(button.label, callback_data=button.token) for button in row] for row in keyboard]
+    rows = [
+        [InlineKeyboardButton(key.label, callback_data=key.token, style=key.style) for key in row] for row in keyboard
+    ]
     return InlineKeyboardMarkup(rows) if rows else None
+
+
+def _part_markup(part: Part) -> InlineKeyboardMarkup | ReplyKeyboardMarkup | None:
+    if part.web_app:
+        return InlineKeyboardMarkup([[InlineKeyboardButton("Open it here", web_app=WebAppInfo(part.web_app))]])
+    if part.asks_location:
+        button = KeyboardButton("📍 Find my time zone", request_location=True)
+        return ReplyKeyboardMarkup([[button]], resize_keyboard=True, one_time_keyboard=True)
+    return _markup(part.keyboard)
+
+
+def _placement(part: Part) -> dict[str, Any]:
+    return {"message_thread_id": part.thread, "disable_notification": part.silent or None}
 
 
 def _classify(failure: error.TelegramError) -> FailureKind:

@@ -9,7 +9,6 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from bot.background import BackgroundTasks
 from bot.telegram import admission
 from bot.telegram.client import BotApiClient, BotApiError
 from bot.telegram.health import FOREIGN_WEBHOOK, ProblemTracker
@@ -41,11 +40,10 @@ class Receiver:
         app: App,
         client: BotApiClient,
         problems: ProblemTracker,
-        tasks: BackgroundTasks,
         on_work: Callable[[], None],
         on_claim: Callable[[InboxEntry], asyncio.Task[None] | None],
     ) -> None:
-        self._app, self._client, self._problems, self._tasks = app, client, problems, tasks
+        self._app, self._client, self._problems = app, client, problems
         self._on_work, self._on_claim = on_work, on_claim
         self._offset: int | None = None
         self._conflicts: list[float] = []
@@ -111,8 +109,6 @@ class Receiver:
         if not claimed or [user_id for user_id, _ in admitted] != [claimed.user_id]:
             self._on_work()
         for user_id, update in admitted:
-            if update.callback_query:
-                self._tasks.start(self._client.stop_spinner(update.callback_query.id))
             is_owner = user_id == self._app.owner_id
             self.owner_chat_id = update.sender_id if is_owner else self.owner_chat_id
             if is_owner and update.blocks_us:

@@ -26,6 +26,9 @@ class Part:
     keyboard: Keyboard = ()
     reply_to: int | None = None
     silent: bool = False
+    thread: int | None = None
+    web_app: str | None = None
+    asks_location: bool = False
 
     @property
     def plain(self) -> str:
@@ -60,8 +63,9 @@ def parts(message: Message) -> list[Part]:
             groups[-1].append(line if chunk == line.text else line.but(text=chunk, stresses=()))
             used += _utf16_length(chunk) + 1
     filled = [part for group in groups if (part := Part(tuple(group))).plain.strip()] or [Part((Line(text="…"),))]
-    filled = [replace(part, silent=message.silent) for part in filled]
-    return [*filled[:-1], replace(filled[-1], keyboard=keyboard(message.buttons))]
+    filled = [replace(part, silent=message.silent, thread=message.thread) for part in filled]
+    last = replace(filled[-1], keyboard=keyboard(message.buttons))
+    return [*filled[:-1], replace(last, web_app=message.web_app, asks_location=message.asks_location)]
 
 
 def _utf16_length(text: str) -> int:

@@ -18,11 +18,14 @@ from bot.telegram.updates import message_name, message_number
 from bot.wiring import App
 from routines.notices.delivery import ClaimedMessage, SendError
 from store.errors import StoreError
+from store.messages.model import Line
 from store.records.base import File
 
 _POLL_SECONDS = 0.2
 _PER_SECOND, _BURST = 30, 2
 _MAX_FILE_BYTES = 50 * 10**6
+_ROOM_FOR_A_REMARK = 2000
+_FILE_LOST = "⚠️ I couldn't send the file."
 
 _log = logging.getLogger(__name__)
 
@@ -112,20 +115,43 @@ class Sender:
         self.wakeup.set()
 
     async def _send(self, sending: ClaimedMessage) -> str:
-        shared, bot_id = sending.message.shared, self._client.bot_id
-        if sending.message.with_export:
-            await self._client.upload(sending.address, *await retry_store(self._export, sending.outbox_item.user_id))
-        *earlier, last = rendering.parts(sending.message)
+        message, bot_id, chat_id = sending.message, self._client.bot_id, sending.address
+        if message.toast_for and await self._client.answer_tap(message.toast_for, message.text):
+            return f"toast:{message.toast_for}"
+        shared, (*earlier, last) = message.shared, rendering.parts(message)
+        if message.with_export:
+            await self._client.upload(chat_id, *await retry_store(self._export, sending.outbox_item.user_id), like=last)
         if shared and shared.message_id and shared.message_id.startswith(f"{bot_id}:"):
             last = replace(last, reply_to=message_number(shared.message_id))
-        leading: list[File | Part] = [shared.file, *earlier] if shared and shared.file else [*earlier]
+        # A file that we do not hold may still be with Telegram.
+        files = message.files or ([shared.file] if shared and shared.file else [])
+        leading: list[int | File | Part] = [*files, *earlier]
+        lost = []
         for count, part in list(enumerate(leading, 1))[sending.outbox_item.parts_sent :]:
-            if isinstance(part, File):
-                await self._client.send_file(sending.address, part)
-            else:
-                await self._client.send(sending.address, part)
+            if isinstance(part, Part):
+                await self._client.send(chat_id, part)
+            elif not await self._send_file(sending, part, like=last):
+                lost.append(part)
             await retry_store(self._delivery.record_progress, sending, count)
-        return message_name(bot_id, await self._client.send(sending.address, last))
+        if lost and len(last.plain) < _ROOM_FOR_A_REMARK:
+            last = replace(last, lines=(*last.lines, Line(text=_FILE_LOST)))
+        return message_name(bot_id, await self._client.send(chat_id, last))
+
+    async def _send_file(self, sending: ClaimedMessage, file: int | File, like: Part) -> bool:
+        """Send Telegram's own copy if it has one, and otherwise ours. Return False if neither can be sent."""
+        if isinstance(file, File):
+            return await self._client.send_file(sending.address, file, like)
+        stored, content = await retry_store(self._delivery.file, sending.outbox_item.user_id, file)
+        if stored is None or (stored.source and await self._client.send_file(sending.address, stored.source, like)):
+            return True
+        try:
+            if content:
+                await self._client.upload(sending.address, stored.name, content, like)
+        except BotApiError as failure:
+            if failure.kind != "rejected":
+                raise
+            return False
+        return bool(content)
 
     def _export(self, user_id: int) -> tuple[str, bytes]:
         content = self._delivery.export(user_id)

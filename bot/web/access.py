@@ -72,11 +72,14 @@ class Access:
         if not self.is_valid_code(code, request):
             return False
         with self._app.database.write() as connection:
-            now = self._app.clock()
-            user_id = tokens.redeem(connection, "sign-in", code, now)
-            if user_id is None:
-                return False
-            session = tokens.issue(Scope(connection, user_id, now), "session")
+            user_id = tokens.redeem(connection, "sign-in", code, self._app.clock())
+        if user_id is not None:
+            self.start_session(user_id, request, response)
+        return user_id is not None
+
+    def start_session(self, user_id: int, request: Request, response: Response) -> None:
+        with self._app.writing(user_id) as scope:
+            session = tokens.issue(scope, "session")
         response.set_cookie(
             _COOKIE,
             session,
@@ -85,7 +88,6 @@ class Access:
             samesite="lax",
             secure=request.url.scheme == "https" or request.headers.get("origin", "").startswith("https:"),
         )
-        return True
 
     def sign_out(self, request: Request, response: Response, *, everywhere: bool) -> None:
         with self._app.database.write() as connection:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from bot.wiring import App
 from gateway.turn.gateway import Turn
 from store.messages import notices
-from store.messages.model import MAX_MESSAGE, Incoming
+from store.messages.model import MAX_MESSAGE, Incoming, Message
 from store.text import clean_text
 
 PREFIX = "/api/second-brain"
@@ -47,7 +47,9 @@ def press(app: App, user_id: int, token: str) -> Turn:
 
 
 def _serialize(turn: Turn) -> dict[str, Any]:
-    return {**turn.shape(), "button_tokens": [button.token for button in turn.message.buttons] if turn.message else []}
+    message = turn.message or Message(lines=())
+    files = {"files": message.files} if message.files else {}
+    return {**turn.shape(), "button_tokens": [button.token for button in message.buttons], **files}
 
 
 def router(app: App) -> APIRouter:

@@ -11,9 +11,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
-from bot.web import accounts, api, editors, pages, push, rate_limit, records, tabs
+from bot.web import accounts, api, editors, files, mini_app, pages, push, rate_limit, records, tabs
 from bot.web.access import Access, RateLimitError
 from bot.web.rendering import Pages, SignedOutError, template
 from bot.wiring import App
@@ -53,7 +52,7 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
         },
     )
     access = Access(app, web_token)
-    server.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
+    server.add_middleware(files.BodyLimits, most_bytes=_MAX_BODY_BYTES)
 
     @server.middleware("http")
     async def guard(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -72,7 +71,7 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
             response = JSONResponse({"detail": "That request came from another site, and was refused."}, 403)
         else:
             response = await call_next(request)
-        response.headers.update(_HEADERS)
+        response.headers.update({name: value for name, value in _HEADERS.items() if name not in response.headers})
         return response
 
     @server.api_route("/healthz", methods=["GET", "HEAD"], include_in_schema=False)
@@ -92,13 +91,13 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
     def openapi() -> Response:
         return JSONResponse(server.openapi())
 
-    for routes in (api.router(app), records.router(app)):
+    for routes in (api.router(app), records.router(app), files.api_router(app)):
         server.include_router(
             routes, prefix=api.PREFIX, dependencies=[Security(HTTPBearer(auto_error=False))], responses=records.ERRORS
         )
     renderer = Pages(app, scheduler_problem)
     page_routes = (pages.router(renderer, access), *(module.router(renderer) for module in (tabs, editors, accounts)))
-    for routes in (*page_routes, push.router(app)):
+    for routes in (*page_routes, files.page_router(app), mini_app.router(app, access), push.router(app)):
         server.include_router(routes, include_in_schema=False)
     server.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return server

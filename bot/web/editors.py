@@ -13,7 +13,8 @@ from bot.web import forms
 from bot.web.forms import Editor, Values
 from bot.web.rendering import Pages, PostedForm, UserId, address, redirect_to
 from store.errors import ActionError, ConflictError, NotFoundError, StoreError
-from store.records.base import Shape
+from store.records import files
+from store.records.base import Ref, Shape
 from store.records.briefs import Brief
 from store.records.events import Event
 from store.records.reminders import Reminder
@@ -116,6 +117,7 @@ class _EditorPage:
             path=editor.noun,
             editor=editor,
             record=record,
+            attached=self._attached(user_id, record),
             form=form,
             carried={name: form[name] for name in _CARRIED if form.get(name)},
             error=_CONFLICT if conflict else f"{wrong.label}: {reason}" if wrong else str(error or ""),
@@ -127,6 +129,14 @@ class _EditorPage:
             },
             preview=self._preview(user_id, form, record) if editor.kind == Routine.KIND else None,
         )
+
+    def _attached(self, user_id: int, record: Shape) -> list[Shape] | None:
+        """List a record's files, or return None if it cannot have any."""
+        if not record or self._editor.kind not in files.HOLDERS:
+            return None
+        with self._pages.app.reading(user_id) as scope:
+            attached = files.attached_to(scope, [Ref(kind=self._editor.kind, id=record["id"])])
+            return [file.shape(scope.local) for file in attached]
 
     def _preview(self, user_id: int, form: Values, record: Shape) -> str:
         arguments = {**self._arguments(user_id, form, record), "expected": None}

@@ -15,12 +15,17 @@ from markupsafe import Markup, escape
 
 from bot.wiring import App
 from routines import kinds
+from store import blobs
 from store.accounts import conditions
 from store.accounts.accounts import PROVIDERS
 from store.messages import buttons, notices
 from store.messages.wording import MONTHS, WEEKDAYS, Local, capitalize, pluralize
 from store.queues import outbox
+from store.records.files import format_size
 from store.time.repeats import Repeat
+
+SHOWN_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "audio/ogg", "audio/mpeg", "audio/mp4")
+"""What a browser may show in place. Anything else, a PDF or an SVG too, can hold a script, and is only downloaded."""
 
 _URL = re.compile(r"""((?:https?|file)://[^\s<>"]*[^\s<>".,;:!?)\]'])""", re.IGNORECASE)
 _OWN_PAGE = re.compile(r"[a-z]*(?:\?[\w=&%+.~-]*)?", re.ASCII)
@@ -99,7 +104,10 @@ _TEMPLATES.filters.update(
 _TEMPLATES.filters["in_order"] = lambda records: sorted(
     records, key=lambda record: record.get("start") or record["due"]
 )
-_TEMPLATES.tests.update(past=_is_past, clickable=lambda url: re.match(r"(?i)(https?|file)://", url))
+_TEMPLATES.filters["size"], _TEMPLATES.globals["MAX_FILE_BYTES"] = format_size, blobs.MAX_BYTES
+_TEMPLATES.tests.update(
+    shown=SHOWN_TYPES.__contains__, past=_is_past, clickable=lambda url: re.match(r"(?i)(https?|file)://", url)
+)
 _TEMPLATES.globals.update(
     address=address, KINDS=kinds.capabilities(), MONTHS=MONTHS, WEEKDAYS=WEEKDAYS, SOURCES=_SOURCES
 )

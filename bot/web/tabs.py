@@ -100,12 +100,19 @@ def router(pages: Pages) -> APIRouter:
 
     @routes.get("/library")
     def library(
-        request: Request, user_id: UserId, q: str = "", tag: str = "", cursor: Cursor = 0, captures: Cursor = 0
+        request: Request,
+        user_id: UserId,
+        q: str = "",
+        tag: str = "",
+        cursor: Cursor = 0,
+        captures: Cursor = 0,
+        files: Cursor = 0,
     ) -> Response:
         page = fetch_page(user_id, "links", cursor, q=q, tag=tag)
         captured = fetch_page(user_id, "captures", captures, limit=_COLUMN_SIZE, q=q)
         tags = chips(user_id, Link, "tags")
-        return pages.render(request, "library.html", "library", page=page, captured=captured, tags=tags)
+        kept = fetch_page(user_id, "files", files, limit=_COLUMN_SIZE, q=q)
+        return pages.render(request, "library.html", "library", page=page, captured=captured, kept=kept, tags=tags)
 
     @routes.get("/capture")
     def capture(request: Request, user_id: UserId, capture_id: Annotated[str, Query(alias="id")]) -> Response:

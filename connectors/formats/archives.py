@@ -7,6 +7,8 @@ import struct
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
 
 from store.errors import UserError
 
@@ -70,6 +72,18 @@ def members(raw: bytes, is_wanted: Callable[[str], bool], most_bytes: int) -> It
     try:
         yield from walk(raw, is_inner=False)
     except (OSError, *DAMAGED):
+        raise UserError("It is a zip file that is damaged or has a password.") from None
+
+
+def member(source: Path | IO[bytes], name: str, most_bytes: int) -> bytes:
+    """Unpack one file of a zip that may itself be too large for memory."""
+    try:
+        with zipfile.ZipFile(source) as archive:
+            entry = archive.getinfo(name)
+            _check([entry], min(most_bytes, max(_SMALL, _MOST_SHRINKAGE * entry.compress_size)))
+            with archive.open(entry) as stream:
+                return stream.read(entry.file_size + 1)
+    except (OSError, KeyError, *DAMAGED):
         raise UserError("It is a zip file that is damaged or has a password.") from None
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from store.errors import UserError
 from store.records.base import Record
+from store.records.files import StoredFile
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
@@ -35,6 +36,8 @@ class Batch:
     """Whether it is our own export, so that its records refer to each other by id, and their words are the user's."""
     passed_over: int = 0
     """How many files in a folder or archive were hidden, binned or of a kind that we do not read."""
+    content_of: Callable[[StoredFile], bytes | None] = lambda _file: None
+    """Unpacks the bytes of one of a zip export's files."""
     notices: list[tuple[str, str, str, datetime]] = field(default_factory=list)
 
 

@@ -14,7 +14,7 @@ from connectors.formats import series
 from connectors.formats.batch import Batch, EntryError, ImportItem, UnknownFormatError
 from connectors.formats.series import CalendarEntry, Moment
 from store.messages.wording import Local
-from store.records import people
+from store.records import files, people
 from store.records.base import Kinds, Record, Shape
 from store.records.events import Event
 from store.records.preferences import Preferences
@@ -190,6 +190,11 @@ _COMPLETERS: dict[str, Callable[[Shape, Local], Shape]] = {
     "reminders": _complete_reminder,
     "people": _complete_person,
     "notes": lambda shape, local: {"written_at": local.now, "title": shape.get("content", "")[:60], **shape},
+    "files": lambda shape, _: {
+        **shape,
+        "name": files.plain_name(shape["name"]),
+        "message_id": f"import:{shape['digest']}",
+    },
     "briefs": lambda shape, _: {
         "key": f"imported:{sha256(repr(sorted(shape.items())).encode()).hexdigest()[:32]}",
         **shape,

@@ -1,12 +1,13 @@
 """Reads what is given to import: a file, a gzipped one, or a folder or zip of them, which are read alike."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path, PurePath
 
-from connectors.formats import archives, detection
+from connectors.formats import archives, detection, zip_export
 from connectors.formats.batch import MAX_ENTRIES, Batch, UnknownFormatError, check_count
 from connectors.formats.detection import FORMATS_HINT, NOTE_SUFFIXES, ImportOptions
 from store.errors import UserError
@@ -46,6 +47,8 @@ def _modified_at(file: Path) -> datetime:
 def read_path(source: Path, options: ImportOptions) -> Batch:
     try:
         if not source.is_dir():
+            if zip_export.is_one(source):  # It may be far over the limit, and is read a file at a time.
+                return zip_export.read(source, options)
             _check_size(source.stat().st_size)
             with source.open("rb") as stream:
                 return read_content(stream.read(MAX_BYTES + 1), source.name, options, written_at=_modified_at(source))
@@ -75,6 +78,8 @@ def read_content(raw: bytes, name: str, options: ImportOptions, written_at: date
     _check_size(len(raw))
     if raw.startswith(archives.GZIP_MARK):
         raw, name = archives.gunzip(raw, MAX_BYTES), name.removesuffix(".gz")
+    elif raw.startswith(archives.ZIP_MARK) and zip_export.is_one(io.BytesIO(raw)):
+        return zip_export.read(io.BytesIO(raw), options)
     elif raw.startswith(archives.ZIP_MARK):
         members = archives.members(raw, _is_wanted, MAX_BYTES)
         return _read_members((_Member(*member, written_at) for member in members), Batch(), options)

@@ -6,14 +6,19 @@ import logging
 import threading
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from time import monotonic
 from typing import Any, TypeVar, cast
 
+from connectors.media.reader import MediaReader
+from connectors.media.worker import EngineUnavailableError, WorkerTimeoutError
 from connectors.models.messages import Endpoint, ModelError, ModelRequest, ModelResponse, OnText, Usage
 from store.accounts import usage
 from store.accounts.usage import Budget, Role
 from store.db.engine import Database
 from store.db.scope import Scope
+from store.errors import UserError
+from store.records import people
 from store.time.schedules import Clock
 
 T = TypeVar("T")
@@ -24,6 +29,7 @@ _CHAT_MODULES = {"openai": "openai_api", "anthropic": "anthropic_api", "compatib
 _MAX_WAIT_SECONDS = 2.0
 _CHARACTERS_PER_TOKEN = 4
 _POLL_SECONDS = 0.1
+_LOCAL_PATIENCE = 4
 
 _log = logging.getLogger(__name__)
 
@@ -58,13 +64,19 @@ class Models:
     def __init__(self, choices: ModelConfig, database: Database, clock: Clock) -> None:
         self.config, self._database, self._clock = choices, database, clock
         self._stopping = threading.Event()
+        self.media = MediaReader()
 
     def has(self, role: Role) -> bool:
         return bool(self.config.roles.get(role))
 
+    @property
+    def is_stopping(self) -> bool:
+        return self._stopping.is_set()
+
     def stop(self) -> None:
         """Cancel the calls under way, and any after them."""
         self._stopping.set()
+        self.media.stop()
 
     def chat(
         self, caller: Caller, role: Role, request: ModelRequest, on_text: OnText = lambda _: None
@@ -77,9 +89,20 @@ class Models:
         characters = len(f"{request.instructions}{request.loaded_tools}{text}")
         return self._call_with_fallback(caller, role, send, estimate=characters // _CHARACTERS_PER_TOKEN)
 
-    def transcribe(self, caller: Caller, audio: bytes) -> str:
+    def transcribe(self, caller: Caller, audio: bytes, local_seconds: float | None = None) -> str:
+        """Transcribe a recording. `local_seconds` is for one that nobody waits for. A worker's errors pass."""
+        seconds = local_seconds or self.config.seconds * _LOCAL_PATIENCE
+
+        def listen(endpoint: Endpoint) -> tuple[str, Usage]:
+            with self._database.read() as connection:
+                names = people.likely_names(Scope(connection, caller.user_id, self._clock()))
+            text = self.media.transcribe(endpoint.model, audio, names, seconds=seconds, is_awaited=not local_seconds)
+            return text, Usage()
+
         def send(endpoint: Endpoint) -> _Pending[str]:
-            return cast(_Pending[str], _import(_non_chat_module(endpoint)).transcribe(endpoint, audio))
+            if endpoint.provider == "local":
+                return asyncio.to_thread(listen, endpoint)
+            return cast(_Pending[str], _import("openai_api").transcribe(endpoint, audio))
 
         # Telegram's voice notes take about 200 bytes for what a provider counts as a token.
         return self._call_with_fallback(caller, "transcribe", send, estimate=len(audio) // 200)
@@ -99,8 +122,7 @@ class Models:
                 wait = 0.25 if failure.retry_after is None else failure.retry_after
                 if failure.reason not in ("busy", "down") or wait > _MAX_WAIT_SECONDS or self._stopping.wait(wait):
                     break
-            seconds = self.config.seconds * (4 if endpoint.provider == "local" else 1)
-            seconds = min(seconds, deadline - monotonic()) if deadline else seconds
+            seconds = min(self.config.seconds, deadline - monotonic()) if deadline else self.config.seconds
             if seconds <= 0:
                 break
             try:
@@ -109,6 +131,9 @@ class Models:
                 failure = error
                 if error.reason == "cancelled":
                     break
+            except (EngineUnavailableError, WorkerTimeoutError):
+                if not endpoints[attempt + 1 :]:
+                    raise
         raise failure
 
     def _attempt(
@@ -122,9 +147,13 @@ class Models:
                 raise ModelError("capped", period)
             call_id = usage.begin_call(scope, role, str(endpoint), 0 if is_free else estimate)
         caller.before_each(seconds)
-        _import(_CHAT_MODULES[endpoint.provider] if role in ("chat", "summarise") else _non_chat_module(endpoint))
-        try:
-            output, tokens = asyncio.run(self._with_deadline(seconds, send(endpoint)))
+        if not is_free:
+            _import(_CHAT_MODULES[endpoint.provider] if role in ("chat", "summarise") else "openai_api")
+        try:  # The local worker keeps a deadline of its own.
+            output, tokens = asyncio.run(self._with_deadline(inf if is_free else seconds, send(endpoint)))
+        except (EngineUnavailableError, WorkerTimeoutError, UserError):
+            self._record_outcome(caller, call_id, "failed", tokens=Usage())
+            raise
         except ModelError as failure:
             _log.warning("A call to %s failed: %s.", endpoint, failure)
             may_be_billed = failure.reason in ("slow", "cancelled")
@@ -150,10 +179,6 @@ class Models:
         with self._database.write() as connection:
             counts = (tokens.input, tokens.output, tokens.cached) if tokens else None
             usage.end_call(Scope(connection, caller.user_id, self._clock()), call_id, outcome, counts)
-
-
-def _non_chat_module(endpoint: Endpoint) -> str:
-    return "local_speech" if endpoint.provider == "local" else "openai_api"
 
 
 def _import(name: str) -> Any:

@@ -56,6 +56,7 @@ def run(
     show: Callable[[str], None],
 ) -> LoopResult:
     """Run the loop. Each tool call is a transaction of its own, and none is open while the model thinks."""
+    last_calls: list[tuple[str, str]] = []
     for _ in range(_MOST_ROUNDS):
         try:
             answer = _ask(models, caller, request, show=show)
@@ -68,7 +69,10 @@ def run(
             return LoopResult(text if answer.stop == "truncated" and not answer.calls else "", _ERRORS[answer.stop])
         if not answer.calls and answer.stop == "done":
             return LoopResult(text, None if text or log.receipts or log.proposals else _ERRORS["empty"])
-        request = replace(request, messages=[*request.messages, answer])
+        calls = [(tool_call.name, tool_call.arguments) for tool_call in answer.calls]
+        if calls == last_calls and (log.receipts or log.proposals):  # A small model may never say that it has finished.
+            return LoopResult()
+        last_calls, request = calls, replace(request, messages=[*request.messages, answer])
         log.round += 1
         for index, tool_call in enumerate(answer.calls):
             is_over_limit = index >= _MOST_CALLS_PER_ROUND

@@ -1,4 +1,4 @@
-"""The parts of a turn that need a model: transcribing a voice note, and answering what was not understood."""
+"""The part of a turn that needs a model: answering what was not understood."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -31,10 +31,8 @@ from store.queues import inbox
 from store.queues.inbox import InboxEntry
 from store.records.base import File, Shared
 from store.records.notes import Note
-from store.text import clean_text
 from store.time.schedules import Clock
 
-_LONGEST_VOICE_NOTE = 600
 _WARN_AT = 0.8
 _PHOTO_REQUEST = "If this is a poster, ticket or invitation, add its event to my calendar. If not, say what it shows."
 
@@ -81,30 +79,6 @@ class ModelTurn:
             return self.presence.fetch(file)
         except UserError as error:
             raise ModelUnavailableError(str(error)) from None
-
-    def transcribe(self) -> InboxEntry:
-        """Return the entry, a voice note as if it had been typed. Its words are stored, so a restart pays no more."""
-        incoming, file = self.entry.incoming, self.entry.incoming.file
-        if incoming.kind != "attachment" or incoming.text or file is None or file.kind != "voice":
-            return self.entry
-        if not self.models.has("transcribe"):
-            raise ModelUnavailableError(
-                "I can't listen to voice notes until a model is set for that (SECONDBRAIN_TRANSCRIBE_MODEL)."
-            )
-        if (file.seconds or 0) > _LONGEST_VOICE_NOTE:
-            raise ModelUnavailableError(f"I can listen to voice notes of up to {_LONGEST_VOICE_NOTE // 60} minutes.")
-        try:
-            text = clean_text(self.models.transcribe(self._caller, self._fetch(file)))
-        except ModelError as error:
-            if error.reason == "cancelled":
-                raise TurnTakenError from None
-            raise ModelUnavailableError(loop.describe_error(error)) from None
-        if not text:
-            raise ModelUnavailableError("I heard no words in that.")
-        transcribed = replace(self.entry, incoming=incoming.but(kind="text", text=text, file=None, heard=True))
-        with self._writing() as scope:
-            inbox.save_incoming(scope, transcribed)
-        return transcribed
 
     def answer(
         self, make_call: Callable[[Scope], Call], fetcher: Fetcher, route: Route, topic: str

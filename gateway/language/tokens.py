@@ -15,6 +15,7 @@ _TOKEN = re.compile(
                  | (?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+ )
     | (?P<path> (?<![^\s"“(:]) (?:~/|/[\w.-]+/|[A-Z]:[\\/]|\\\\\w)
                (?:[^\n"”\#]{0,200}?\.[A-Z]\w{1,4}(?![\w/\\]|\.\w) | [^\s"”]*[^\s"”.,;:!?)]) )
+    | (?P<file_name> (?<![\w.@/-])\w[\w-]{0,80}\.(?:pdf|docx?|xlsx?|pptx?|txt|csv|jpe?g|png|heic|mp[34]|m4a|ogg|zip)\b )
     | (?P<meridiem> (?<![^\W\d])[ap]\s?\.\s?m\b(?:\s?\.)? )
     | (?P<texted> (?<!\w)(?:2(?:moro|morro|morrow|mrw|nite|night)|b4)\b )
     | (?P<number> [0-9]{1,4}(?P<between>[-/.])[0-9]{1,2}(?P=between)[0-9]{1,4}(?![0-9:])
@@ -54,6 +55,8 @@ def tokenize(text: str) -> list[Token]:
         kind: TokenKind
         if match["meridiem"]:
             kind, word = "word", f"{word[0]}m"
+        elif match["file_name"]:
+            kind = "word"
         elif match["word"] or match["texted"]:
             kind, word = "word", standard_spelling(word.replace("'", "").replace("’", ""))
         elif match["mark"]:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from gateway.language import words
 from store.records.base import Record
 from store.records.events import Event
+from store.records.files import StoredFile
 from store.records.links import Link
 from store.records.notes import Note
 from store.records.people import Person
@@ -82,6 +83,8 @@ def _other_words(record: Record) -> list[str]:
         return stems(record.relationship or "")
     if isinstance(record, Note | Link):
         return stems(record.body)
+    if isinstance(record, StoredFile):
+        return stems(f"{record.name} {record.name.replace('.', ' ')} {record.caption}")
     if isinstance(record, Task) and record.list:  # Anything on a list may be bought.
         return _BUYING
     return []

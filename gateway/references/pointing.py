@@ -3,7 +3,9 @@
 import re
 
 from gateway.base import Call
+from store.records import files
 from store.records.base import Shared
+from store.records.files import StoredFile
 from store.records.links import Link
 from store.records.mails import Mail
 from store.records.notes import Note
@@ -23,7 +25,10 @@ def resolve_this(call: Call, title: str | None, shared: Shared | None) -> tuple[
         shared = Shared(text=record.url) if isinstance(record, Link) else record.shared or Shared(text=record.content)
     if shared is None and isinstance(record, Mail):
         shared = record.as_shared
-    name = call.shared.name if call.shared else record.label if record else None
+    if shared is None and isinstance(record, StoredFile):
+        shared = record.as_shared
+    captions = [file.label for file in files.sent_in(call.scope, call.shared) if file.caption]
+    name = next(iter(captions), call.shared.name) if call.shared else record.label if record else None
     if title and pronoun and pronoun.start():  # "reply to this", "pay it"
         return f"{title}: {name}" if name and shared else title, shared
     return name, shared

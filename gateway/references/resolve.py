@@ -18,6 +18,7 @@ from store.records import calendar, events, reminders, tasks
 from store.records.base import Record, Ref
 from store.records.briefs import Brief
 from store.records.events import Event
+from store.records.files import StoredFile
 from store.records.links import Link
 from store.records.mails import Mail
 from store.records.notes import Note
@@ -29,6 +30,7 @@ from store.search import index, ranking, similarity
 from store.time.schedules import day_start
 
 _ROUTINE_KINDS = (Routine.KIND, Brief.KIND)
+_ONLY_BY_NAME = ("captures", "predictions", StoredFile.KIND)
 _MOST_SEARCHED = 50
 _JUST_OVER = timedelta(hours=3)
 _SAME_LIST = {"grocery": "shopping", "groceries": "shopping", "shop": "shopping"}
@@ -114,10 +116,11 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
             if (fired := changes.get(scope, Reminder, ref.id)) and not fired.done_for:
                 waiting[ref.id] = fired
         return list(waiting.values())
-    if kind in ("captures", "predictions") and not target.words:
+    if kind in _ONLY_BY_NAME and not target.words:
         return []
-    if kind in (Note.KIND, Link.KIND, "captures", "predictions") and target.words:
-        refs = index.matching(scope, similarity.keywords(target.words), [kind], _MOST_SEARCHED, every=False)
+    if kind in (Note.KIND, Link.KIND, *_ONLY_BY_NAME) and target.words:
+        terms = similarity.keywords(target.words.replace(".", " ") if kind == StoredFile.KIND else target.words)
+        refs = index.matching(scope, terms, [kind], _MOST_SEARCHED, every=False)
         return [record for ref in refs if (record := changes.get_by_ref(scope, ref))]
     if kind == Person.KIND and target.words:
         return [*ContactIndex(scope).matching(target.words)]
@@ -187,7 +190,7 @@ def _soonest(call: Call, hits: list[RecordHit]) -> list[RecordHit]:
 
 def _plans_first(matches: Matches, typed: str) -> Matches:
     """Prefer plans: "the dentist" is the appointment, rather than its own reminder or a note that mentions it."""
-    plans = [hit for hit in matches.sure if not isinstance(hit.record, Note | Link | Person)]
+    plans = [hit for hit in matches.sure if not isinstance(hit.record, Note | Link | Person | StoredFile)]
     people = (hit for hit in matches.sure if isinstance(hit.record, Person))
     namesakes = [hit for hit in people if set(stems(typed)) <= set(stems(hit.record.label))]
     plans = [*plans, *namesakes] if plans else matches.sure

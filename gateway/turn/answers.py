@@ -23,10 +23,13 @@ _PADDING = {
 }
 _MURMURS = {"hmm", "hm", "um", "umm", "uh", "er", "oh", "wait", "hang", "on", "lol", "okay", "well"}
 _LONGEST_CHOICE = 60
+_THUMBS_UP = re.compile("(?:👍[\U0001f3fb-\U0001f3ff\ufe0f]? ?)+")
 
 
 def chosen_button(raw: str, situation: Situation) -> str | None:
     """Return the token of the button that words choose: "yes", "2", "the second one", "all of them", "the vet one"."""
+    if situation.is_reply and _THUMBS_UP.fullmatch(raw):
+        return next((button.token for button in situation.offered if button.label == "Done"), None)
     choices = [button for button in situation.offered if button.typed]
     choices = [button for button in choices if not (situation.question and "nevermind" in button.typed)]
     if not choices or len(raw) > _LONGEST_CHOICE:

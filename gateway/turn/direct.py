@@ -20,6 +20,7 @@ from store.errors import ActionError, TimeLimitError
 from store.messages import buttons, notices, refusals
 from store.messages.model import Incoming
 from store.queues import inbox
+from store.records.files import Upload
 from store.text import clean_text
 from store.time.schedules import Clock
 
@@ -48,10 +49,18 @@ class ActionRunner:
         self._database, self._clock, self._site = database, clock, site
         self._registry, self._keyring, self._recall = registry, keyring, recall
 
-    def run(self, user_id: int, name: str, arguments: dict[str, Any], *, is_present: bool = False) -> DirectResult:
+    def run(
+        self,
+        user_id: int,
+        name: str,
+        arguments: dict[str, Any],
+        *,
+        is_present: bool = False,
+        uploads: tuple[Upload, ...] = (),
+    ) -> DirectResult:
         """Run an action, or raise ActionError and change nothing. Unless the user `is_present`, approvals are sent."""
         action, fetcher = self._registry.actions[name], Fetcher(self._keyring, self._recall, lambda: None)
-        work = self._read if action.is_query else partial(self._write, is_present=is_present)
+        work = self._read if action.is_query else partial(self._write, is_present=is_present, uploads=uploads)
         try:
             return fetcher.run(lambda: work(user_id, action, arguments, fetcher=fetcher))
         except ValidationError as invalid:
@@ -76,7 +85,14 @@ class ActionRunner:
             return DirectResult(action(call, **arguments).data)
 
     def _write(
-        self, user_id: int, action: Action[Any], arguments: dict[str, Any], fetcher: Fetcher, *, is_present: bool
+        self,
+        user_id: int,
+        action: Action[Any],
+        arguments: dict[str, Any],
+        fetcher: Fetcher,
+        *,
+        is_present: bool,
+        uploads: tuple[Upload, ...],
     ) -> DirectResult:
         with self._database.write() as connection, time_limit.limited():
             scope = Scope(connection, user_id, self._clock(), origin="user")
@@ -84,7 +100,7 @@ class ActionRunner:
             assert entry is not None
             scope.turn = entry.id
             inbox.finish(scope, entry)
-            reply = execute.perform(self._call(scope, fetcher), action, arguments)
+            reply = execute.perform(replace(self._call(scope, fetcher), uploads=uploads), action, arguments)
             is_waiting = any(offer.lasts for offer in reply.offers)
             if is_waiting and not is_present:
                 draft = replace(reply, lines=("A program has asked for a change.", *reply.lines))

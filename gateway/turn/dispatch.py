@@ -62,7 +62,7 @@ def _run_or_draft(call: Call, understanding: Understanding) -> tuple[list[Intent
     """Run the intents. If a new record is in doubt, all of the new records are only tried, and shown as a draft."""
     intents = [drafts.doubted(call, intent) for intent in understanding.intents]
     drafted = [intent for intent in intents if intent.doubts]
-    if drafted and not understanding.keeps_forward:
+    if drafted and not understanding.keeps_first:
         drafted = [intent for intent in intents if intent.doubts or intent.action in CREATE_ACTIONS]
     chosen, replies = _run_all(call, [intent for intent in intents if intent not in drafted], understanding.text)
     if drafted:
@@ -172,6 +172,7 @@ def _merge(replies: list[Reply], intent: Intent) -> DispatchResult:
         offers=tuple(offers),
         about=tuple(dict.fromkeys(ref for reply in shown for ref in reply.about)),
         outside=any(reply.outside for reply in shown),
+        files=tuple(file for reply in shown for file in reply.files),
         secret=any(reply.secret for reply in shown),
         asking=asking[0].asking if asking else None,
         topic=replies[0].topic,

@@ -15,15 +15,17 @@ from sqlalchemy import Connection
 
 from connectors.keyring import Keyring
 from connectors.models.metered import Models
+from gateway import importing
 from gateway.assistant import receipts
 from gateway.assistant.model_turn import ModelTurn, ModelUnavailableError, TurnTakenError, budget_warning
-from gateway.base import Call, LaterWrite, Site, say
+from gateway.base import Call, LaterWrite, Reply, Site, say
 from gateway.fetching import Fetcher
 from gateway.language.intents import Route
 from gateway.presence import Presence
 from gateway.registry import Registry
-from gateway.turn import documents, replies
+from gateway.turn import captions, imports, replies
 from gateway.turn.dispatch import DispatchResult, act, only_reads, with_undo
+from gateway.turn.intake import Intake
 from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
 from gateway.turn.understand import understand, understand_press, warm_up
@@ -40,6 +42,7 @@ from store.messages.model import Button, Incoming, Message
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
 from store.records.base import Channel
+from store.records.files import Upload
 from store.time.schedules import Clock
 
 _MOST_ATTEMPTS = 8
@@ -113,13 +116,13 @@ class Gateway:
         with self._database.write() as connection:
             inbox.release_all(connection, channel)
 
-    def converse(self, user_id: int, channel: Channel, incoming: Incoming) -> Turn:
+    def converse(self, user_id: int, channel: Channel, incoming: Incoming, presence: Presence | None = None) -> Turn:
         """Store a message and answer it at once, for a channel that waits for the reply."""
         with self._database.write() as connection:
             entry = inbox.add(Scope(connection, user_id, self._clock()), channel, incoming, leased=True)
         assert entry is not None
         try:
-            return replace(self.handle(entry), id=entry.id)
+            return replace(self.handle(entry, presence), id=entry.id)
         except StoreError as error:
             # Only the server comes back by itself for what is left; a terminal takes it up when it is next used.
             when = "at your next message here" if channel == "terminal" else "when that is mended"
@@ -143,23 +146,29 @@ class Gateway:
             return self._apologise(entry, repr(error))
 
     def _turn(self, entry: InboxEntry, presence: Presence) -> Turn:
-        """Answer a message: as a file, or locally, or with the model. If the model fails, locally after all."""
-        if entry.incoming.file and (turn := self._answer_file(entry, presence)):
-            return turn
-        fetcher = Fetcher(self._keyring, self._recall, partial(self._extend_lease, entry, presence))
+        """Answer a message: as an import, or locally, or with the model. If the model fails, locally after all."""
+        hold = partial(self._extend_lease, entry, presence)
+        intake = Intake(self._models, self._database, self._clock, presence=presence, extend_lease=hold)
+        entry = intake.with_album(entry)
+        if importing.is_import_request(entry.incoming):
+            return self._import(entry, presence)
+        entry, uploads = intake.receive(entry)
+        fetcher = Fetcher(self._keyring, self._recall, hold)
+        locally = partial(self._answer_locally, entry, uploads, fetcher)
         try:
-            entry = self._model_turn(entry, presence).transcribe()
-            answer = fetcher.run(partial(self._answer_locally, entry, fetcher))
+            answer = fetcher.run(locally)
             return answer if isinstance(answer, Turn) else self._answer_with_model(answer, fetcher, presence)
         except ModelUnavailableError as error:
-            answer = fetcher.run(partial(self._answer_locally, entry, fetcher, model_error=str(error)))
+            answer = fetcher.run(partial(locally, model_error=str(error)))
             assert isinstance(answer, Turn)  # There is no handover once the model has failed.
             return answer
 
-    def _answer_locally(self, entry: InboxEntry, fetcher: Fetcher, model_error: str | None = None) -> Turn | _Handover:
+    def _answer_locally(
+        self, entry: InboxEntry, uploads: tuple[Upload, ...], fetcher: Fetcher, model_error: str | None = None
+    ) -> Turn | _Handover:
         """Understand a message, then act and reply in one transaction. A handover leaves nothing written."""
         with self._database.read() as connection:
-            situation = load_situation(Scope(connection, entry.user_id, self._clock()), entry)
+            situation = load_situation(Scope(connection, entry.user_id, self._clock()), entry, uploads)
         understanding = understand(entry.incoming, situation, self._registry)
         if understanding is None:
             with self._finishing(entry):
@@ -211,9 +220,10 @@ class Gateway:
         scope, entry = call.scope, context.entry
         reply = replace(result.reply, lines=(model_error, *result.reply.lines)) if model_error else result.reply
         reply = replies.mark_outside_text(scope, context, reply)
+        is_toast = replies.needs_no_receipt(scope, context, reply)
         return replace(
             self._classify(context, result),
-            message=replies.send(scope, entry, reply, waiting=result.waiting, replaces=tuple(call.replacing)),
+            message=replies.send(scope, entry, reply, result.waiting, tuple(call.replacing), as_toast=is_toast),
             model_calls=usage.calls_in_turn(scope) if model_error or entry.incoming.heard else 0,
             buttons_left=replies.buttons_left(scope, context, self._registry),
         )
@@ -221,27 +231,35 @@ class Gateway:
     def _answer_with_model(self, handover: _Handover, fetcher: Fetcher, presence: Presence) -> Turn:
         context, entry = handover.context, handover.context.entry
         turn = self._classify(context, handover.result)
-        make_reply = self._model_turn(entry, presence).answer(
+        kept = self._keep_files(context)
+        make_reply = ModelTurn(self._models, self._database, self._clock, entry=entry, presence=presence).answer(
             partial(self._call, context=context), fetcher, route=turn.route, topic=handover.result.reply.topic or ""
         )
         with self._finishing(entry) as scope:
             replies.consume_answer(scope, context, self._registry)
             reply = with_undo(scope, make_reply(self._call(scope, context)))
+            reply = replace(reply, lines=(*kept.lines, *reply.lines), about=reply.about or kept.about)
             if warning := budget_warning(scope, self._models):
                 reply = replace(reply, lines=(*reply.lines, "", warning))
             turn = replace(turn, message=replies.send(scope, entry, reply), model_calls=usage.calls_in_turn(scope))
         route = "personal_assistant" if turn.route == "general" else turn.route
         return replace(turn, route=route, effect="write") if reply.about else turn
 
-    def _answer_file(self, entry: InboxEntry, presence: Presence) -> Turn | None:
-        """Import or capture a file, if it is one that we read. A rerun after an interruption adds nothing twice."""
-        hold = partial(self._extend_lease, entry, presence)
-        make_reply = documents.process(self._database, self._clock, entry, presence=presence, extend_lease=hold)
-        if make_reply is None:
-            return None
+    def _keep_files(self, context: TurnContext) -> Reply:
+        """Keep a message's files ahead of the model's answer, which decides nothing about that."""
+        first = context.understanding.intents[0]
+        if first.action != captions.KEEP:
+            return Reply(())
+        with self._writing(context.entry) as scope:
+            return self._registry.actions[first.action](self._call(scope, context), **first.arguments)
+
+    def _import(self, entry: InboxEntry, presence: Presence) -> Turn:
+        """Import a message's files. A rerun after an interruption adds nothing twice."""
+        hold, quota = partial(self._extend_lease, entry, presence), self._site.file_quota
+        lines = imports.run(self._database, self._clock, entry, presence=presence, extend_lease=hold, file_quota=quota)
         with self._finishing(entry) as scope:
-            reply = with_undo(scope, make_reply(Call(scope, self._site, self._registry)))
-            return Turn(replies.send(scope, entry, reply), "personal_assistant", "import", effect="write")
+            message = replies.send(scope, entry, Reply(tuple(lines), outside=True))
+            return Turn(message, "personal_assistant", "import", effect="write")
 
     def _report_interrupted(self, entry: InboxEntry, error: str | None = None) -> Turn | None:
         """Report what an interrupted model turn had written, if anything. Such a turn is never run again."""
@@ -288,13 +306,11 @@ class Gateway:
             shared=situation.shared,
             replacing=list(question.replaces) if question and context.understanding.is_answer else [],
             last_messages=situation.last_messages,
+            uploads=situation.uploads,
             fetcher=fetcher,
             channel=context.entry.channel,
             is_approved=bool(context.pressed and context.pressed.is_approval),
         )
-
-    def _model_turn(self, entry: InboxEntry, presence: Presence) -> ModelTurn:
-        return ModelTurn(self._models, self._database, self._clock, entry=entry, presence=presence)
 
     def _extend_lease(self, entry: InboxEntry, presence: Presence) -> None:
         with self._writing(entry) as scope:

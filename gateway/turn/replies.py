@@ -18,7 +18,10 @@ from store.messages.questions import ActionRequest, Question
 from store.queues import inbox, outbox
 from store.queues.inbox import InboxEntry
 from store.records.base import Record, Ref
+from store.records.tasks import Task
 from store.search import index
+
+_LONGEST_TOAST = 100
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,8 @@ def send(
     reply: Reply,
     waiting: tuple[ActionRequest, ...] = (),
     replaces: tuple[Ref, ...] = (),
+    *,
+    as_toast: bool = False,
 ) -> Message:
     """Put a reply in the outbox, and store its buttons and its question."""
     choice, incoming = buttons.new_token(), entry.incoming
@@ -94,8 +99,21 @@ def send(
         question = Question(action=asking.action, arguments=asking.arguments, wants=asking.wants, choice=choice)
         questions.save(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
     message = buttons.attach(scope, first_page(reply), choice)
+    message = message.but(thread=incoming.thread, toast_for=incoming.tap_id if as_toast else None)
     outbox.add(scope, entry.channel, message)
     return message
+
+
+def needs_no_receipt(scope: Scope, context: TurnContext, reply: Reply) -> bool:
+    """Whether a tap changed nothing, or ticked an item off a named list, where its button's going shows as much."""
+    action, offers = context.understanding.intents[0].action, [offer.action for offer in reply.offers]
+    if context.entry.incoming.tap_id is None or len(reply.text) > _LONGEST_TOAST:
+        return False
+    if action in ("general.never_mind", "general.explain"):
+        return True
+    is_tick = action == "tasks.complete" and offers == ["history.undo"] and context.pressed and context.pressed.choice
+    task = changes.get_by_ref(scope, reply.about[0]) if is_tick and reply.about else None
+    return isinstance(task, Task) and task.list is not None
 
 
 def buttons_left(scope: Scope, context: TurnContext, registry: Registry) -> tuple[Button, ...] | None:

@@ -14,7 +14,9 @@ from store.messages.questions import Question
 from store.messages.wording import Local
 from store.queues import inbox, outbox
 from store.queues.inbox import InboxEntry
+from store.records import files
 from store.records.base import Ref, Shared
+from store.records.files import StoredFile, Upload
 from store.records.lessons import Lesson
 
 _MEMORY = timedelta(hours=36)
@@ -58,11 +60,16 @@ class Situation:
     last_messages: tuple[Message, ...] = ()
     """Our last messages, newest first; only the one, if the user replied to one."""
     lessons: tuple[Lesson, ...] = ()
+    uploads: tuple[Upload, ...] = ()
+    """The files that the message itself brings."""
+    files: tuple[StoredFile, ...] = ()
+    """The files that "this" is, kept or not."""
 
 
-def load_situation(scope: Scope, entry: InboxEntry) -> Situation:
+def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] = ()) -> Situation:
     incoming = entry.incoming
     situation = Situation(
+        uploads=uploads,
         local=replace(scope.local, now=incoming.sent_at),
         question=questions.pending(scope, incoming.edited_at or incoming.sent_at),
     )
@@ -79,6 +86,8 @@ def load_situation(scope: Scope, entry: InboxEntry) -> Situation:
     texts = (other.incoming.text for other in earlier if other.incoming.kind == "text")
     situation = replace(situation, earlier_texts=tuple(texts))
     situation = _with_conversation(scope, situation, versions[-1] if versions else entry)
+    pointed_at = [upload.file for upload in uploads] or files.sent_in(scope, situation.shared)
+    situation = replace(situation, files=tuple(pointed_at))
     return situation if versions or _is_open(scope, situation, incoming) else replace(situation, question=None)
 
 
@@ -124,13 +133,27 @@ def _shared(incoming: Incoming, earlier: list[InboxEntry]) -> Shared | None:
     return last.shared if last and is_shareable and incoming.sent_at - last.sent_at < _JUST_SHARED else None
 
 
+def _named_in(scope: Scope, refs: tuple[Ref, ...], quote: str) -> tuple[Ref, ...]:
+    """Narrow a list's records to those whose lines the user has quoted."""
+    labels = {ref: record.label.casefold() for ref in refs if (record := changes.get_by_ref(scope, ref))}
+    return tuple(ref for ref, label in labels.items() if label in quote.casefold() or quote.casefold() in label)
+
+
+def _file_message(scope: Scope, about: tuple[Ref, ...]) -> Shared | None:
+    """A reply to a file's receipt points at the file."""
+    file = changes.get(scope, StoredFile, about[0].id) if {ref.kind for ref in about} == {StoredFile.KIND} else None
+    return file.as_shared if file else None
+
+
 def _with_conversation(scope: Scope, situation: Situation, original: InboxEntry) -> Situation:
     """Add our last messages as they stood when `original` was sent, since an edit means what it would have then."""
     incoming = original.incoming
     if incoming.reply_to:
         quoted = outbox.get_sent(scope, original.channel, incoming.reply_to)
+        if quoted and incoming.is_quote and incoming.quoted and quoted.about[1:]:
+            quoted = quoted.but(about=_named_in(scope, quoted.about, incoming.quoted.text))
         if quoted and quoted.about:
-            situation = replace(situation, shared=quoted.shared)
+            situation = replace(situation, shared=quoted.shared or _file_message(scope, quoted.about))
         # A reply to their own message is about whatever our answer to it was about.
         if quoted is None and (turn := inbox.turn_for_message(scope, original.channel, incoming.reply_to)):
             quoted = outbox.get_reply(scope, turn)

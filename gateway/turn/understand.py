@@ -14,14 +14,17 @@ from gateway.language.matching import Phrasebook
 from gateway.language.reading import Reading, read_time
 from gateway.language.times.when import When
 from gateway.registry import Registry
-from gateway.turn import answers, drafts, follow_ups
+from gateway.turn import answers, captions, drafts, follow_ups
 from gateway.turn.drafts import RecordDraft
 from gateway.turn.situation import Edit, Situation
 from store.messages.buttons import PressedButton
 from store.messages.model import MAX_MESSAGE, TOO_LONG, Incoming
 from store.messages.questions import Question
 from store.messages.wording import Local
+from store.records.base import Shared
+from store.records.files import StoredFile
 
+_MOST_OF_A_FILE = 2000
 _ROUTES: dict[str, Route] = {"general": "general", "mails": "email"}
 
 
@@ -38,8 +41,8 @@ class Understanding:
     """The earlier message to revert, since this one replaces it."""
     text: str = ""
     """The user's own words, which a draft offers to keep as a note."""
-    keeps_forward: bool = False
-    """Whether its first intent keeps a forward, whatever comes of the others."""
+    keeps_first: bool = False
+    """Whether it keeps a forward or a recording, whatever comes of the intents that are in doubt."""
 
 
 def _unsure(**arguments: Any) -> Understanding:
@@ -53,7 +56,9 @@ def warm_up(phrasebook: Phrasebook) -> None:
 
 
 def _read(text: str, situation: Situation, registry: Registry) -> Reading:
-    return read_with_lessons(text, situation.local, registry.phrasebook, lessons=situation.lessons)
+    reading = read_with_lessons(text, situation.local, registry.phrasebook, lessons=situation.lessons)
+    has_file = situation.files or any(ref.kind == StoredFile.KIND for about in situation.recent[:1] for ref in about)
+    return captions.without_false_attach(reading, has_file=bool(has_file))
 
 
 def _first_intent(text: str, situation: Situation, registry: Registry) -> Intent:
@@ -70,17 +75,23 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
     if incoming.contact:
         card = incoming.contact.model_dump(include={"name", "phones", "emails"})
         return Understanding((Intent("people.save", {**card, "is_new": True}),))
+    if incoming.location:
+        return Understanding((Intent("settings.locate", {"location": incoming.location}),), ends_question=True)
     if incoming.kind == "forward":
         return _understand_forward(incoming, situation, registry)
+    if incoming.file:
+        return _understand_file(text, situation, registry)
     if incoming.kind == "edit" and situation.edit:
         return _understand_edit(text, situation.edit, situation, registry=registry)
     if not text:
-        return _unsure(why="file" if incoming.file else "attachment" if incoming.kind == "attachment" else "empty")
+        return _unsure(why="attachment" if incoming.kind == "attachment" else "empty")
     if incoming.kind == "text" and (token := answers.chosen_button(text, situation)):
         return Understanding((), press=token)
     reading, question = _read(text, situation, registry), situation.question
     if about_pasted := _with_pasted_text(text, reading, situation):
         return about_pasted
+    if situation.uploads and (ramble := captions.as_ramble(text, reading)):
+        return Understanding(ramble, ends_question=True, keeps_first=True)
     if question and question.action == drafts.SAVE:
         if draft := drafts.corrected(
             RecordDraft.model_validate(question.arguments), text, reading.intents[0], situation.local
@@ -109,6 +120,8 @@ def _with_pasted_text(text: str, reading: Reading, situation: Situation) -> Unde
         return Understanding(tuple(intents), is_answer=True, ends_question=True, text=text) if intents else None
     draft = RecordDraft.model_validate(question.arguments) if question and question.action == drafts.SAVE else None
     theirs = situation.shared.text if situation.shared else draft.text if draft and draft.is_pasted else None
+    if first.action in ("events.create", "people.save") and situation.files and situation.files[0].text:
+        theirs = situation.files[0].text[:_MOST_OF_A_FILE]
     if not theirs or len(reading.intents) > 1 or first.action not in pasted.INSTRUCTIONS or first.arguments.get("when"):
         return None
     subject = (first.arguments.get("title") or first.arguments.get("name") or "this").lower()
@@ -120,6 +133,9 @@ def _with_pasted_text(text: str, reading: Reading, situation: Situation) -> Unde
         return None
     if draft and [intent.action for intent in intents] == [request.action for request in draft.requests]:
         intents = [replace(intent, doubts=()) for intent in intents]  # They have seen it, and asked for it.
+    if situation.files and situation.shared:  # So that the record gets the file.
+        source = Shared(text=theirs, message_id=situation.shared.message_id)
+        intents = [replace(one, arguments={**one.arguments, "shared": source}) for one in intents]
     return Understanding(tuple(intents), is_answer=bool(draft), ends_question=True, text=theirs) if intents else None
 
 
@@ -139,24 +155,48 @@ def understand_press(
 def _understand_forward(incoming: Incoming, situation: Situation, registry: Registry) -> Understanding:
     """Take a forward as the "this" of a waiting request, or else as a note and perhaps a draft. It never commands."""
     question, comment, local = situation.question, situation.edit, situation.local
+    keep = (Intent(captions.KEEP),) if situation.uploads else ()
     if question and question.wants == "title":
         answer = _pointed_at(
             Intent(question.action, {**question.arguments, "title": "this"}), incoming, local, registry=registry
         )
         if answer:
-            return Understanding(answer, is_answer=True, ends_question=True)
+            return Understanding((*keep, *answer), is_answer=True, ends_question=True)
     if comment:
         intent = _read(comment.old_text, situation, registry).intents[0]
         if (intent.arguments.get("title") or "").lower() in words.PRONOUNS and (
             answer := _pointed_at(intent, incoming, local, registry=registry)
         ):
-            return Understanding(answer, ends_question=True, edit=comment)
+            return Understanding((*keep, *answer), ends_question=True, edit=comment)
     if not incoming.text and not incoming.file:
         return _unsure(why="attachment")
-    note = Intent("notes.create", {"shared": incoming.shared})
-    is_waiting = question is not None and question.action != drafts.SAVE  # A draft would take that question's place.
-    offered = () if is_waiting else pasted.suggestions(incoming.text, local)
-    return Understanding((note, *offered), keeps_forward=True, ends_question=not is_waiting)
+    is_only_a_file = not incoming.text and any(not upload.refusal for upload in situation.uploads)
+    note = () if is_only_a_file else (Intent("notes.create", {"shared": incoming.shared}),)
+    if _is_waiting(situation):
+        return Understanding((*keep, *note))
+    offered = pasted.suggestions(incoming.text, local) or captions.suggestions(situation.files, local)
+    return Understanding((*keep, *note, *offered), keeps_first=True, ends_question=True)
+
+
+def _is_waiting(situation: Situation) -> bool:
+    """Whether we have asked a question, whose place a draft would take."""
+    return situation.question is not None and situation.question.action != drafts.SAVE
+
+
+def _understand_file(caption: str, situation: Situation, registry: Registry) -> Understanding | None:
+    """Keep a file, and do what its caption asks. If that is nothing, offer a draft of what the file itself holds."""
+    edit = situation.edit
+    intents: tuple[Intent, ...] = (Intent(captions.KEEP),)
+    if edit and edit.old_text == caption:
+        return None
+    if caption:
+        reading = _read(caption, situation, registry)
+        if about_it := _with_pasted_text(caption, reading, replace(situation, question=None)):
+            return replace(about_it, intents=(*intents, *about_it.intents), edit=edit, text="")
+        if len(intents := captions.with_caption(caption, reading)) > 1:
+            return Understanding(intents, reading.when, ends_question=True, edit=edit)
+    offered = [] if edit or _is_waiting(situation) else captions.suggestions(situation.files, situation.local)
+    return Understanding((*intents, *offered), ends_question=bool(offered), edit=edit)
 
 
 def _pointed_at(intent: Intent, forward: Incoming, local: Local, registry: Registry) -> tuple[Intent, ...]:

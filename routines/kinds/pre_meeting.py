@@ -1,5 +1,6 @@
 """The brief before a meeting."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from routines.briefs import writing
@@ -14,8 +15,10 @@ from store.messages.evidence import Evidence
 from store.messages.lists import ListItem, capped
 from store.messages.model import Offer
 from store.messages.wording import Local, format_minutes, join_dotted
+from store.records import files
 from store.records.briefs import Brief
 from store.records.captures import Capture
+from store.records.files import StoredFile
 from store.records.links import Link
 from store.records.mails import Mail
 from store.records.notes import Note
@@ -42,6 +45,7 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
     previous, still_open = meeting.previous(), open_tasks(meeting)
     known = {email.value.casefold() for person in meeting.people for email in person.emails}
     guests = [ListItem(f"👤 {guest}", is_heading=False) for guest in event.attendees if guest.casefold() not in known]
+    attached = files.attached_to(scope, [event.ref])
     sections = {
         "About": [ListItem(event.description, is_heading=False)] if event.description else [],
         "People": capped([*(_person_item(person, local) for person in meeting.people), *guests]),
@@ -49,6 +53,9 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
         "Notes": capped(brief_rows((note for note in meeting.related(Note) if not note.archived), local)),
         "Links": capped(brief_rows(meeting.related(Link), local), 3),
         "Captures": capped(brief_rows(meeting.related(Capture), local), 3),
+        "Files": capped(
+            brief_rows({file.id: file for file in (*attached, *meeting.related(StoredFile))}.values(), local)
+        ),
         "Recent mail": brief_rows(sorted(meeting.related(Mail), key=lambda mail: mail.at, reverse=True)[:3], local),
         _LAST_MET: [ListItem(previous.describe(local), previous.ref)] if previous else [],
     }
@@ -56,7 +63,8 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
     offers.append(Offer("Add a note", "events.ask_for", {"id": event.id, "detail": "text"}, alone=True))
     intro, name = [ListItem(occurrence.describe(local), occurrence.ref)], CAPABILITY.title(topic)
     blank = blank_brief(meeting, "pre_meeting", local, name=name, topic=topic)
-    return writing.compose(scope, blank, sections, icon="📋", offers=offers, intro=intro, title=name)
+    composed = writing.compose(scope, blank, sections, icon="📋", offers=offers, intro=intro, title=name)
+    return composed and replace(composed, draft=replace(composed.draft, files=files.ids_for(scope, event.ref)))
 
 
 def check(context: ScanContext, routine: Routine) -> RoutineResult:

@@ -18,7 +18,7 @@ from store.search.relations import Relation
 from store.text import clean_text
 
 JOB = "extract"
-_KINDS = ("notes", "captures", "tasks", "events")
+_KINDS = ("notes", "captures", "files", "tasks", "events")
 _MAX_CHUNKS, _MAX_CHANGES, _MAX_RELATIONS = 8, 200, 40
 _FIELDS = ("subject", "predicate", "object")
 _GAP = timedelta(minutes=1)

@@ -12,6 +12,7 @@ from store.db.scope import Scope
 from store.records.base import Record, Ref
 from store.records.captures import Capture
 from store.records.events import Event
+from store.records.files import StoredFile
 from store.records.links import Link
 from store.records.mails import Mail
 from store.records.notes import Note
@@ -118,7 +119,10 @@ class Meeting:
 
     @cached_property
     def _refs(self) -> list[Ref]:
-        kinds, scope = (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND, Capture.KIND), self._scope
+        kinds, scope = (
+            (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND, Capture.KIND, StoredFile.KIND),
+            self._scope,
+        )
         refs = _search(scope, (name for person in self.people for name in _name_queries(person, self._contacts)), kinds)
         refs += _search(scope, ([address] for address in self.addresses[:10]), [Mail.KIND])
         for words in self.subjects or [self.occurrence.title.split()] * (" " in self.occurrence.title):

@@ -9,7 +9,7 @@ from store.messages import notices
 from store.messages.model import Draft, Offer
 from store.messages.wording import capitalize, pluralize
 from store.queues import outbox
-from store.records import events, tasks
+from store.records import briefs, events, files, tasks
 from store.records.base import Record
 from store.records.events import Event
 from store.records.reminders import Reminder, Snooze
@@ -43,7 +43,7 @@ def fire_reminder(scope: Scope, record_id: int) -> list[Alert]:
     if _drop_unsent(scope, reminder):
         lines.append("I couldn't reach you with the earlier ones.")
     due, occurrence = (passed[-1], passed[-1]) if passed else (woken[-1].until, woken[-1].occurrence)
-    alert = _alert(reminder, lines, source="reminder", due=due, occurrence=occurrence)
+    alert = _alert(scope, reminder, lines, source="reminder", due=due, occurrence=occurrence)
     snoozes = [snooze for snooze in reminder.snoozes if snooze not in woken]
     if reminder.nag_minutes:
         gap = timedelta(minutes=reminder.nag_minutes)
@@ -77,7 +77,11 @@ def fire_event(scope: Scope, record_id: int) -> list[Alert]:
         if (due := occurrence.start - lead) > scope.now:
             break
         if due >= since:
-            draft = Draft((occurrence.describe(scope.local, sign="🔔"),), about=(occurrence.ref,), due=due)
+            line = occurrence.describe(scope.local, sign="🔔")
+            attached = files.ids_for(scope, event.ref)
+            brief = briefs.last_for_event(scope, event.id, "pre_meeting") if attached else None
+            has_them = brief is not None and brief.occurrence == occurrence.original
+            draft = Draft((line,), about=(occurrence.ref,), due=due, files=() if has_them else attached)
             key = f"alert:event:{event.id}:{due.isoformat()}"
             alerts.append(Alert(draft, key=key, source="alert", title=occurrence.title, expires_at=occurrence.end))
     changes.save(scope, event.resumed(scope.now))
@@ -90,7 +94,7 @@ def fire_task(scope: Scope, record_id: int) -> list[Alert]:
     assert task.alert_at is not None
     due = f" · due {scope.local.when(task.due)}" if task.due else ""
     lines = [f"🔔 {capitalize(task.title)}{due}"]
-    alert = _alert(task, lines, source="alert", due=task.alert_at, occurrence=tasks.deadline(task, scope.local))
+    alert = _alert(scope, task, lines, source="alert", due=task.alert_at, occurrence=tasks.deadline(task, scope.local))
     # A task that repeats alerts at each of its times, whether or not the last was ticked off.
     following = task.schedule.next_after(scope.now) if task.schedule and task.due_at else None
     changes.save(scope, task.but(alert_at=following))
@@ -112,12 +116,15 @@ def _drop_unsent(scope: Scope, reminder: Reminder) -> bool:
     return bool(unsent)
 
 
-def _alert(record: Record, lines: list[str], *, source: str, due: datetime, occurrence: datetime | None) -> Alert:
+def _alert(
+    scope: Scope, record: Record, lines: list[str], *, source: str, due: datetime, occurrence: datetime | None
+) -> Alert:
     args = {"id": record.id, "occurrence": occurrence}
     offers = (
         Offer("Done", f"{record.KIND}.complete", args),
         *(Offer(label, f"{record.KIND}.snooze", {**args, "when": when}) for label, when in _SNOOZES.items()),
     )
     shared = record.shared if isinstance(record, Reminder) else None
-    draft = Draft(tuple(lines), offers, about=(record.ref.but(occurrence=occurrence),), due=due, shared=shared)
+    about, attached = (record.ref.but(occurrence=occurrence),), files.ids_for(scope, record.ref)
+    draft = Draft(tuple(lines), offers, about=about, due=due, shared=shared, files=attached)
     return Alert(draft, key=f"{source}:{record.id}:{due.isoformat()}", source=source, title=record.label)

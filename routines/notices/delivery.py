@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from routines.notices import gate
-from store import serializers
+from store import blobs, serializers
 from store.changelog import changes
 from store.db import locking
 from store.db.engine import Database
@@ -17,6 +17,7 @@ from store.queues import outbox
 from store.queues.outbox import OutboxItem
 from store.records.base import Channel, Ref
 from store.records.events import Event
+from store.records.files import StoredFile
 from store.records.reminders import Reminder
 from store.records.tasks import Task
 from store.time.schedules import Clock
@@ -79,6 +80,13 @@ class Delivery:
     def export(self, user_id: int) -> bytes:
         with self._database.read() as connection:
             return serializers.export_json(Scope(connection, user_id, self._clock())).encode()
+
+    def file(self, user_id: int, file_id: int) -> tuple[StoredFile | None, bytes | None]:
+        """Return a file and its bytes, as far as the user still has them."""
+        with self._database.read() as connection:
+            scope = Scope(connection, user_id, self._clock())
+            file = changes.get(scope, StoredFile, file_id)
+            return file, blobs.get(scope, file.digest) if file else None
 
     def record_progress(self, sending: ClaimedMessage, parts_sent: int) -> None:
         """Record how many parts of a long message have arrived, so that a retry carries on after them."""

@@ -54,10 +54,10 @@ def _fire_apart(scope: Scope, kind: str, record_id: int) -> list[Alert]:
 
 
 def _post_digests(scope: Scope, due: list[Alert]) -> None:
-    """Post alerts together. One that brings back a message goes alone, and those that go out of date go apart."""
-    for alert in (alert for alert in due if alert.draft.shared):
+    """Post alerts together. One that brings a message or a file goes alone, and those that go out of date go apart."""
+    for alert in (alert for alert in due if alert.draft.shared or alert.draft.files):
         alert.post(scope)
-    plain = [alert for alert in due if not alert.draft.shared]
+    plain = [alert for alert in due if not (alert.draft.shared or alert.draft.files)]
     lasting, expiring = ([alert for alert in plain if bool(alert.expires_at) is ends] for ends in (False, True))
     for group in filter(None, (lasting, expiring)):
         title = f"{pluralize(len(group), 'thing')} {'are' if group[1:] else 'is'} due"

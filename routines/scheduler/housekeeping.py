@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 from routines.memory import journal
 from routines.scheduler.job_run import JobRun
 from routines.sync.mail import MAIL_RETENTION
+from store import blobs
 from store.accounts import tokens
 from store.changelog import changes
 from store.messages import buttons, notices, refusals
@@ -16,6 +17,7 @@ from store.time.schedules import instant
 JOB = "housekeeping"
 _RUNS_AT = time(3, 30)
 _RETENTION = timedelta(days=90)
+_DELETED_FILE_RETENTION = timedelta(days=30)
 
 
 def next_night(local: Local) -> datetime:
@@ -29,6 +31,7 @@ def run(run: JobRun) -> None:
             prune(scope, scope.now - _RETENTION)
         for prune in (mails.prune, effects.prune):
             prune(scope, scope.now - MAIL_RETENTION)
+        blobs.prune(scope, scope.now - _DELETED_FILE_RETENTION)
         tokens.prune(scope)
         changes.prune_orphan_jobs(scope)
         jobs.schedule(scope, JOB, 0, next_night(scope.local))

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from connectors.keyring import Keyring
 from connectors.models.metered import ModelConfig, Models
-from routines.memory import extraction, link_reader, summary
+from routines.memory import extraction, file_reader, link_reader, summary
 from routines.notices import due_alerts, predictions
 from routines.runner import scan
 from routines.scheduler import housekeeping
@@ -37,12 +37,13 @@ ROUTINE_JOBS: Mapping[str, Handler] = {
 SYNC_JOBS: Mapping[str, Handler] = {accounts.JOB: runner.run}
 MAIL_JOBS: Mapping[str, Handler] = {effects.JOB: mail_actions.run}
 READING_JOBS: Mapping[str, Handler] = {jobs.READ_LINK: link_reader.skip, extraction.JOB: extraction.run}
+FILE_JOBS: Mapping[str, Handler] = {jobs.READ_FILE: file_reader.run}
 LOCAL_LANES = (ALERT_JOBS, ROUTINE_JOBS)
-NETWORK_LANES = (SYNC_JOBS, MAIL_JOBS, READING_JOBS)
+NETWORK_LANES = (SYNC_JOBS, MAIL_JOBS, READING_JOBS, FILE_JOBS)
 
 TIME_CAP = timedelta(seconds=30)
 NETWORK_TIME_CAP = timedelta(minutes=15)
-"""For jobs that wait on other people's servers."""
+"""For jobs that wait on other people's servers, or on the worker that reads files."""
 _MAX_BACK_OFF_SECONDS = 900
 _HANGS_BEFORE_BACK_OFF = 2
 

@@ -2,24 +2,29 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from hashlib import sha256
+from itertools import groupby, islice
 from time import monotonic, sleep
 
 from connectors.formats.batch import Batch, ImportItem, Progress
 from routines import kinds
 from routines.sync.contact_merge import Directory, merge
+from store import blobs
 from store.accounts import sync_mappings
 from store.accounts.sync_mappings import IMPORTED, SyncMapping
 from store.changelog import changes, history, outside
 from store.db.engine import Database
 from store.db.scope import Scope
+from store.errors import ActionError
 from store.messages import notices
 from store.messages.wording import join_words, pluralize
 from store.records import events
 from store.records.base import Record
 from store.records.briefs import Brief
 from store.records.events import SYNCED_FIELDS, Event
+from store.records.files import StoredFile
 from store.records.people import Person
 from store.records.preferences import Preferences
 from store.records.reminders import Reminder
@@ -70,17 +75,31 @@ def _rescheduled(scope: Scope, reminder: Reminder) -> Reminder:
     return reminder
 
 
-def import_batch(database: Database, clock: Clock, user_id: int, batch: Batch, progress: Progress) -> ImportReport:
+def _slices(items: list[ImportItem]) -> Iterator[list[ImportItem]]:
+    """Split items into transactions. A file's bytes take a while to write, so each has one of its own."""
+    for are_files, run in groupby(items, lambda item: isinstance(item.record, StoredFile)):
+        while part := list(islice(run, 1 if are_files else _BATCH_SIZE)):
+            yield part
+
+
+def import_batch(
+    database: Database,
+    clock: Clock,
+    user_id: int,
+    batch: Batch,
+    progress: Progress,
+    *,
+    file_quota: int = blobs.DEFAULT_QUOTA,
+) -> ImportReport:
     with database.read() as connection:
-        importer = _Importer(Scope(connection, user_id, clock()), batch)
-    paused_at = monotonic()
-    for start in range(0, len(batch.items), _BATCH_SIZE):
-        items = batch.items[start : start + _BATCH_SIZE]
+        importer = _Importer(Scope(connection, user_id, clock()), batch, file_quota)
+    paused_at, done = monotonic(), 0
+    for items in _slices(batch.items):
         for event in (item.record for item in items if isinstance(item.record, Event)):
             _ = event.schedule.last  # The end of a counted series is slow to find, and is cached. Hold no lock for it.
         with database.write() as connection:
             importer.add_all(Scope(connection, user_id, clock(), "import"), items)
-        progress(min(start + _BATCH_SIZE, len(batch.items)), len(batch.items))
+        progress(done := done + len(items), len(batch.items))
         if monotonic() - paused_at >= _SECONDS_AT_WORK:
             sleep(_SECONDS_PAUSED)
             paused_at = monotonic()
@@ -90,7 +109,8 @@ def import_batch(database: Database, clock: Clock, user_id: int, batch: Batch, p
 
 
 class _Importer:
-    def __init__(self, scope: Scope, batch: Batch) -> None:
+    def __init__(self, scope: Scope, batch: Batch, file_quota: int) -> None:
+        self._file_quota = file_quota
         self.report, self._batch = ImportReport(problems=list(batch.problems), passed_over=batch.passed_over), batch
         self._ids_by_identity: dict[str, list[int]] = {}
         types = {type(item.record) for item in batch.items}
@@ -130,6 +150,9 @@ class _Importer:
         if isinstance(item.record, Routine) and item.record.capability not in kinds.capabilities():
             self.report.problems.append(f"“{item.record.name[:60]}” was left out: its capability is unknown.")
             return
+        if isinstance(item.record, StoredFile) and (problem := self._store_content(scope, item.record)):
+            self.report.problems.append(f"{item.record.name[:60]} was left out. {problem}")
+            return
         record, identity = self._relinked(item.record), _identity(item.record)
         mapping = sync_mappings.get(scope, IMPORTED, record.KIND, key)
         taken = self._taken[record.KIND]
@@ -154,6 +177,18 @@ class _Importer:
         sync_mappings.save(scope, SyncMapping(IMPORTED, key, saved.ref, base=record if item.key else None))
         self.report.updated += ours is not None and saved != ours
         self.report.known += saved == ours
+
+    def _store_content(self, scope: Scope, file: StoredFile) -> str | None:
+        """See that the user has a file's bytes, or return why they cannot."""
+        if blobs.exists(scope, file.digest):
+            return None
+        if (content := self._batch.content_of(file)) is None:
+            return "Its contents are not in this export, or are damaged. A zip export holds them."
+        try:
+            blobs.put(scope, content, self._file_quota)
+        except ActionError as error:
+            return str(error)
+        return None
 
     def _relinked(self, record: Record) -> Record:
         """Replace the export's ids of other records by ours."""

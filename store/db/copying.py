@@ -8,6 +8,8 @@ from store.errors import UserError
 from store.search import index
 
 _BATCH_SIZE = 1000
+_LARGE_BATCH_SIZES = {"blobs": 1, "files": 50}
+"""For the tables whose rows are large."""
 
 
 def _reflect_tables(connection: Connection) -> list[Table]:
@@ -49,8 +51,9 @@ def copy(source: Database, target: Database) -> int:
         writer.execute(target_tables["users"].delete())
         for table in _reflect_tables(reader):
             expected = reader.scalar(select(func.count(table.c.id))) or 0
-            for start in range(0, _last_id(reader, table) + 1, _BATCH_SIZE) if expected else ():
-                query = table.select().where(table.c.id.between(start, start + _BATCH_SIZE - 1))
+            size = _LARGE_BATCH_SIZES.get(table.name, _BATCH_SIZE)
+            for start in range(0, _last_id(reader, table) + 1, size) if expected else ():
+                query = table.select().where(table.c.id.between(start, start + size - 1))
                 if batch := reader.execute(query).mappings().all():
                     writer.execute(target_tables[table.name].insert(), [dict(row) for row in batch])
             if writer.scalar(select(func.count(target_tables[table.name].c.id))) != expected:

@@ -103,6 +103,11 @@ class Database:
             driver: Any = source.connection.driver_connection
             driver.backup(target.connection.driver_connection)
 
+    def vacuum(self) -> None:
+        """Shrink the file to what it holds."""
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM")
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from store.db.scope import Scope
 from store.db.tables import buttons
-from store.messages.model import Button, Draft, Line, Message
+from store.messages.model import Button, Draft, Line, Message, Offer
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
     choice = choice or new_token()
     stored = []
     for offer in draft.offers:
-        button = Button(label=offer.label, token=new_token(), typed=offer.typed)
+        button = Button(label=offer.label, token=new_token(), typed=offer.typed, style=_style(offer))
         scope.insert(
             buttons,
             token=button.token,
@@ -44,8 +44,25 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    copied = ("about", "due", "secret", "shared", "listing", "brief", "silent", "outside", "with_export")
+    copied: tuple[str, ...] = (
+        "about",
+        "due",
+        "secret",
+        "shared",
+        "listing",
+        "brief",
+        "silent",
+        "outside",
+        "with_export",
+    )
+    copied += ("files", "asks_location", "web_app")
     return Message(lines=lines, buttons=tuple(stored), **{name: getattr(draft, name) for name in copied})
+
+
+def _style(offer: Offer) -> Literal["success", "danger"] | None:
+    verb = offer.label.partition(" ")[0].rstrip(",")
+    is_deleting = offer.action.partition(".")[2].startswith(("delete", "clear", "erase", "forget", "remove"))
+    return "success" if verb == "Done" else "danger" if is_deleting or verb == "Delete" else None
 
 
 def new_token() -> str:

@@ -15,6 +15,21 @@ MAX_MESSAGE = 16_384
 TOO_LONG = f"That is longer than the {MAX_MESSAGE:,} characters that I can take at once. Send it in parts."
 
 
+class Location(Value):
+    latitude: float
+    longitude: float
+    name: str | None = None
+    """A venue's name and address."""
+
+    @property
+    def as_text(self) -> str:
+        return self.name or f"{self.latitude:.5f}, {self.longitude:.5f}"
+
+    @property
+    def map_url(self) -> str:
+        return f"https://www.openstreetmap.org/?mlat={self.latitude:.5f}&mlon={self.longitude:.5f}"
+
+
 class Incoming(Value):
     kind: Literal["text", "edit", "press", "forward", "attachment", "contact"] = "text"
     text: str = ""
@@ -33,6 +48,22 @@ class Incoming(Value):
     contact: Person | None = None
     heard: bool = False
     """Whether the text is the transcript of a voice note."""
+    recording: File | None = None
+    """That voice note."""
+    is_quote: bool = False
+    """Whether `quoted` is only the words that the user picked out of a message."""
+    album: str | None = None
+    """The channel's name for the messages that were sent as one."""
+    rest_of_album: tuple[Shared, ...] = ()
+    location: Location | None = None
+    thread: int | None = None
+    """The topic of the chat that it was sent in."""
+    tap_id: str | None = None
+    """For a press, the channel's name for the tap, which it waits to have answered."""
+
+    @property
+    def parts(self) -> tuple[Shared, ...]:
+        return self.shared, *self.rest_of_album
 
     @property
     def shared(self) -> Shared:
@@ -91,6 +122,9 @@ class Draft:
     silent: bool = False
     outside: bool = False
     with_export: bool = False
+    files: tuple[int, ...] = ()
+    asks_location: bool = False
+    web_app: str | None = None
 
     @property
     def text(self) -> str:
@@ -101,6 +135,7 @@ class Button(Value):
     label: str
     token: str
     typed: tuple[str, ...] = ()
+    style: Literal["success", "danger"] | None = None
 
 
 class Message(Value):
@@ -126,6 +161,16 @@ class Message(Value):
     """A channel that can sends the user's export ahead of it, as a file."""
     notice: str | None = None
     """The key of the notice that it is."""
+    files: tuple[int, ...] = ()
+    """The ids of the user's files that go with it."""
+    asks_location: bool = False
+    """A channel that can offers a button that shares the user's location."""
+    web_app: str | None = None
+    """An address that a channel that can offers to open within itself."""
+    thread: int | None = None
+    """The topic of the message that it answers."""
+    toast_for: str | None = None
+    """The tap that it answers, if a passing toast is answer enough."""
 
     @property
     def text(self) -> str:

@@ -1,7 +1,7 @@
 """Messages received. A row is committed before its sender is told that we have it, and its id names the turn."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, bindparam, func, or_, select
@@ -114,6 +114,19 @@ def extend_lease(scope: Scope, entry: InboxEntry, longer_by: timedelta) -> bool:
 
 def save_incoming(scope: Scope, entry: InboxEntry) -> None:
     scope.update_rows(inbox, {"id": entry.id}, incoming=entry.incoming)
+
+
+def merge_album(scope: Scope, entry: InboxEntry) -> InboxEntry:
+    """Fold the waiting messages of an entry's album into it. Their rows stay, so that none is taken twice."""
+    incoming = entry.incoming
+    for row in scope.rows(inbox, channel=entry.channel, status="pending").all():
+        other = Incoming.model_validate(row.incoming)
+        if row.id > entry.id and (other.album, other.kind) == (incoming.album, incoming.kind):
+            text = "\n".join(filter(None, (incoming.text, other.text)))
+            incoming = incoming.but(text=text, rest_of_album=(*incoming.rest_of_album, other.shared))
+            scope.update_rows(inbox, {"id": row.id}, status="done", origin=entry.id)
+    save_incoming(scope, merged := replace(entry, incoming=incoming))
+    return merged
 
 
 def release_all(connection: Connection, channel: Channel) -> None:

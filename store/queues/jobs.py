@@ -17,7 +17,7 @@ from store.db.scope import Scope, user_select
 from store.db.tables import jobs
 
 SCAN = "scan"
-READ_LINK = "read-link"
+READ_LINK, READ_FILE = "read-link", "read-file"
 SCAN_EVERY = timedelta(minutes=15)
 
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
@@ -135,7 +135,7 @@ def release_all(connection: Connection) -> None:
 
 def count_overdue(connection: Connection, before: datetime) -> int:
     """Count overdue jobs, except those that wait on the network and so may well take longer."""
-    is_local = jobs.c.kind.not_in(("sync", READ_LINK, "extract"))
+    is_local = jobs.c.kind.not_in(("sync", READ_LINK, READ_FILE, "extract"))
     return connection.scalar(select(func.count()).where(jobs.c.due_at < before, is_local)) or 0
 
 

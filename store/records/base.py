@@ -160,14 +160,18 @@ class Kinds(dict[str, type[Record]]):
             raise ValueError(f"Each kind needs a name of its own, and a search code of its own below {SEARCH_CODES}.")
 
 
+_FILE_NOUNS = {"audio": "a recording", "voice": "a voice note", "video_note": "a video note", "animation": "a clip"}
+
+
 class File(Value):
     """One that stays with the channel that it came on."""
 
-    kind: Literal["photo", "document", "video", "audio", "voice"]
+    kind: Literal["photo", "document", "video", "audio", "voice", "video_note", "animation"]
     id: str
     name: str | None = None
     seconds: int | None = None
     """For a recording."""
+    media_type: str | None = None
 
 
 class Shared(Value):
@@ -180,5 +184,5 @@ class Shared(Value):
 
     @property
     def name(self) -> str:
-        what = self.file and (self.file.name or f"a {self.file.kind}")
+        what = self.file and (self.file.name or _FILE_NOUNS.get(self.file.kind, f"a {self.file.kind}"))
         return first_line(self.text) or what or "a message"

@@ -295,3 +295,11 @@ class ContactIndex:
     def by_emails(self, addresses: Collection[str]) -> list[Person]:
         id_lists = (self._by_address.get(address.casefold(), ()) for address in addresses)
         return self.by_ids(person_id for ids in id_lists for person_id in ids)
+
+
+def likely_names(scope: Scope, limit: int = 40) -> list[str]:
+    """List the names that the user is likeliest to say: of those last in touch, and then of the newest contacts."""
+    table = Person.TABLE
+    query = scope.select(table).with_only_columns(table.c.name)
+    ordered = query.order_by(table.c.last_contact.desc().nulls_last(), table.c.id.desc()).limit(limit)
+    return [name[:40] for name in scope.connection.scalars(ordered)]

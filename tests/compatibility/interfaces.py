@@ -71,7 +71,7 @@ def from_openapi(document):
         for method, operation in methods.items():
             inputs = {f"{item['in']}:{item['name']}": item for item in operation.get("parameters", ())}
             if body := operation.get("requestBody"):
-                inputs["body"] = {**body, **body["content"]["application/json"]}
+                inputs["body"] = {**body, **next(iter(body["content"].values()))}
             operations[f"{method.upper()} {path}"] = {
                 "input": _object(
                     {name: item["schema"] for name, item in inputs.items()},

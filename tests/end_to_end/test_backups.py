@@ -1,9 +1,15 @@
+import random
+import shutil
 import zipfile
+from datetime import datetime
 
 import psycopg
 import pytest
 
+from bot import backup_files, backups, settings, wiring
+from store.db.engine import Database
 from tests.support import postgres
+from tests.support.user import User
 
 pytestmark = pytest.mark.slow
 
@@ -99,3 +105,37 @@ def test_one_command_moves_everything_to_postgres_once(installation):
     assert installation.export() == before
     assert "Zoë's key" in installation.run("chat", stdin=b"undo\ntodo: new\nsearch zoe\n").stdout
     assert [(task["id"], task["title"]) for task in installation.export()["tasks"]][1:] == [(2, "gone"), (3, "new")]
+
+
+def test_nightly_backups_share_a_files_bytes_and_a_manual_one_holds_them(either, tmp_path):
+    content = random.Random(1).randbytes(2**20)
+    either.start()
+    with either.web() as web:
+        web.post("/api/second-brain/files/upload", files={"file": ("a.bin", content)}).raise_for_status()
+    either.stop()
+    config = settings.from_values({name: value for name, value in either.settings.items() if value})
+    with wiring.open_app(config) as app:
+        nights = [backups.create(app.database, either.home, "nightly", datetime(2099, 1, day)) for day in (1, 2, 3)]
+    assert sum(file.stat().st_size for file in (either.home / "backups").rglob("*")) < 1.3 * len(content)
+
+    def restored(backup, home):
+        elsewhere = {"SECONDBRAIN_HOME": str(tmp_path / home), "DATABASE_URL": None}
+        report = either.run("restore", backup, **elsewhere).stdout
+        either.run("export", "--format", "zip", "--to", "out.zip", **elsewhere)
+        with zipfile.ZipFile(tmp_path / "out.zip") as export:
+            return [export.read(name) == content for name in export.namelist()[1:]], "were not found" in report
+
+    either.run("backup", "manual.zip")
+    assert restored("manual.zip", "one") == restored(nights[0], "two") == ([True], False)
+    assert restored(shutil.copy(nights[0], tmp_path / "alone.zip"), "three") == ([], True)
+
+
+def test_the_shared_folder_loses_a_file_once_no_backup_needs_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(backup_files, "_UNDER_WAY_SECONDS", -1)
+    user = User(database=Database(tmp_path / "brain.db"))
+    user.send(b"secret", "a.bin")
+    for day in range(1, 9):
+        backups.create(user.app.database, tmp_path, "nightly", datetime(2099, 1, day))
+        assert len(list((tmp_path / "backups/files").iterdir())) == (day < 8)
+        user.ask("/erase")
+        user.tap("Erase everything")

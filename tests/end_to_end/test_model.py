@@ -67,13 +67,13 @@ def test_a_turn_that_is_stopped_is_taken_again_unless_it_had_written(bot, telegr
 
 
 def test_a_voice_note_is_echoed_and_handled_as_typed_and_a_photo_becomes_a_proposal(bot, telegram, model):
-    bot.start(**model.settings("openai"))
+    bot.start(**model.settings("openai"), SECONDBRAIN_TRANSCRIBE_MODEL="openai:t")
     model.script = [{"text": " Add task send the tax forms."}, Fails(400)]
     telegram.send_file("voice", b"OggS-sound")
     assert telegram.next().text == "🎤 “Add task send the tax forms.”\n☐ Send the tax forms"
     assert "OggS-sound" in model.asked[0].raw
     telegram.send_file("voice", b"OggS-noise")
-    assert "Save as a note" in telegram.next().labels
+    assert telegram.next().text.startswith("🎧 voice-")
     model.script = [calls(("events_create", {"title": "Gala", "when": "2099-06-05T19:00:00+01:00"})), ""]
     telegram.send_file("photo", b"a poster")
     proposal = telegram.next()
@@ -82,12 +82,11 @@ def test_a_voice_note_is_echoed_and_handled_as_typed_and_a_photo_becomes_a_propo
     telegram.press(proposal, "Approve")
     telegram.next()
     assert starts(bot) == ["2099-06-05T19:00:00+01:00"]
+    assert [len(file["events"]) for file in bot.export()["files"]] == [0, 1]
 
 
 def test_with_no_key_it_warns_and_carries_on_and_imports_no_sdk(bot, telegram):
     bot.start(SECONDBRAIN_MODEL="openai:m", PYTHONPROFILEIMPORTTIME="1")
     assert "Save as a note" in telegram.ask(UNCLEAR).labels
-    telegram.send_file("voice", b"OggS")
-    assert "SECONDBRAIN_TRANSCRIBE_MODEL" in telegram.next().text
     assert bot.output.count("OPENAI_API_KEY is not set") == 1
     assert (" openai\n" in bot.output, " fastapi\n" in bot.output) == (False, True)

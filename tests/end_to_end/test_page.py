@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.installation import Installation
+from tests.support.media import picture
 
 _IS_CI, _CHROMIUM = os.environ.get("CI"), shutil.which("chromium") or shutil.which("chromium-browser")
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
@@ -180,3 +181,19 @@ def test_a_note_that_is_edited_in_two_tabs_loses_neither_text(page, signed_in):
     press(page, "Save")
     expect(page.locator(".cards")).to_contain_text("tent, maps")
     other.close()
+
+
+def test_a_picture_is_attached_to_a_task_shown_and_downloaded(page):
+    page.goto("task")
+    page.get_by_label("Title").fill("Return the lamp")
+    page.get_by_role("button", name="Save").click()
+    page.goto("tasks")
+    page.get_by_role("link", name="Return the lamp").click()
+    photo = {"name": "lamp receipt.jpg", "mimeType": "image/jpeg", "buffer": picture("Lamp")}
+    page.get_by_label("A file of up to 20 MB").set_input_files(photo)
+    page.get_by_role("button", name="Attach").click()
+    page.get_by_role("link", name="lamp receipt.jpg", exact=True).click()
+    expect(page.get_by_role("img", name="lamp receipt.jpg")).to_have_js_property("naturalWidth", 1000)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download").click()
+    assert download.value.path().read_bytes() == photo["buffer"]

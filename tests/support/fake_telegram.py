@@ -60,6 +60,7 @@ class FakeTelegram:
         self.blocked, self.webhook = set(), ""
         self.next_update_id = 500
         self._chats, self._messages, self._queries = set(), {}, set()
+        self._kinds, self.topics, self.toasts = {}, set(), []
         self._numbers, self._poll, self._taken, self._closed = count(1), 0, 0, False
         self._changed = threading.Condition()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -86,9 +87,10 @@ class FakeTelegram:
     def open_chat(self, sender):
         self._chats.add(sender)
 
-    def send_file(self, kind, content, **fields):
-        name = f"{kind}{len(self.files)}"
-        self.files[name], file = content, {"file_id": name, "file_unique_id": name}
+    def send_file(self, kind, content, name=None, **fields):
+        file_id = f"{kind}{next(self._numbers)}"
+        self.files[file_id] = content
+        file = {"file_id": file_id, "file_unique_id": file_id, **({"file_name": name} if name else {})}
         return self.write(
             **fields, **{kind: [{**file, "width": 9, "height": 9}] if kind == "photo" else {**file, "duration": 3}}
         )
@@ -96,8 +98,8 @@ class FakeTelegram:
     def edit(self, message, text):
         self.push(edited_message={**message, "text": text, "edit_date": int(time.time())})
 
-    def reply(self, sent, text):
-        return self.write(text, reply_to_message=self._messages[sent.id])
+    def reply(self, sent, text, **fields):
+        return self.write(text, reply_to_message=self._messages[sent.id], **fields)
 
     def press(self, sent, label, sender=OWNER):
         data = next(button["callback_data"] for button in sent.buttons if label in button["text"])
@@ -192,11 +194,6 @@ class FakeTelegram:
         self.webhook = ""
         return True
 
-    def _sendDocument(self, chat_id, document):
-        self._check_chat(int(chat_id))
-        self.uploads.append(document)
-        return self._message(_private(int(chat_id)), BOT, None)
-
     def _setMyCommands(self, commands):
         if not all(re.fullmatch(r"[a-z0-9_]{1,32}", one["command"]) and one["description"] for one in commands):
             raise bad_request("BOT_COMMAND_INVALID")
@@ -222,18 +219,36 @@ class FakeTelegram:
         self._raise(CONFLICT if self._poll != mine else self._standing("getUpdates"))
         return wanted()[: min(limit, 100)]
 
-    def _check_chat(self, chat_id):
+    def _check_chat(self, chat_id, thread=None):
+        if thread and int(thread) not in self.topics:
+            raise bad_request("message thread not found")
         if chat_id in self.blocked:
             raise ApiError(403, "Forbidden: bot was blocked by the user")
         if chat_id not in self._chats:
             raise bad_request("chat not found")
 
-    def _sendPhoto(self, chat_id, photo):
-        self._check_chat(chat_id)
-        sizes = [size for one in self._messages.values() for size in one.get("photo", []) if size["file_id"] == photo]
-        if not sizes:
+    def _send_file(self, kind, chat_id, file, message_thread_id=None, disable_notification=False):
+        """By an id, which holds only for the kind that it came as, or as bytes."""
+        self._check_chat(int(chat_id), message_thread_id)
+        if isinstance(file, bytes):
+            self.uploads.append(file)
+        elif self._kinds.get(file) != kind:
             raise bad_request("wrong file identifier/HTTP URL specified")
-        return self._message(_private(chat_id), BOT, None, photo=sizes[:1])
+        return self._message(_private(int(chat_id)), BOT, None)
+
+    def _sendPhoto(self, chat_id, photo, **options):
+        return self._send_file("photo", chat_id, photo, **options)
+
+    def _sendVoice(self, chat_id, voice, **options):
+        return self._send_file("voice", chat_id, voice, **options)
+
+    def _sendDocument(self, chat_id, document, **options):
+        return self._send_file("document", chat_id, document, **options)
+
+    def forget_files(self):
+        """As when the bot's token has been changed."""
+        self._kinds.clear()
+        self.files.clear()
 
     def _sendMessage(
         self,
@@ -244,21 +259,23 @@ class FakeTelegram:
         link_preview_options=None,
         reply_parameters=None,
         disable_notification=False,
+        message_thread_id=None,
     ):
-        self._check_chat(chat_id)
+        self._check_chat(chat_id, message_thread_id)
         pointing = reply_parameters or {"allow_sending_without_reply": True}
         if pointing.get("message_id") not in self._messages and not pointing.get("allow_sending_without_reply"):
             raise bad_request("message to be replied not found")
         text, buttons = checked_text(text, parse_mode), checked_buttons(reply_markup)
         message = self._message(_private(chat_id), BOT, text, **({"reply_markup": reply_markup} if buttons else {}))
+        message |= {"message_thread_id": message_thread_id, "is_topic_message": True} if message_thread_id else {}
         self.sent.append(Sent(message["message_id"], chat_id, text, buttons, time.time(), disable_notification))
         return message
 
-    def _sendChatAction(self, chat_id, action):
+    def _sendChatAction(self, chat_id, action, message_thread_id=None):
         self._check_chat(chat_id)
         return True
 
-    def _sendMessageDraft(self, chat_id, draft_id, text="", parse_mode=None):
+    def _sendMessageDraft(self, chat_id, draft_id, text="", parse_mode=None, message_thread_id=None):
         self._check_chat(chat_id)
         if not draft_id:
             raise bad_request("draft_id must be non-zero")
@@ -286,12 +303,15 @@ class FakeTelegram:
         if callback_query_id not in self._queries or len(text) > 200:
             raise bad_request("query is too old and response timeout expired or query ID is invalid")
         self._queries.remove(callback_query_id)
+        self.toasts += [text] if text else []
         return True
 
     def _message(self, chat, sender, text, **fields):
         message = {"message_id": next(self._numbers), "date": int(time.time()), "chat": chat, "from": sender}
         message |= {**({} if text is None else {"text": text}), **fields}
         self._messages[message["message_id"]] = message
+        self._kinds |= {size["file_id"]: "photo" for size in fields.get("photo", ())}
+        self._kinds |= {fields[kind]["file_id"]: kind for kind in ("voice", "document") if kind in fields}
         return message
 
 

@@ -64,6 +64,10 @@ def checked_buttons(markup):
     for button in buttons:
         if not button.get("text"):
             raise bad_request("can't parse inline keyboard button: Text must be non-empty")
-        if not 1 <= len(button.get("callback_data", "").encode()) <= 64:
+        if button.get("style", "primary") not in ("primary", "success", "danger"):
+            raise bad_request("can't parse inline keyboard button: invalid button style specified")
+        if "web_app" in button and not button["web_app"]["url"].startswith("https://"):
+            raise bad_request("inline keyboard button Web App URL is invalid: Only HTTPS links are allowed")
+        if "web_app" not in button and not 1 <= len(button.get("callback_data", "").encode()) <= 64:
             raise bad_request("BUTTON_DATA_INVALID")
     return buttons

@@ -7,7 +7,8 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, unquote
 
 TOKEN = "7000000001:AAE-not_a_real_token"
-_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "photo", "action", "file_id", "url", "secret_token"}
+_TEXT_FIELDS = {"text", "parse_mode", "callback_query_id", "action", "file_id", "url", "secret_token"}
+_TEXT_FIELDS |= {"photo", "voice", "document"}
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -7,10 +7,21 @@ from zoneinfo import ZoneInfo
 from bot.replay.simulation import Simulation
 from bot.settings import Settings
 from connectors.models.metered import ModelConfig
+from gateway.presence import Presence
+from store.messages.model import Incoming
+from store.records.base import File
 from store.time.schedules import instant
 from tests.support.postgres import scratch
 
 WEDNESDAY_NOON = "2027-03-10T12:00"
+
+
+class _Files(Presence):
+    def __init__(self):
+        self.contents = {}
+
+    def fetch(self, file):
+        return self.contents[file.id]
 
 
 class User(Simulation):
@@ -29,6 +40,15 @@ class User(Simulation):
     def ask(self, *texts):
         """Says each, and gives the last reply."""
         return [self.say(text) for text in texts][-1].message.text
+
+    def send(self, content, name=None, caption="", kind=None, how="attachment", seconds=None):
+        """Sends a file, which is a photo unless it has a name, and gives the reply."""
+        files, message_id = _Files(), f"user:{len(self.turns)}"
+        file = File(kind=kind or ("document" if name else "photo"), id=message_id, name=name, seconds=seconds)
+        files.contents[file.id] = content
+        incoming = Incoming(kind=how, text=caption, file=file, sent_at=self.now, message_id=message_id)
+        self._user_messages.append(incoming)
+        return self.take(incoming, files).message.text
 
     def tap(self, word):
         return self.press(word).message.text

@@ -86,6 +86,13 @@ document.addEventListener("change", (event) => {
   byId("last_day").value = day === byId("day").value ? "" : day;
 });
 
+// A file that is too large is refused here, rather than after a long upload.
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.most) return;
+  const isTooLarge = target.files[0]?.size > Number(target.dataset.most);
+  target.setCustomValidity(isTooLarge ? `A file can be up to ${target.dataset.most / 2 ** 20} MB.` : "");
+});
+
 async function look() {
   const loaded = await load("inbox");
   for (const fresh of loaded?.page.querySelectorAll("[data-live]") ?? []) {

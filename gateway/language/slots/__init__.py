@@ -100,6 +100,9 @@ SLOTS = {
     "hashtags": Slot(library.hashtags, 6),
     "link": _open(library.link, 30),
     "bare_link": _open(library.bare_link, 0),
+    "file": Slot(partial(library.file, name="file"), 8, is_open=True),
+    "file_words": Slot(partial(library.file, name="text"), 8, is_open=True),
+    "named_file": Slot(library.named_file, 8, is_open=True),
     # People
     "card": _open(people.card),
     "more_card": _open(people.card, 0),

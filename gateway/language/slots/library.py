@@ -13,6 +13,7 @@ _TAGS_IN_WORDS = re.compile(
     r"[,;.]?\s+(?:and )?(?:tags? ?:|tagged(?: as| with)?|tag (?:it|as|with)(?: as| with)?) ([^\n]{1,80})$",
     re.IGNORECASE,
 )
+_FILE_WORD = re.compile(r"(?i)\b(?:file|photo|pic|picture|image|document|pdf|scan|recording)s?\b|\w\.[a-z]\w{1,3}$")
 _NAMING = re.compile(
     r"^(?:(?:as|called|named|titled|title|for later|to read later|to read|read later|please|this)\b[\s:,-]*)+",
     re.IGNORECASE,
@@ -72,6 +73,17 @@ def link(text: Text, span: Span, found: Found) -> bool:
 def bare_link(text: Text, span: Span, found: Found) -> bool:
     """One with no more than tags beside it."""
     return link(text, span, found) and "title" not in found
+
+
+def file(text: Text, span: Span, found: Found, name: str) -> bool:
+    """the boiler receipt; tenancy.pdf"""
+    found[name] = text.as_typed(span).strip(' "“”?!.')
+    return bool(found[name])
+
+
+def named_file(text: Text, span: Span, found: Found) -> bool:
+    """One whose words say that it is a file: the passport photo; tenancy.pdf"""
+    return file(text, span, found, "text") and bool(_FILE_WORD.search(found["text"]))
 
 
 def _url(address: str) -> str:

@@ -47,7 +47,7 @@ class Create(Arguments):
 @action("events.create", "write", tool=True)
 def create(call: Call, args: Create) -> Reply:
     """Put an event in the calendar: timed, all day or over several days, once or repeating. It invites nobody."""
-    title, _ = pointing.resolve_this(call, args.title, None)
+    title, pointed_at = pointing.resolve_this(call, args.title, None)
     when = call.time(args.when, spans=True) if args.when else None
     if title is None and not (when and when.timed):
         return create.ask(args.but(title=None), "title", "What's the event?")
@@ -66,7 +66,8 @@ def create(call: Call, args: Create) -> Reply:
         patches = (
             patch.but(**length | time_fields(call, time, all_day=args.all_day)) for time in when.each(call.as_sent)
         )
-        saved = [call.create(Event, with_alert(timed, args.alert_minutes), event_writes.create) for timed in patches]
+        alerted = (with_alert(timed, args.alert_minutes) for timed in patches)
+        saved = [call.create(Event, timed, event_writes.create, shared=args.shared or pointed_at) for timed in alerted]
     for event in saved if call.provider else ():
         sync_mappings.queue_push(call.scope, event, _provider_calendar(call))
     replies = [

@@ -24,7 +24,7 @@ _OPENINGS = {
     "chat": "I see nothing there to save or change.",
     "foreign": "I read only English, so I haven't saved that; a model (SECONDBRAIN_MODEL) adds other languages.",
     "empty": "That message was empty.",
-    "attachment": "I can only read text, so I haven't saved that.",
+    "attachment": "I can't read that kind of message, so I haven't saved it.",
     "file": "I can't look inside that, and I haven't saved it.",
 }
 
@@ -32,7 +32,7 @@ _OPENINGS = {
 @action("general.greet", "none", commands=(Command("start"),))
 def greet(call: Call, _: NoArguments) -> Reply:
     """Welcome a new user."""
-    return say(
+    reply = say(
         "👋 Hello! I'm your Second Brain. I keep your reminders, tasks, calendar and notes, and brief you daily.",
         "",
         f"Your time zone is {describe_zone(call.local)}. If that's wrong, tell me where you are: “I'm in Mumbai”.",
@@ -40,6 +40,7 @@ def greet(call: Call, _: NoArguments) -> Reply:
         heading("Three things to try"),
         *_EXAMPLES,
     )
+    return replace(reply, asks_location=True)
 
 
 class More(Arguments):
@@ -80,7 +81,8 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• search spare key",
         "• where did I put the spare key?",
         "• what do I know about Ana?",
-        "• or send me a link or a file, or forward a message",
+        "• or send me a voice note, a photo, a file or a link, or forward a message",
+        "• send me the boiler receipt",
         "",
         heading("Your day"),
         "• what's on tomorrow?",
@@ -95,7 +97,7 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• I'm in Mumbai",
         "",
         " ".join(f"/{name}" for name in call.registry.phrasebook.menu if name != "help"),
-        "/accounts /export /erase, and for the owner /invite /users",
+        "/files /accounts /export /erase, and for the owner /invite /users",
     )
 
 

@@ -9,9 +9,11 @@ from routines.scheduler import onboarding
 from store import time_limit
 from store.accounts import conditions, tokens, users
 from store.accounts.users import User
+from store.changelog import changes
 from store.db.scope import Scope
 from store.errors import ActionError
 from store.messages.model import heading
+from store.records.files import StoredFile
 
 _MAX_LISTED = 40
 
@@ -68,7 +70,9 @@ def export(call: Call, _: NoArguments) -> Reply:
     """Give the user all their records as a file."""
     elsewhere = {"web": "It is under System: “Download my records”.", "terminal": "Run: secondbrain export"}
     line = elsewhere.get(call.channel, "That file has all your records. I can import it again.")
-    return Reply((line,), with_export=call.channel == "telegram")
+    has_files = call.channel == "telegram" and changes.count(call.scope, StoredFile)
+    more = ("It lists your photos and documents. For the files themselves, see System on the page: /web",)
+    return Reply((line, *(more if has_files else ())), with_export=call.channel == "telegram")
 
 
 @action("members.erase", "write", commands=(Command("erase"),), on_page=True)

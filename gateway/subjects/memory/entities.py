@@ -13,18 +13,20 @@ from gateway.registry import Action, action
 from routines.briefs.writing import brief_rows
 from routines.memory import dossier
 from routines.memory.dossier import Dossier
+from store import blobs
 from store.accounts import sync_mappings
 from store.changelog import changes, redaction
 from store.messages import lists
 from store.messages.lists import ListItem, capped
 from store.messages.model import Line, heading
 from store.messages.wording import capitalize, join_words, pluralize
-from store.records import calendar, events
+from store.records import calendar, events, files
 from store.records.base import Record
 from store.records.briefs import Brief
 from store.records.captures import Capture
 from store.records.entities import Entity
 from store.records.events import Event
+from store.records.files import StoredFile
 from store.records.journal import JournalEntry
 from store.records.lessons import Lesson
 from store.records.links import Link
@@ -99,12 +101,15 @@ def _sections(
     coming = sorted(filter(None, (events.next_occurrence(call.scope, event) for event in meetings)), key=start)
     past = sorted(filter(None, (calendar.last_before(event, local.now) for event in meetings)), key=start, reverse=True)
     own_ref = person.ref if person else None
+    attached = files.attached_to(call.scope, [own_ref] if own_ref else [])
+    named_files = [record for record in records if isinstance(record, StoredFile)]
     return {
         "Relations": [_relation_item(call, relation) for relation in relations if relation.cites != own_ref],
         "Coming up": [ListItem(meeting.describe(local), meeting.ref) for meeting in coming],
         "Past meetings": [ListItem(meeting.describe(local), meeting.ref) for meeting in past],
         "Open": brief_rows(filter(_is_open, records), local),
         "Notes": brief_rows((record for record in records if isinstance(record, Note | Capture | Link)), local),
+        "Files": brief_rows({file.id: file for file in (*attached, *named_files)}.values(), local),
         "People": brief_rows(
             (other for other in records if isinstance(other, Person) and other.ref not in cited), local
         ),
@@ -148,10 +153,9 @@ def _erased_and_kept(call: Call, subject: Dossier) -> tuple[list[Record], list[R
         mappings = sync_mappings.for_record(call.scope, record.ref) if isinstance(record, Event) else []
         if isinstance(record, Person) or any(mapping.etag for mapping in mappings):
             to_keep.append(record)
-    return [
-        *filter(None, (subject.person, subject.entity)),
-        *(record for record in mentions if record not in to_keep),
-    ], to_keep
+    to_erase = [*filter(None, (subject.person, subject.entity)), *(one for one in mentions if one not in to_keep)]
+    attached = files.attached_to(call.scope, (record.ref for record in to_erase))
+    return [*to_erase, *(file for file in attached if file not in to_erase)], to_keep
 
 
 @action("entities.forget", "write")
@@ -184,5 +188,6 @@ def forget(call: Call, args: Forget) -> Reply:
             record.update_dependents(as_routine)
     for day in changes.find(scope, JournalEntry):
         changes.save(as_routine, day.but(lines=tuple(line for line in day.lines if not subject.is_named_in(line))))
+    blobs.delete_unused(scope)
     redaction.scrub(scope, subject.names, subject.is_named_in)
     return replace(say(f"Forgotten: {pluralize(len(to_erase), 'record')}, with their history."), topic="people")

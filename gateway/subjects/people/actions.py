@@ -110,7 +110,10 @@ def save(call: Call, args: Save) -> Reply:
         notes=join_lines(person.notes, args.notes, args.shared.text if args.shared else None),
         last_contact=contacted and max(contacted, person.last_contact or contacted),
     )
-    person = people.update(call.scope, person, patch) if matches else call.create(Person, patch, people.create)
+    if matches:
+        person = people.update(call.scope, person, patch)
+    else:
+        person = call.create(Person, patch, people.create, shared=args.shared)
     return say(*person.describe_fully(call.scope), about=(person,))
 
 

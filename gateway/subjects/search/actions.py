@@ -22,6 +22,7 @@ from store.messages.lists import ListItem
 from store.records.base import Record, Ref, Shape
 from store.records.briefs import Brief
 from store.records.captures import Capture
+from store.records.files import StoredFile
 from store.records.mails import Mail
 from store.records.notes import Note
 from store.records.patches import Short
@@ -47,7 +48,7 @@ class Find(Paged):
 
 @action("search.find", "read", tool=True, commands=_COMMANDS)
 def find(call: Call, args: Find) -> Reply:
-    """Search tasks, reminders, events, notes, people, links and captures, by words and by meaning."""
+    """Search tasks, reminders, events, notes, people, links, files and captures, by words and by meaning."""
     if not args.text:
         return find.ask(args, "text", "What shall I look for?")
     searched = call.scope.kinds.searched
@@ -131,7 +132,8 @@ def _best_passage(record: Record, results: _Results, terms: list[str]) -> str:
 
 
 def _is_long(record: Record) -> bool:
-    return isinstance(record, Capture) or len(record.body or "") > _LONG_BODY
+    has_text = isinstance(record, Capture | StoredFile) and bool(record.text)
+    return has_text or len(record.body or "") > _LONG_BODY
 
 
 def _full_lines(call: Call, record: Record, results: _Results, terms: list[str]) -> list[str]:
@@ -222,7 +224,7 @@ def show(call: Call, args: Show) -> Reply:
 class SearchQuery(Cursor):
     q: Short
     kind: str | None = Field(
-        None, description="Such as tasks, reminders, events, notes, people, links, captures or predictions."
+        None, description="Such as tasks, reminders, events, notes, people, links, files, captures or predictions."
     )
 
 

@@ -164,4 +164,5 @@ def web_link(call: Call, _: NoArguments) -> Reply:
         call.site.sign_in_link(tokens.issue(call.scope, "sign-in")),
         None if call.site.public else local_only,
     )
-    return replace(reply, secret=True)
+    is_https = call.site.url.startswith("https://")
+    return replace(reply, secret=True, web_app=f"{call.site.url}/app" if is_https else None)

@@ -61,7 +61,9 @@ def create(call: Call, args: Create) -> Reply:
     for text, time in product(dict.fromkeys((title, *args.more)), when.each(call.as_sent) if when else [None]):
         fields = {"list": name, "details": details, **timing.due_fields(time, call.as_sent)}
         patch = TaskPatch.of(title=text, priority=args.priority).but(**fields)
-        saved.append(existing.get(text.casefold()) or call.create(Task, patch, tasks.create, tasks.update))
+        saved.append(
+            existing.get(text.casefold()) or call.create(Task, patch, tasks.create, tasks.update, shared=shared)
+        )
     if len(saved) == 1 and not existing.get(title.casefold()):
         return _receipt(call, saved[0], when)
     lines = (task.describe(call.local) + (" (already there)" if task in existing.values() else "") for task in saved)

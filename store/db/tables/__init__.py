@@ -2,6 +2,7 @@
 
 from store.db.tables.accounts import accounts, collections, effects, pushes, subscriptions, sync_mappings
 from store.db.tables.base import metadata, users
+from store.db.tables.blobs import blobs
 from store.db.tables.memory import cursors, refusals, relations
 from store.db.tables.messages import (
     buttons,
@@ -22,6 +23,7 @@ from store.db.tables.messages import (
 
 __all__ = [
     "accounts",
+    "blobs",
     "buttons",
     "changes",
     "collections",

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from bot import demo_data
@@ -148,21 +150,27 @@ def test_a_change_that_guests_would_hear_of_goes_to_the_user_for_a_tap(user, api
 def test_one_user_reaches_nothing_of_anothers_by_any_route(user, stranger):
     demo_data.fill(user.app)
     user.app.direct.run(1, "captures.create", {"text": "Notes of the Harbor launch call"})
+    user.send(b"Harbor launch", "a.bin", "Harbor launch plan")
     user.run_until(user.now)
     before, token = user.records(), user.shown[-1].buttons[0].token
     with user.app.database.write() as connection:
         stranger.cookies["second_brain"] = tokens.issue(users.create(connection, "UTC", user.now), "session")
     its = {"id": 1, "event_id": 1, "routine_id": 1, "token": token, "ids": [1], "text": "delete the tax forms"}
+    by_id = {f"{API}/files/content": {"id": 1}}
     document, answers = stranger.get("/openapi.json").json(), []
     for path, methods in document["paths"].items():
         if "get" in methods:
-            answers.append(stranger.get(path, params={"q": "Harbor"} if "search" in path else {}))
+            answers.append(stranger.get(path, params={"q": "Harbor"} if "search" in path else by_id.get(path, {})))
             continue
         schema = str(methods["post"].get("requestBody", "")).partition("schemas/")[2].partition("'")[0]
         known = document["components"]["schemas"].get(schema, {}).get("properties", {})
         answers.append(stranger.post(path, json={name: its[name] for name in its if name in known}))
         assert answers[-1].status_code == (
-            404 if path.endswith(("upsert", "update", "delete", "generate")) else 422 if "create" in path else 200
+            404
+            if path.endswith(("upsert", "update", "delete", "generate"))
+            else 422
+            if path.endswith(("create", "upload"))
+            else 200
         ), path
     for path, editor in EDITORS.items():
         tries = (stranger.get(f"/{path}?id=1"), stranger.post("/do", data={"do": f"{editor.kind}.remove", "id": 1}))
@@ -177,12 +185,13 @@ def test_one_user_reaches_nothing_of_anothers_by_any_route(user, stranger):
 
 def test_an_editor_saved_untouched_changes_nothing(user, browser):
     demo_data.fill(user.app)
-    before = user.records()
+    user.send(b"1", "a.bin", "note: the warranty")
+    before = json.loads(user.app.delivery.export(1))
     for path, editor in EDITORS.items():
         for record in before[editor.kind]:
             form = filled_form(browser.get(f"/{path}", params={"id": record["id"], "edit": 1}).text)
             assert browser.post(f"/{path}", data=form, follow_redirects=False).status_code == 303
-    assert user.records() == before
+    assert json.loads(user.app.delivery.export(1)) == before
 
 
 def test_a_refused_form_keeps_what_was_typed(browser):
@@ -206,6 +215,7 @@ def test_text_stays_text_on_every_tab_and_only_plain_links_are_clickable(browser
                 **dict.fromkeys({"title", "name", "content", "list", "location", "summary"} & fields.keys(), evil),
             },
         )
+    browser.post("/upload", files={"file": (f"{evil}.png", b"1")}, data={"caption": evil})
     post("links/upsert", url="javascript:alert(1)", tags=[evil])
     post("briefs/generate", kind="weekly_review")
     paths = [

@@ -163,7 +163,11 @@ def test_a_compatible_server_with_an_address_of_its_own_never_gets_openais_key()
 
 
 def test_a_key_alone_names_no_model_and_a_missing_key_is_a_warning():
-    assert not any(from_values({"OPENAI_API_KEY": "k", "SECONDBRAIN_EMBEDDINGS": "local"}).models.roles.values())
+    assert [
+        role
+        for role, models in from_values({"OPENAI_API_KEY": "k", "SECONDBRAIN_EMBEDDINGS": "local"}).models.roles.items()
+        if models
+    ] == ["transcribe"]
     chosen = from_values(
         {"SECONDBRAIN_MODEL": "anthropic:a, compatible:llama3:8b", "OPENAI_BASE_URL": "http://h/v1"}
     ).models

@@ -59,8 +59,15 @@ def test_a_write_that_failed_is_not_covered_by_one_that_worked(helped, model):
 def test_a_model_that_repeats_itself_writes_once_and_is_stopped(helped, model):
     model.script = [calls(("tasks_create", {"title": "a"}))] * 20
     user = helped()
+    assert user.ask(UNCLEAR) == "☐ A"
+    assert (user.kept("tasks"), len(model.asked)) == (["a"], 2)
+
+
+def test_a_model_that_never_finishes_is_stopped(helped, model):
+    model.script = [calls(("tasks_create", {"title": title})) for title in "abababab"]
+    user = helped()
     assert "stopped it" in user.ask(UNCLEAR)
-    assert (user.kept("tasks"), len(model.asked)) == (["a"], 6)
+    assert (user.kept("tasks"), len(model.asked)) == (["a", "b"], 6)
 
 
 def test_a_failure_after_a_write_still_gives_its_receipt(helped, model):

@@ -1,8 +1,7 @@
-"""Opt-in tests against a real llama.cpp server and real speech. docs/model.md says how to run them."""
+"""Opt-in tests against a real llama.cpp server. docs/model.md says how to run them."""
 
 import os
 import re
-from pathlib import Path
 
 import pytest
 
@@ -10,7 +9,7 @@ from bot.settings import from_values
 from tests.support.user import User
 
 # Read on import, since each test runs with a cleared environment.
-LLAMA, WHISPER, SPEECH = (os.environ.get(f"TEST_{name}") for name in ("LLAMA_URL", "WHISPER_MODEL", "SPEECH_FILE"))
+LLAMA = os.environ.get("TEST_LLAMA_URL")
 
 
 @pytest.mark.skipif(not LLAMA, reason="set TEST_LLAMA_URL to a llama.cpp server on 127.0.0.1")
@@ -31,12 +30,3 @@ def test_a_real_llama_cpp_server_answers(provider):
     assert user.ask("what is the capital of France?")
     assert user.buttons == []
     assert re.search(rf"chat, {provider}:m: 1 call, [\d,]+ tokens", user.ask("/usage"))
-
-
-@pytest.mark.skipif(not (WHISPER and SPEECH), reason="set TEST_WHISPER_MODEL and TEST_SPEECH_FILE")
-def test_real_speech_becomes_a_reminder(bot, telegram):
-    bot.start(SECONDBRAIN_TRANSCRIBE_MODEL=f"local:{WHISPER}")
-    telegram.send_file("voice", Path(SPEECH).read_bytes())
-    heard, receipt = telegram.next().text.split("\n")
-    assert "dentist" in heard
-    assert (receipt.startswith("⏰ Call the dentist · tomorrow"), receipt.endswith("15:00")) == (True, True)

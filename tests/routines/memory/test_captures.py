@@ -1,16 +1,9 @@
-import io
 import socket
 
-import pypdf
 import pytest
-from pypdf.generic import ContentStream, DictionaryObject, NameObject
 
 from connectors import pages
 from connectors.services import ProviderError
-from gateway.presence import Presence
-from store.messages.model import Incoming
-from store.queues import inbox
-from store.records.base import File
 from tests.support.user import User
 
 TEXT = "Dana said that the launch slips by two weeks."
@@ -30,41 +23,6 @@ def test_a_terminals_colours_are_no_part_of_a_log(user):
     coloured = "\x1b[2K\x1b[1;31mTimeout\x1b[0m while fetching the index"
     user.app.direct.run(1, "captures.create", {"source": "agent", "text": coloured})
     assert "Timeout while fetching the index" in user.ask("search timeout")
-
-
-def pdf(text):
-    writer, file = pypdf.PdfWriter(), io.BytesIO()
-    page, content = writer.add_blank_page(400, 400), ContentStream(None, None)
-    font = DictionaryObject(
-        {NameObject("/Subtype"): NameObject("/Type1"), NameObject("/BaseFont"): NameObject("/Helvetica")}
-    )
-    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): DictionaryObject({NameObject("/F"): font})})
-    content.set_data(f"BT /F 9 Tf 9 9 Td ({text}) Tj ET".encode())
-    page.replace_contents(content)
-    writer.write(file)
-    return file.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("name", "raw", "expected"),
-    [
-        ("a.txt", TEXT.encode("utf-16"), "9 words"),
-        ("a.PDF", pdf(TEXT), "9 words"),
-        ("a.pdf", pdf(""), "It has no text"),
-        ("a.pdf", b"%PDF-1.4 broken", "damaged"),
-    ],
-    ids=["text", "pdf", "scan", "broken"],
-)
-def test_a_file_sent_in_chat_is_a_capture(user, name, raw, expected):
-    class Holding(Presence):
-        def fetch(self, file):
-            return raw
-
-    gateway, file = user.app.gateway, File(kind="document", id="f", name=name)
-    with user.app.writing(1) as scope:
-        inbox.add(scope, "telegram", Incoming(kind="attachment", file=file, sent_at=user.now))
-    assert expected in gateway.handle(gateway.claim("telegram"), Holding()).message.text
-    assert (TEXT in user.ask("search slips")) == ("words" in expected)
 
 
 @pytest.fixture

@@ -1,0 +1,44 @@
+"""Imports the calendars, contacts and exports that are sent in chat."""
+
+from collections.abc import Callable
+from functools import partial
+
+from gateway import importing
+from gateway.presence import Presence
+from store.db.engine import Database
+from store.errors import StoreError, UserError
+from store.queues.inbox import InboxEntry
+from store.records.base import File
+from store.time.schedules import Clock
+
+
+def run(
+    database: Database,
+    clock: Clock,
+    entry: InboxEntry,
+    *,
+    presence: Presence,
+    extend_lease: Callable[[], None],
+    file_quota: int,
+) -> list[str]:
+    """Fetch and import a message's files, and return the lines of the report."""
+    from connectors.formats import sources  # The parsers are slow to import.
+
+    def progress(done: int, total: int) -> None:
+        extend_lease()
+        presence.draft(f"Importing: {done:,} of {total:,}…")
+
+    def report(file: File) -> list[str]:
+        extend_lease()
+        try:
+            read = partial(sources.read_content, presence.fetch(file), file.name or "", written_at=clock())
+            day_first = importing.day_first(entry.incoming.text)
+            return importing.import_file(
+                database, clock, entry.user_id, read, progress, is_day_first=day_first, file_quota=file_quota
+            ).lines()
+        except StoreError:
+            raise
+        except UserError as error:
+            return [f"I couldn't import {file.name or 'that'}. {error}"]
+
+    return [line for part in entry.incoming.parts if part.file for line in report(part.file)]
