@@ -37,7 +37,7 @@ class BackgroundTasks:
         for task in self._tasks:
             task.cancel()
 
-    def _on_done(self, task: asyncio.Task[None]) -> None:
+    def _on_done(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)
         if not task.cancelled() and task.exception():
             _log.error("A background task failed.", exc_info=task.exception())

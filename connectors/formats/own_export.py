@@ -39,9 +39,8 @@ _RANGES = {
 
 def _kinds_in_order(kinds: Kinds) -> dict[str, type[Record]]:
     """Return the kinds by their names in an export: the settings first, and each after those that it refers to."""
-    graph = {name: kind.REFERENCES.values() for name, kind in kinds.items()}
-    targets = {name for names in graph.values() for name in names}
-    order = (*(name for name in TopologicalSorter(graph).static_order() if name in targets), *kinds)
+    graph = {name: [other for other in kind.REFERENCES.values() if other != name] for name, kind in kinds.items()}
+    order = TopologicalSorter(graph).static_order()
     exported = {name: kinds[name] for name in order if kinds[name].IN_EXPORT and name != Preferences.KIND}
     return {SETTINGS: Preferences} | exported
 

@@ -70,8 +70,8 @@ def run(
         if not answer.calls and answer.stop == "done":
             return LoopResult(text, None if text or log.receipts or log.proposals else _ERRORS["empty"])
         calls = [(tool_call.name, tool_call.arguments) for tool_call in answer.calls]
-        if calls == last_calls and (log.receipts or log.proposals):  # A small model may never say that it has finished.
-            return LoopResult()
+        if calls and calls == last_calls:  # A small model may go on like this for ever.
+            return LoopResult(error=None if log.receipts or log.proposals else _ERRORS["rounds"])
         last_calls, request = calls, replace(request, messages=[*request.messages, answer])
         log.round += 1
         for index, tool_call in enumerate(answer.calls):

@@ -124,6 +124,13 @@ def _clean(value: Any) -> Any:
     return clean_text(value) if isinstance(value, str) else value
 
 
+def _is_placeholder(action: Action[Any], name: str, value: Any) -> bool:
+    """Whether an optional argument is a 0 or a "" that it cannot be. Small models write those to leave one out."""
+    field = action.arguments.model_fields[name]
+    has_floor = any(getattr(rule, "ge", 0) or getattr(rule, "min_length", 0) for rule in field.metadata)
+    return value in (0, "") and not field.is_required() and (has_floor or (name, value) == ("when", ""))
+
+
 def validate(call: Call, action: Action[Any], arguments: Json) -> Json:
     """Check the arguments, and make their times absolute so that they mean the same whenever the action is run."""
     known = to_tool(action).parameters["properties"]
@@ -132,7 +139,7 @@ def validate(call: Call, action: Action[Any], arguments: Json) -> Json:
     if not isinstance(arguments.get("when", ""), str):
         raise ToolCallError(f"when must be a string: {_WHEN}.")
     try:
-        filled = {name: value for name, value in arguments.items() if (name, value) != ("when", "")}
+        filled = {name: value for name, value in arguments.items() if not _is_placeholder(action, name, value)}
         checked: Arguments = action.arguments.model_validate(filled)
         if phrase := arguments.get("when"):
             when = timing.valid_time(call, phrase, spans=action.topic in ("events", "agenda"))

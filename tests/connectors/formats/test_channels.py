@@ -38,7 +38,7 @@ def test_a_file_sent_in_telegram_is_imported_and_a_forwarded_one_is_not(bot, tel
     assert "Imported" not in send("cards.vcf", cards, forward_origin=origin, caption="import this")
     assert "Line 2 has the date 03/04/1990" in send("born.csv", born)
     assert send("born.csv", born, caption="day first") == "Imported 1 contact."
-    assert "over Telegram's limit of 20 MB" in send("big.ics", bytes(21 * 2**20))
+    assert "over the limit of 20 MB" in send("big.ics", bytes(21 * 2**20))
     assert [(person["name"], person["birthday"]) for person in bot.export()["people"]] == [("Ann", "1990-04-03")]
 
 

@@ -49,7 +49,7 @@ def test_an_export_comes_back_whole_and_its_reminders_fire(owner):
     owner.app.direct.run(1, "captures.create", {"text": "The launch slips by two weeks"})
     exported, new_user = export(owner), User(THURSDAY_NOON, "America/New_York")
     new_user.now = owner.now
-    assert [kind for kind, records in exported.items() if not records] == []
+    assert [kind for kind, records in exported.items() if not records] == ["files"]  # Only a zip holds their bytes.
     assert len(import_file(new_user, json.dumps(exported))) == 1
     assert without_ids(export(new_user)) == without_ids(exported)
     owner.notices.clear()
@@ -87,7 +87,7 @@ def test_alerts_that_were_switched_off_stay_off(user):
 
 def test_records_with_only_the_public_fields(user):
     assert import_file(user, FILES / "export.json") == [
-        "Imported 1 contact, 1 event, 1 task, 1 reminder, 1 note, 1 link and 2 briefs."
+        "Imported 1 task, 1 contact, 1 note, 1 link, 1 event, 1 reminder and 2 briefs."
     ]
     assert user.kept("events", "start", "end") == [("2027-03-12T15:00", "2027-03-12T16:00")]
     assert user.kept("people", "phone") == ["07700 900001"]

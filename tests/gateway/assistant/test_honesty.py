@@ -63,6 +63,11 @@ def test_a_model_that_repeats_itself_writes_once_and_is_stopped(helped, model):
     assert (user.kept("tasks"), len(model.asked)) == (["a"], 2)
 
 
+def test_a_zero_that_an_optional_argument_cannot_be_counts_as_left_out(helped, model):
+    model.script = [calls(("reminders_create", {"title": "a", "when": "3pm", "nag_minutes": 0})), ""]
+    assert helped().ask(UNCLEAR) == "⏰ A · today, Wed 10 Mar, 15:00"
+
+
 def test_a_model_that_never_finishes_is_stopped(helped, model):
     model.script = [calls(("tasks_create", {"title": title})) for title in "abababab"]
     user = helped()
