@@ -60,6 +60,8 @@ def fill(app: App) -> None:
     for kind, records in (("notes", _NOTES), ("links", _LINKS)):
         for fields in records:
             add(kind, **fields)
+    for offset in (-6, -4, -3, -1):
+        add("activities", title="Swim", at=day(offset))
     add("reminders", title="Water the plants", due=local.iso(local.now))
     app.direct.run(app.owner_id, "briefs.write", {})
     for text in _MESSAGES:

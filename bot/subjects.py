@@ -6,6 +6,9 @@ from gateway.registry import Registry
 
 PACKAGES = (
     "gateway.subjects.general",
+    "gateway.subjects.habits",
+    "gateway.subjects.trips",
+    "gateway.subjects.planning",
     "gateway.subjects.memory",
     "gateway.subjects.settings",
     "gateway.subjects.observer",

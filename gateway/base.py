@@ -24,11 +24,11 @@ from store.messages.model import Draft, Line, Message, Offer
 from store.messages.notices import Notice
 from store.messages.questions import MissingArgument
 from store.messages.wording import Local
+from store.patches import Patch
 from store.queues import inbox
 from store.records import files
 from store.records.base import Channel, Record, Ref, Shared
 from store.records.files import Upload
-from store.records.patches import Patch
 from store.values import Internal, Value
 
 if TYPE_CHECKING:

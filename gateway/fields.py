@@ -8,8 +8,8 @@ from typing_extensions import is_typeddict
 
 from gateway import time_fields
 from gateway.base import Arguments, Call
+from store.patches import Id, Patch
 from store.records.base import Record
-from store.records.patches import Id, Patch
 from store.time.schedules import Schedule
 from store.values import is_internal
 

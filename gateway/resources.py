@@ -13,8 +13,8 @@ from gateway.registry import Action, Exposure, giving_data
 from store.changelog import changes, history
 from store.db.scope import Scope
 from store.errors import ConflictError, FieldError
+from store.patches import Id, Patch
 from store.records.base import Record, Shape
-from store.records.patches import Id, Patch
 from store.search import listing
 from store.search.listing import Filters, TextFilters
 from store.values import is_internal

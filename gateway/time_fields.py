@@ -14,9 +14,9 @@ from gateway.language.reading import read_time
 from gateway.language.times.when import When
 from store.errors import FieldError
 from store.messages.wording import Due, Local
+from store.patches import Start, check_year, due_of, wall_start
 from store.records.base import Record
 from store.records.events import Event
-from store.records.patches import Start, check_year, due_of, wall_start
 from store.records.reminders import Reminder
 from store.text import clean_text
 from store.time.repeats import Repeat

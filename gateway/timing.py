@@ -11,8 +11,8 @@ from gateway.base import Call
 from gateway.language.times.when import PARTS_OF_DAY, When
 from store.errors import ActionError
 from store.messages.wording import Due, Local
+from store.patches import Start
 from store.records.events import DAY_MINUTES
-from store.records.patches import Start
 from store.time.schedules import TICK, Schedule, day_start, instant, wall_time
 
 

@@ -140,6 +140,10 @@ class Simulation:
         if not self._is_reachable:
             self.app.delivery.failed(sending, SendError("unreachable", "Telegram is down.", _IDLE_RETRY))
             return
+        if edited := sending.message.edits:
+            self.shown[int(edited.removeprefix("bot:"))] = sending.message
+            self.app.delivery.sent(sending, edited)
+            return
         self.app.delivery.sent(sending, f"bot:{len(self.shown)}")
         self.shown.append(sending.message)
         if notice_id := sending.outbox_item.notice_id:

@@ -156,6 +156,25 @@ class BotApiClient:
         with suppress(BotApiError):
             await self._call(self._bot.edit_message_reply_markup(chat_id, message_id, reply_markup=_markup(keyboard)))
 
+    async def edit(self, chat_id: int, message_id: int, part: Part) -> None:
+        no_preview = LinkPreviewOptions(is_disabled=True)
+        request = self._bot.edit_message_text(
+            part.html, chat_id, message_id, parse_mode="HTML", link_preview_options=no_preview
+        )
+        try:
+            await self._call(request)
+        except BotApiError as failure:
+            if "not modified" not in str(failure):
+                raise
+
+    async def pin(self, chat_id: int, message_id: int) -> None:
+        with suppress(BotApiError):
+            await self._call(self._bot.pin_chat_message(chat_id, message_id, disable_notification=True))
+
+    async def unpin(self, chat_id: int, message_id: int) -> None:
+        with suppress(BotApiError):
+            await self._call(self._bot.unpin_chat_message(chat_id, message_id))
+
     async def _send(self, chat_id: int, part: Part, text: str, parse_mode: str | None) -> int:
         reply_to = ReplyParameters(part.reply_to, allow_sending_without_reply=True) if part.reply_to else None
         request = self._bot.send_message(

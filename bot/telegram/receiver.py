@@ -17,6 +17,7 @@ from bot.telegram.updates import TelegramUpdate
 from bot.wiring import App
 from store.db.scope import Scope
 from store.errors import StoreError
+from store.messages import pins
 from store.messages.model import Line
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
@@ -127,6 +128,8 @@ class Receiver:
                 if user_id and (incoming := update.incoming(bot_id, now)):
                     key = f"{bot_id}:{update.update_id}"
                     inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=key, may_be_reused=True)
+                if user_id and (pinned := update.pinned(bot_id)):
+                    pins.adopt(Scope(connection, user_id, now), pinned)
                 if user_id:
                     admitted.append((user_id, update))
             return admitted, inbox.claim(connection, "telegram", app.clock(), if_new=True) if admitted else None

@@ -119,6 +119,11 @@ class Sender:
         if message.toast_for and await self._client.answer_tap(message.toast_for, message.text):
             return f"toast:{message.toast_for}"
         shared, (*earlier, last) = message.shared, rendering.parts(message)
+        if message.edits:
+            if not message.edits.startswith(f"{bot_id}:"):
+                raise BotApiError("rejected", "the message to edit was another bot's")
+            await self._client.edit(chat_id, message_number(message.edits), [*earlier, last][0])
+            return message.edits
         if message.with_export:
             await self._client.upload(chat_id, *await retry_store(self._export, sending.outbox_item.user_id), like=last)
         if shared and shared.message_id and shared.message_id.startswith(f"{bot_id}:"):
@@ -135,7 +140,12 @@ class Sender:
             await retry_store(self._delivery.record_progress, sending, count)
         if lost and len(last.plain) < _ROOM_FOR_A_REMARK:
             last = replace(last, lines=(*last.lines, Line(text=_FILE_LOST)))
-        return message_name(bot_id, await self._client.send(chat_id, last))
+        number = await self._client.send(chat_id, last)
+        if message.unpins and message.unpins.startswith(f"{bot_id}:"):
+            await self._client.unpin(chat_id, message_number(message.unpins))
+        if message.pin == "now":
+            await self._client.pin(chat_id, number)
+        return message_name(bot_id, number)
 
     async def _send_file(self, sending: ClaimedMessage, file: int | File, like: Part) -> bool:
         """Send Telegram's own copy if it has one, and otherwise ours. Return False if neither can be sent."""
@@ -164,6 +174,7 @@ class Sender:
         if failure.retry_after and self._replies[sending.address].has_room():
             self._held_until = max(self._held_until, monotonic() + failure.retry_after.total_seconds())
         reason = "unreachable" if failure.kind == "token" or failure.kind == "conflict" else failure.kind
-        if reason != "refused" or sending.outbox_item.user_id == self._owner_id:
+        is_deleted_pin = reason == "rejected" and sending.message.edits
+        if not is_deleted_pin and (reason != "refused" or sending.outbox_item.user_id == self._owner_id):
             await self._problems.begin("token" if failure.kind == "token" else reason, str(failure))
         await retry_store(self._delivery.failed, sending, SendError(reason, str(failure), failure.retry_after))

@@ -134,6 +134,7 @@ class _Message(_Content):
     message_thread_id: int | None = None
     is_topic_message: bool = False
     reply_to_message: "_Message | None" = None
+    pinned_message: "_Message | None" = None
     external_reply: _Content | None = None
     quote: _Quote | None = None
 
@@ -195,6 +196,11 @@ class TelegramUpdate(Value):
     def blocks_us(self) -> bool | None:
         """Whether the user has blocked the bot, or None if the update does not say."""
         return self.my_chat_member.new_chat_member.get("status") == "kicked" if self.my_chat_member else None
+
+    def pinned(self, bot_id: str) -> str | None:
+        """Return the name of the message that the user has pinned, if that is what the update says."""
+        pinned = self.message.pinned_message if self.message else None
+        return message_name(bot_id, pinned.message_id) if pinned else None
 
     def incoming(self, bot_id: str, now: datetime) -> Incoming | None:
         """Convert the update. Return None for what needs no answer, such as a pin or a live location moving."""

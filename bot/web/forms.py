@@ -13,9 +13,9 @@ from gateway.registry import Registry
 from gateway.resources import FormField, Resource
 from routines import kinds
 from store.messages.wording import WEEKDAYS, Local
+from store.patches import Day, Long, Title
 from store.records.base import Shape
 from store.records.events import Event
-from store.records.patches import Day, Long, Title
 from store.records.routines import Routine
 from store.time.repeats import Repeat
 

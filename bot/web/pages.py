@@ -78,7 +78,7 @@ def router(pages: Pages, access: Access) -> APIRouter:
             raise ActionError("That button is not one of this page's.")
         outcome = app.direct.run(user_id, name, {field: text for field, text in form.items() if text}, is_present=True)
         if name == "briefs.write":
-            return redirect_to(f"brief?id={outcome.data['id']}")
+            return redirect_to(f"brief?id={outcome.data['id']}", outcome.turn if outcome.data["edited"] else None)
         return redirect_to(back, outcome.turn)
 
     @routes.get("/signin")

@@ -23,6 +23,7 @@ _EVENTS_PER_CELL = {"week": 8, "month": 3, "year": 0}
 _STATUSES = ("todo", "in_progress", "done")
 
 Cursor = Annotated[int, Query(ge=0, le=1_000_000)]
+AnyDay = Annotated[date | None, Query(ge=date(1902, 1, 1), le=date(2398, 12, 31))]
 
 
 def _weeks(year: int, month: int) -> list[list[date]]:
@@ -45,7 +46,7 @@ def router(pages: Pages) -> APIRouter:
         request: Request,
         user_id: UserId,
         view: Literal["week", "month", "year"] = "month",
-        day: Annotated[date | None, Query(ge=date(1902, 1, 1), le=date(2398, 12, 31))] = None,
+        day: AnyDay = None,
         cursor: Cursor = 0,
     ) -> Response:
         day = day or pages.local(user_id).today
@@ -76,6 +77,14 @@ def router(pages: Pages) -> APIRouter:
         reminders = fetch_page(user_id, "reminders", cursor, limit=_COLUMN_SIZE, q=q)
         lists = chips(user_id, Task, "list")
         return pages.render(request, "tasks.html", "tasks", board=board, reminders=reminders, lists=lists)
+
+    @routes.get("/habits")
+    def habits(request: Request, user_id: UserId, day: AnyDay = None, cursor: Cursor = 0) -> Response:
+        day, step = day or pages.local(user_id).today, relativedelta(months=1)
+        page = pages.query(user_id, "habits.month", day=day, cursor=cursor, limit=_COLUMN_SIZE)
+        page |= {"offset": cursor, "size": _COLUMN_SIZE}
+        values = {"day": day, "weeks": _weeks(day.year, day.month), "steps": (day - step, day + step)}
+        return pages.render(request, "habits.html", "habits", page=page, **values)
 
     @routes.get("/notes")
     def notes(

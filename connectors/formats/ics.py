@@ -15,9 +15,9 @@ from connectors.formats import series, zones
 from connectors.formats.batch import Batch, EntryError, ImportItem, Progress, check_count, numbered
 from connectors.formats.series import UNNAMED_GUEST, CalendarEntry, Moment
 from store.records.events import Event
-from store.records.occurrences import Override
 from store.records.tasks import Priority, Task
 from store.text import clean_text, join_lines
+from store.time.occurrences import Override
 
 _BOUNDARY = re.compile(r"^(BEGIN|END):(VEVENT|VTODO|VTIMEZONE)[ \t]*$", re.MULTILINE | re.IGNORECASE)
 _ALARM = re.compile(r"(?im)^BEGIN:VALARM.*\n(?:(?!(?:BEGIN|END):VALARM).*\n)*+END:VALARM[ \t]*\n")

@@ -10,7 +10,7 @@ import icalendar
 
 from connectors.formats import ics, series
 from store.records.events import Event
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 
 _ZONE_SPAN = date(2000, 1, 1), date(2038, 1, 1)
 """The span for which a zone's rules are written out."""

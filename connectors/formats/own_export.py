@@ -56,7 +56,12 @@ def read(document: Any, local: Local, kinds: Kinds) -> Batch:
                 _add_record(batch, name, lists.get(name), shape=_clean(shape), local=local)
             except (EntryError, *_UNREADABLE) as error:
                 batch.problems.append(f"Number {number} of the {name}: {_explain(error)}.")
+    batch.items.sort(key=lambda item: (list(lists.values()).index(type(item.record)), _is_subtask(item.record)))
     return batch
+
+
+def _is_subtask(record: Record) -> bool:
+    return getattr(record, "parent_id", None) is not None
 
 
 def _explain(error: Exception) -> str:

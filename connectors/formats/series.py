@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 
 from connectors.formats.batch import EntryError
 from store.records.events import Event
-from store.records.occurrences import Override
 from store.records.tasks import Task
 from store.text import clean_text
+from store.time.occurrences import Override
 from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import TICK, Schedule, instant, wall_time
 

@@ -14,7 +14,7 @@ from connectors.oauth import Session
 from connectors.services import ChangeSet, ProviderError, Remote
 from store.accounts.accounts import Collection
 from store.records.events import Event
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 from store.time.schedules import Clock
 
 API = "https://www.googleapis.com/calendar/v3"

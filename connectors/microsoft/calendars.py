@@ -24,7 +24,7 @@ from connectors.oauth import Session
 from connectors.services import ChangeSet, ProviderError, Remote
 from store.accounts.accounts import Collection
 from store.records.events import Event
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 from store.time.schedules import Clock
 
 _BACK, _AHEAD, _RENEWED_AFTER = timedelta(days=60), timedelta(days=500), timedelta(days=90)

@@ -9,11 +9,14 @@ from gateway.language.interpret import change_repairs, interpret
 from gateway.language.interpret.questions import unread
 from gateway.language.matching import Match, Phrasebook
 from gateway.language.tagger.decoding import Tagging, tag
-from gateway.language.tagger.labels import CHANGES, NO_REQUEST
+from gateway.language.tagger.labels import CHANGES, CREATES, NO_REQUEST
 from gateway.language.text import Text
 from store.messages.wording import Local
 
-WHOLE_ACTIONS = ("routines.create", "mails.send", "mails.draft", "mails.pick", "predictions.create", "lessons.teach")
+WHOLE_ACTIONS = (
+    *("routines.create", "mails.send", "mails.draft", "mails.pick", "predictions.create", "lessons.teach"),
+    *("planning.next", "planning.plan", "briefs.generate"),
+)
 """All the clauses of such a sentence are its own, though each may look like a request."""
 
 _ASSENT = 0.3
@@ -59,7 +62,11 @@ class Message:
             return [_chain(lookups, None if not settled and any(map(_is_command, lookups)) else last)]
         lookups = [match for match in lookups if _may_look_up(tagging, match)]
         if lookups and _says_more(tagging):
-            lookups = [match for match in lookups if not match.intent.action.startswith(("items.", "tasks."))]
+            lookups = [
+                match
+                for match in lookups
+                if _takes_steps(match) or not match.intent.action.startswith(("items.", "tasks."))
+            ]
         if settled and _needs_assent(settled) and not _may_be_mail(tagging):
             settled = None
         if settled and settled.intent.action.startswith("search.") and tagging.requests[0].acts["agenda"] > _VETO:
@@ -77,6 +84,8 @@ class Message:
                 return [first, *others]
             if lookups and not settled and _outranks(tagging, first, lookups[0].intent):
                 return [_ending_with(first, _chain(lookups, None))]
+        if others and all(match.sentence.unlikely or match.intent.action == "trips.create" for match in lookups):
+            return [replace(_chain(lookups, None), otherwise=(first, *others))]
         return [_chain(lookups, None if not settled and any(map(_is_command, lookups)) else first)]
 
 
@@ -102,19 +111,31 @@ def _may_be_mail(tagging: Tagging) -> bool:
 def _is_command(match: Match) -> bool:
     """Whether "I can't find that" is the right answer when the record is missing."""
     sentence = match.sentence
-    return not sentence.loose and sentence.action in ("items.apply", "people.save", "people.forget")
+    is_named = sentence.action in ("items.apply", "people.save", "people.forget")
+    return is_named and not (sentence.loose or sentence.unlikely)
+
+
+def _takes_steps(match: Match) -> bool:
+    return "steps" in match.intent.arguments or match.intent.arguments.get("verb") == "split"
+
+
+def _takes_all(match: Match) -> bool:
+    """Whether its open slot is meant to hold what looks like further requests."""
+    return "text" in match.intent.arguments or _takes_steps(match) or match.intent.action.startswith("trips.")
 
 
 def _may_look_up(tagging: Tagging, match: Match) -> bool:
     """Refuse a change that rests on pasted words, and a loose sentence that the tagger surely takes for chat."""
     first = tagging.requests[0]
     if tagging.pasted:
-        return not match.sentence.loose and tagging.pasted.start > 1 and "text" in match.intent.arguments
+        return not match.sentence.loose and tagging.pasted.start > 1 and _takes_all(match)
     named = match.intent.arguments.get("target")
     if match.intent.action == "items.reword" and named and named.when and not named.words:
         return False  # "Not this week, Bo is doing it" gives nothing a new name.
+    if match.intent.action == "habits.log" and any(other.act in (*CREATES, *CHANGES) for other in tagging.requests[1:]):
+        return False
     if not match.sentence.loose:
-        return len(tagging.requests) == 1 or "text" in match.intent.arguments
+        return len(tagging.requests) == 1 or _takes_all(match)
     is_long = len(tagging.text.word_positions(tagging.text.whole)) > _SHORT and "name" not in match.intent.arguments
     return not (is_long and first.chance(NO_REQUEST) > _VETO) and len(tagging.requests) == 1
 

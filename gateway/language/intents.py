@@ -22,6 +22,8 @@ class Intent:
     """Whether it could as well be a title, as "cancel the gym" could. It gives way when we have asked for one."""
     fallback: "Intent | None" = None
     """The reading to fall back on if the user has no such record: "cancel the order" may be none of our business."""
+    otherwise: "tuple[Intent, ...]" = ()
+    """The several requests that the message is instead, if neither this reading nor its fallbacks name a record."""
     tentative: bool = False
     """Whether the reading is so loose that it is not worth mentioning if it comes to nothing."""
     guessed_as: tuple[str, IntentEffect] | None = None

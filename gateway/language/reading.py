@@ -1,11 +1,12 @@
 """The entry point of this package: everything that can be told from a message's words alone."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
 from functools import cache
 
-from gateway.language import commands, keywords, workspace
+from gateway.language import commands, estimates, keywords, workspace
 from gateway.language.choosing import Message
 from gateway.language.intents import MOST_REQUESTS, TOO_MANY, Intent
 from gateway.language.interpret import doubts, revisions
@@ -55,7 +56,8 @@ def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
     def requests(words: str) -> list[Intent]:
         return [intent for piece in split(message(words), message) for intent in piece.intents()]
 
-    intents = [doubts.with_unread_repeat(intent) for intent in requests(command)]
+    intents = _with_estimate(command, local, requests) or requests(command)
+    intents = [doubts.with_unread_repeat(intent) for intent in intents]
     if len(intents) > MOST_REQUESTS:
         return Reading((TOO_MANY,))
     if len(intents) == 1 and intents[0].route == "workspace":
@@ -69,6 +71,17 @@ def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
     if not isinstance(when, When) or first.fallback or (first.loose and "title" not in first.arguments):
         when, _ = keywords.time_in(message(command).text)
     return Reading(tuple(intents), when)
+
+
+def _with_estimate(raw: str, local: Local, requests: Callable[[str], list[Intent]]) -> list[Intent]:
+    """Read a message as one new task and how long it will take, if it is that."""
+    rest, minutes = estimates.split_off(raw, local) or ("", 0)
+    intents = requests(rest) if rest else []
+    if len(intents) != 1 or intents[0].action != "tasks.create" or intents[0].arguments.get("more"):
+        return []
+    if intents[0].loose and requests(raw)[0].arguments.get("estimate_minutes"):
+        return []  # "Writing the report will take an hour" is of a task that may be there already.
+    return [replace(intents[0], arguments={**intents[0].arguments, "estimate_minutes": minutes})]
 
 
 def _read_iso(raw: str, local: Local) -> When | None:

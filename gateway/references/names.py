@@ -54,7 +54,7 @@ class Fit:
     """How many of those it has as they were typed."""
 
 
-def _is_alike(typed: str, stored: str) -> bool:
+def is_alike(typed: str, stored: str) -> bool:
     """Whether a word is another mistyped, cut short or put differently."""
     if similarity.stems_match(typed, stored) or _SENSES.get(typed, -1) == _SENSES.get(stored):
         return True
@@ -74,7 +74,7 @@ def _shared(first: list[str], second: Iterable[str], *, is_strict: bool) -> set[
         return set(first) & set(others)
     joined = {left + right for left, right in pairwise(others)}
     pairs = {word for left, right in pairwise(first) if left + right in others for word in (left, right)}
-    return pairs | {word for word in first if word in joined or any(_is_alike(word, other) for other in others)}
+    return pairs | {word for word in first if word in joined or any(is_alike(word, other) for other in others)}
 
 
 def _other_words(record: Record) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import islice
 
 from gateway import timing
 from gateway.base import Call
@@ -14,7 +15,7 @@ from gateway.references import names, routine_names
 from gateway.references.names import stems
 from store.accounts import sync_mappings
 from store.changelog import changes
-from store.records import calendar, events, reminders, tasks
+from store.records import calendar, reminders, tasks, trips
 from store.records.base import Record, Ref
 from store.records.briefs import Brief
 from store.records.events import Event
@@ -26,6 +27,7 @@ from store.records.people import ContactIndex, Person
 from store.records.reminders import Reminder
 from store.records.routines import Routine
 from store.records.tasks import Task
+from store.records.trips import Trip
 from store.search import index, ranking, similarity
 from store.time.schedules import day_start
 
@@ -98,8 +100,8 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
         loaded = tasks.finished_like(scope, target.words) if target.state == "done" and target.words else load(scope)
         name = find_list(call, target.list) if target.list else None
         return [task for task in loaded if not target.list or task.list == (name or target.list)]
-    # Mail and lessons are only meant as "it" or "the second one".
-    if target.list or target.state or kind in (Mail.KIND, "lessons"):
+    # Mail, lessons and logged activities are only meant as "it" or "the second one".
+    if target.list or target.state or kind in (Mail.KIND, "lessons", "activities"):
         return []
     if kind == Event.KIND:
         since = min(scope.now - _JUST_OVER, target.when.schedule(call.as_sent).first if target.when else scope.now)
@@ -116,6 +118,8 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
             if (fired := changes.get(scope, Reminder, ref.id)) and not fired.done_for:
                 waiting[ref.id] = fired
         return list(waiting.values())
+    if kind == Trip.KIND:
+        return [*trips.current(scope)] if "trip" in (target.said or target.words or "").lower() else []
     if kind in _ONLY_BY_NAME and not target.words:
         return []
     if kind in (Note.KIND, Link.KIND, *_ONLY_BY_NAME) and target.words:
@@ -181,11 +185,16 @@ def filter_by_time(call: Call, hits: list[RecordHit], when: When) -> list[Record
 def _soonest(call: Call, hits: list[RecordHit]) -> list[RecordHit]:
     ahead: list[tuple[datetime, RecordHit]] = []
     for record in (hit.record for hit in hits):
-        if isinstance(record, Event) and (occurrence := events.next_occurrence(call.scope, record)):
-            ahead.append((occurrence.start, RecordHit(record, occurrence.original)))
+        if isinstance(record, Event):
+            not_begun = (later for later in record.ending_after(call.scope.now) if later.start > call.scope.now)
+            ahead += [(later.start, RecordHit(record, later.original)) for later in islice(not_begun, 1)]
         elif isinstance(record, Reminder) and record.next_at:
             ahead.append((record.next_at, RecordHit(record, record.next_at)))
-    return [min(ahead, key=lambda pair: pair[0])[1]] if ahead else hits
+    return (
+        [min(ahead, key=lambda pair: pair[0])[1]]
+        if ahead
+        else [hit for hit in hits if not isinstance(hit.record, Event)]
+    )
 
 
 def _plans_first(matches: Matches, typed: str) -> Matches:

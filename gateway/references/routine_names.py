@@ -22,6 +22,7 @@ _NAMES: tuple[tuple[str, tuple[str, ...], BriefKind | None], ...] = (
     (rf"(?:pre ?)?meetings? (?:{_BRIEF}|prep)|pre ?meeting", ("pre-meeting-brief",), "pre_meeting"),
     (rf"follow ?ups? (?:drafts?|routine|{_WARNING})|follow ?ups", ("follow-up-watch",), "follow_up"),
     (rf"(?:week|weekly) (?:reviews?|recap|{_BRIEF})", ("weekly-review",), "weekly_review"),
+    (rf"wrap ?ups?|(?:evening|nightly|end of (?:the )?day) (?:recap|{_BRIEF})", ("evening-wrap-up",), "evening"),
     (rf"(?:morning|daily) (?:{_BRIEF}|message|update)", ("morning-brief",), "morning"),
     (r"(?:daily )?agenda checks?|(?:next )?(?:24 ?(?:hours?|h) )?radar", ("next-24-hours-radar",), None),
     (rf"(?:deadlines?|due(?: date| soon)?) {_WARNING}", ("deadline-watch",), None),

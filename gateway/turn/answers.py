@@ -14,7 +14,7 @@ from store.messages.questions import Question
 from store.messages.wording import Local
 
 _SLOTS = {"events.create": "event", "tasks.create": "items", "reminders.create": "errand", "people.save": "card"}
-_PROSE_ACTIONS = ("briefs.update", "mails.send", "mails.draft")
+_PROSE_ACTIONS = ("briefs.update", "mails.send", "mails.draft", "briefs.outcome")
 _NEVER_PROSE = ("general.never_mind", "agenda.show", "history.undo")
 _YES = {"yes", "yeah", "yep", "yup", "y", "sure", "okay", "confirm", "confirmed", "do", "go", "ahead", "correct"}
 _PADDING = {

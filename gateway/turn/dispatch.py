@@ -60,7 +60,8 @@ def act(call: Call, understanding: Understanding) -> DispatchResult:
 
 def _run_or_draft(call: Call, understanding: Understanding) -> tuple[list[Intent], list[Reply]]:
     """Run the intents. If a new record is in doubt, all of the new records are only tried, and shown as a draft."""
-    intents = [drafts.doubted(call, intent) for intent in understanding.intents]
+    meant = (each for intent in understanding.intents for each in _unless_missing(call, intent))
+    intents = [drafts.doubted(call, intent) for intent in meant]
     drafted = [intent for intent in intents if intent.doubts]
     if drafted and not understanding.keeps_first:
         drafted = [intent for intent in intents if intent.doubts or intent.action in CREATE_ACTIONS]
@@ -68,6 +69,24 @@ def _run_or_draft(call: Call, understanding: Understanding) -> tuple[list[Intent
     if drafted:
         chosen, replies = [*chosen, drafted[0]], [*replies, _draft(call, drafted, understanding.text)]
     return chosen, replies
+
+
+def _unless_missing(call: Call, intent: Intent) -> tuple[Intent, ...]:
+    """Try a reading that has several requests to fall back on, and return those if it names no record."""
+    reading = intent if intent.otherwise else None
+    while reading:
+        try:
+            with call.scope.connection.begin_nested() as trial:
+                perform(replace(call, replacing=[*call.replacing]), call.actions[reading.action], reading.arguments)
+                trial.rollback()
+        except NoMatchError:
+            reading = reading.fallback
+            continue
+        except ActionError:
+            pass
+        call.scope.preferences_changed()
+        return (reading,)
+    return intent.otherwise or (intent,)
 
 
 def _run_all(call: Call, intents: list[Intent], text: str) -> tuple[list[Intent], list[Reply]]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
 
-from gateway.language import words
+from gateway.language import commitments, words
 from gateway.language.intents import CREATE_ACTIONS, Intent
 from gateway.language.reading import read_correction, read_revision, read_time
 from gateway.language.times.when import When
@@ -27,6 +27,19 @@ def read(raw: str, situation: Situation, plain: Intent, first_intent: Callable[[
         return ()
     short = _short(raw, situation, plain, first_intent) if len(raw) <= _LONGEST else None
     return (short,) if short else _revision(raw, situation, plain)
+
+
+def read_outcome(raw: str, situation: Situation, plain: Intent) -> Intent | None:
+    """Read a message as the answer to what came of a meeting: a reply to that, or an account of it that comes next."""
+    meeting = situation.last_messages[0].asks_outcome if situation.last_messages else None
+    if meeting is None or raw.startswith("/") or raw.endswith("?"):
+        return None
+    is_request = not plain.loose and (
+        plain.action.startswith(("items.", "notices.", "history.")) or not situation.is_reply
+    )
+    is_account = situation.is_reply or commitments.is_report(raw)
+    arguments = {"id": meeting.id, "occurrence": meeting.occurrence, "text": raw}
+    return Intent("briefs.outcome", arguments) if is_account and not is_request else None
 
 
 def _has_gone_off(message: Message) -> bool:

@@ -88,6 +88,8 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
     if incoming.kind == "text" and (token := answers.chosen_button(text, situation)):
         return Understanding((), press=token)
     reading, question = _read(text, situation, registry), situation.question
+    if question is None and (outcome := follow_ups.read_outcome(text, situation, reading.intents[0])):
+        return Understanding((outcome,))
     if about_pasted := _with_pasted_text(text, reading, situation):
         return about_pasted
     if situation.uploads and (ramble := captions.as_ramble(text, reading)):

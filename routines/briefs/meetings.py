@@ -14,12 +14,9 @@ from store.messages.evidence import Evidence
 from store.messages.wording import Local, capitalize, join_dotted
 from store.records import briefs
 from store.records.briefs import Brief, BriefKind
-from store.records.occurrences import Occurrence
 from store.records.routines import Routine
 from store.records.tasks import Task
-
-_SERIES_GAP = timedelta(days=6)
-"""A series that meets more often than this gets one follow-up in that time, and another brief only if there is news."""
+from store.time.occurrences import Occurrence
 
 
 def _notice_key(occurrence: Occurrence) -> str:
@@ -49,11 +46,14 @@ def needs_brief(context: ScanContext, routine: Routine, occurrence: Occurrence) 
     return next((other.id for other in rivals if context.covers(other, occurrence.event)), None) == routine.id
 
 
-def recent_brief(context: ScanContext, occurrence: Occurrence, kind: BriefKind) -> Brief | None:
-    """Return the series' last brief of a kind, if it was for an occurrence shortly before this one."""
-    last = briefs.last_for_event(context.scope, occurrence.event.id, kind) if occurrence.event.schedule.rrule else None
-    is_recent = last and last.occurrence and timedelta() < occurrence.original - last.occurrence < _SERIES_GAP
-    return last if is_recent else None
+def earlier_brief(context: ScanContext, occurrence: Occurrence, kind: BriefKind, within: timedelta) -> Brief | None:
+    """Return the last brief of a kind for an earlier meeting of the same series or title, if that was recent."""
+    title = f" · {capitalize(occurrence.title)} · "
+    for brief in briefs.made_since(context.scope, kind, context.now - within):
+        is_alike = brief.event_id == occurrence.event.id or title in brief.title
+        if is_alike and brief.occurrence and brief.occurrence < occurrence.original:
+            return brief
+    return None
 
 
 def meeting_candidate(

@@ -7,8 +7,8 @@ from routines.runner.context import ScanContext
 from store.changelog import changes, history
 from store.messages.lists import ListItem
 from store.messages.wording import capitalize
-from store.records.occurrences import Occurrence
-from store.records.tasks import Task
+from store.records.tasks import Task, is_checklist
+from store.time.occurrences import Occurrence
 
 WEEK = timedelta(days=7)
 MAX_ROWS = 15
@@ -19,11 +19,11 @@ def _finishes_task(entry: history.LogEntry) -> bool:
 
 
 def done_this_week(context: ScanContext, is_wanted: Callable[[Task], bool]) -> list[ListItem]:
-    """List the tasks that the user finished in the past week, except those on a list such as the shopping."""
+    """List the tasks that the user finished in the past week, except on a checklist such as the shopping."""
     log = history.user_entries_since(context.scope, Task, context.now - WEEK)
     task_ids = sorted({entry.ref.id for entry in log if _finishes_task(entry)})
-    tasks = filter(None, (changes.get(context.scope, Task, task_id) for task_id in task_ids))
-    done = [task for task in tasks if task.status == "done" and not task.list and is_wanted(task)]
+    finished = filter(None, (changes.get(context.scope, Task, task_id) for task_id in task_ids))
+    done = [task for task in finished if task.status == "done" and not is_checklist(task.list) and is_wanted(task)]
     return [ListItem(f"☑ {capitalize(task.title)}", task.ref) for task in done]
 
 

@@ -39,7 +39,7 @@ class Capability(CapabilitySpec):
     if_empty: str = ""
     """What to answer when its brief is asked for and there is nothing to put in it."""
     is_about_today: bool = False
-    """Whether its brief is sent only on its own day, lists that day's plans, and carries the held findings."""
+    """Whether its brief is sent only on its own day, and lists plans that the user then needs no other notice of."""
     runs_in_quiet_hours: bool = False
     digest_lines: int = 10
     """How many lines of a missed notice the digest after downtime shows. With 0, it is left out of the digest."""

@@ -1,11 +1,12 @@
-"""The morning brief: the day ahead."""
+"""The morning brief: what matters most, the day in order, and what has slipped."""
 
 from dataclasses import replace
 from datetime import time, timedelta
 
-from routines.briefs import writing
+from routines.briefs import slipped, writing
 from routines.briefs.writing import ComposedBrief
 from routines.kinds.base import Capability
+from routines.planning import priorities
 from routines.runner.context import ScanContext
 from store.accounts import accounts
 from store.changelog import changes
@@ -13,12 +14,12 @@ from store.messages import agenda, lists
 from store.messages.lists import ListItem
 from store.messages.model import Offer
 from store.messages.wording import join_words
-from store.records import notes, tasks
+from store.records import tasks
 from store.records.base import Ref
 from store.records.tasks import Task
 
 _MAX_TODAY = 25
-_MAX_OVERDUE = 10
+_MAX_SLIPPED = 8
 _MAX_BUTTONS = 5
 
 
@@ -29,23 +30,35 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
         record = changes.get_by_ref(scope, ref) if ref and topic else None
         return topic is None or (record is not None and context.subject(topic).covers(record))
 
-    today = [row for row in agenda.by_day(scope, local.today, local.today).get(local.today, []) if is_wanted(row.ref)]
-    overdue = [row for row in agenda.overdue(scope) if is_wanted(row.ref)]
-    recent = [note for note in notes.written_since(scope, scope.now - timedelta(days=1)) if is_wanted(note.ref)]
-    shown = {row.ref for row in (*today, *overdue)}
+    ranked = [one for one in priorities.rank(scope) if is_wanted((one.parent or one.task).ref)]
+    first = [one for one in ranked[:1] if one.score >= priorities.PRESSING]
+    today = [row for row in agenda.with_free_time(scope, local.today) if is_wanted(row.ref)]
+    late = [slipped.of_task(scope, task) for task in tasks.overdue(scope)]
+    late = [
+        one for one in (*late, *slipped.unanswered(scope, local.today - timedelta(days=1))) if is_wanted(one.row.ref)
+    ]
+    # A task with no time of day is not said twice.
+    said = {one.task.ref for one in first if not one.task.due_at}
+    undated = [one.parent or one.task for one in ranked if one not in first]
+    undated = [task for task in undated if task.priority == "high" and not task.due]
+    shown = {*said, *(row.ref for row in today), *(one.row.ref for one in late), *(task.ref for task in undated)}
     topic_tasks = context.subject(topic).all_of(Task) if topic else []
     still_open = [task for task in topic_tasks if task.status != "done" and task.ref not in shown]
     sections = {
-        "Today": lists.capped(today, _MAX_TODAY),
-        "Overdue": lists.capped(overdue, _MAX_OVERDUE),
+        "Most important": [one.row for one in first],
+        "Today": lists.capped([row for row in today if row.ref not in said], _MAX_TODAY),
+        "Slipped": lists.capped([one.row for one in late if one.row.ref not in said], _MAX_SLIPPED),
+        "High priority, with no date": lists.capped(writing.brief_rows(undated, local), 4),
         "Still open": lists.capped(writing.brief_rows(still_open, local)),
-        "Recent notes": lists.capped(writing.brief_rows(recent, local), 4),
+        "An early start tomorrow": [row for row in writing.early_start(context) if is_wanted(row.ref)],
         "Also noticed": [ListItem(line, is_heading=False) for finding in findings for line in finding.lines],
     }
-    due = [task for task in tasks.due_by(scope, local.day_end(local.today)) if task.ref in shown]
-    offers = [agenda.complete_button(task, local) for task in due[:_MAX_BUTTONS]]
+    due = {task.id: task for task in (*(one.task for one in first), *tasks.due_on(scope, local.today, local.today))}
+    due = {number: task for number, task in due.items() if task.ref in shown and not tasks.is_overdue(task, local)}
+    offers = [agenda.complete_button(task, local) for task in due.values()][:_MAX_BUTTONS]
+    offers += [offer for one in late[: _MAX_SLIPPED + 1 + len(said)] for offer in one.offers]
     offers += [finding.offers[0] for finding in findings]
-    if len(today) > _MAX_TODAY + 1 or len(overdue) > _MAX_OVERDUE + 1:
+    if len(today) > _MAX_TODAY + 1 or len(late) > _MAX_SLIPPED + 1:
         offers.append(Offer("Show all", "agenda.show", {}))
     blank = writing.blank_for_today("morning", local, name=CAPABILITY.title(topic), topic=topic)
     composed = writing.compose(scope, blank, sections, icon="☀️", offers=offers)

@@ -1,14 +1,17 @@
 """The brief before a meeting."""
 
+import re
 from dataclasses import replace
 from datetime import timedelta
 
 from routines.briefs import writing
-from routines.briefs.meetings import blank_brief, meeting_candidate, needs_brief, open_tasks, recent_brief
+from routines.briefs.meetings import blank_brief, earlier_brief, meeting_candidate, needs_brief, open_tasks
 from routines.briefs.writing import ComposedBrief, brief_rows
 from routines.kinds.base import Capability, RoutineResult
 from routines.memory.related import Meeting
+from routines.notices import candidates
 from routines.runner.context import ScanContext
+from store import occasions
 from store.db.scope import Scope
 from store.messages import agenda
 from store.messages.evidence import Evidence
@@ -24,9 +27,14 @@ from store.records.mails import Mail
 from store.records.notes import Note
 from store.records.people import Person
 from store.records.routines import Routine
+from store.time.occurrences import Occurrence
 
 _DEFAULT_LEAD_MINUTES = 60
 _LAST_MET = "Last met"
+_WORTH_A_MESSAGE = {"About", "Tasks", "Notes", "Links", "Files", "Recent mail"}
+"""The sections for which a lesson, a journey or a family meal gets a brief."""
+_DUE = re.compile(r" · (?:was )?due .*")
+_TASKS_AGAIN_AFTER, _AGAIN_AFTER = timedelta(days=6), timedelta(days=13)
 
 
 def _person_item(person: Person, local: Local) -> ListItem:
@@ -36,8 +44,9 @@ def _person_item(person: Person, local: Local) -> ListItem:
 
 
 def _content_lines(brief: Brief) -> set[str]:
-    """Return the lines that could be news: all but the heading, the meeting itself and "Last met"."""
-    return set(brief.content.partition(f"\n{_LAST_MET}\n")[0].split("\n")[2:])
+    """Return the lines that could be news: all but the heading, the meeting itself, and when they last met."""
+    text = re.sub(r" · last contact [^·\n]*[^·\s]", "", brief.content.partition(f"\n{_LAST_MET}\n")[0])
+    return {_DUE.sub("", line) for line in text.split("\n")[2:]}
 
 
 def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedBrief | None:
@@ -61,10 +70,35 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
     }
     offers = [agenda.complete_button(task, local) for task in still_open[:3]]
     offers.append(Offer("Add a note", "events.ask_for", {"id": event.id, "detail": "text"}, alone=True))
+    if meeting.lacks_place:
+        offers.append(Offer("Add a place", "events.ask_for", {"id": event.id, "detail": "location"}, alone=True))
     intro, name = [ListItem(occurrence.describe(local), occurrence.ref)], CAPABILITY.title(topic)
     blank = blank_brief(meeting, "pre_meeting", local, name=name, topic=topic)
     composed = writing.compose(scope, blank, sections, icon="📋", offers=offers, intro=intro, title=name)
     return composed and replace(composed, draft=replace(composed.draft, files=files.ids_for(scope, event.ref)))
+
+
+def _unasked(context: ScanContext, routine: Routine, occurrence: Occurrence) -> ComposedBrief | None:
+    """Write a meeting's brief if it is worth a message. With a subject, the user has said that it is."""
+    if occurrence.title.startswith(occasions.FOCUS):
+        return None
+    meeting = Meeting(context.scope, occurrence, context.people)
+    composed = write(context.scope, meeting, routine.topic)
+    if composed is None or (routine.topic and not occurrence.event.schedule.rrule):
+        return composed
+    lines = _content_lines(composed.brief)
+    if not (routine.topic or meeting.is_real_meeting or lines & _WORTH_A_MESSAGE):
+        return None
+    is_pressing = routine.topic or "Tasks" in lines
+    last = earlier_brief(context, occurrence, "pre_meeting", _TASKS_AGAIN_AFTER if is_pressing else _AGAIN_AFTER)
+    return None if last and lines <= _content_lines(last) | {""} else composed
+
+
+def will_brief(context: ScanContext, occurrence: Occurrence) -> bool:
+    """Whether a meeting is going to get a brief, as things stand."""
+    routines = (routine for routine in context.routines if routine.capability == CAPABILITY.key)
+    fitting = (one for one in routines if not occurrence.event.all_day and context.covers(one, occurrence.event))
+    return any(_unasked(context, routine, occurrence) for routine in fitting)
 
 
 def check(context: ScanContext, routine: Routine) -> RoutineResult:
@@ -73,11 +107,12 @@ def check(context: ScanContext, routine: Routine) -> RoutineResult:
         is_ahead = not occurrence.event.all_day and occurrence.start > context.now
         if not (is_ahead and context.reached(occurrence.start - lead) and needs_brief(context, routine, occurrence)):
             continue
-        composed = write(context.scope, Meeting(context.scope, occurrence, context.people), routine.topic)
-        last = recent_brief(context, occurrence, composed.brief.kind) if composed else None
-        if composed and not (last and _content_lines(composed.brief) <= _content_lines(last) | {""}):
+        if composed := _unasked(context, routine, occurrence):
             grounds = Evidence(why="This was about to begin, and you have things that bear on it.", ignores_quiet=True)
-            briefs.append(meeting_candidate(routine, occurrence, composed, grounds=grounds, expires_at=occurrence.end))
+            candidate = meeting_candidate(routine, occurrence, composed, grounds=grounds, expires_at=occurrence.end)
+            briefs.append(
+                candidate if routine.topic else candidates.within_allowance(context.scope, candidate, occurrence)
+            )
     return RoutineResult(routine, briefs)
 
 

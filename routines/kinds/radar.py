@@ -7,6 +7,7 @@ and what happens every day is no news.
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
+from routines.kinds import pre_meeting
 from routines.kinds.base import Capability, RoutineResult
 from routines.notices import candidates
 from routines.runner.context import ScanContext
@@ -19,7 +20,8 @@ from store.records import tasks
 from store.records.events import Event
 from store.records.routines import Routine
 from store.records.tasks import Task
-from store.time.schedules import Schedule, day_start, instant
+from store.time.occurrences import Occurrence
+from store.time.schedules import day_start, instant
 
 _WINDOW = timedelta(hours=24)
 _JUST_ENTERED = timedelta(hours=12)
@@ -32,14 +34,7 @@ class _Plan:
     at: datetime
     row: ListItem
     proof: RecordState
-
-
-def is_daily(schedule: Schedule | None) -> bool:
-    """Whether it repeats on four or more days of every week."""
-    repeat = schedule.repeat if schedule else None
-    if not repeat or repeat.interval != 1:
-        return False
-    return bool(repeat.frequency == "DAILY" or repeat.is_subdaily or len(repeat.weekdays) >= 4)
+    occurrence: Occurrence | None = None
 
 
 def _upcoming_plans(context: ScanContext, *, with_tasks: bool) -> list[_Plan]:
@@ -50,12 +45,14 @@ def _upcoming_plans(context: ScanContext, *, with_tasks: bool) -> list[_Plan]:
 
     for occurrence in context.occurrences:
         at = default_time(occurrence.days(local)[0]) if occurrence.event.all_day else occurrence.start
-        if at > context.now and not is_daily(occurrence.event.schedule):
+        if at > context.now and not occurrence.event.schedule.is_daily:
             row = ListItem(occurrence.describe(local), occurrence.ref)
-            plans.append(_Plan(occurrence.event, at, row, proof=evidence.occurrence_state(occurrence)))
+            plans.append(
+                _Plan(occurrence.event, at, row, proof=evidence.occurrence_state(occurrence), occurrence=occurrence)
+            )
     for task in tasks.due_on(context.scope, local.today, local.today + timedelta(days=2)) if with_tasks else ():
         at = task.due_at or default_time(task.due_day or local.today)
-        if at > context.now and not is_daily(task.schedule):
+        if at > context.now and not (task.schedule and task.schedule.is_daily):
             plans.append(_Plan(task, at, list_item(task, local), proof=evidence.record_state(task)))
     return sorted(plans, key=lambda plan: plan.at)
 
@@ -66,6 +63,18 @@ def _was_just_entered(context: ScanContext, plan: _Plan) -> bool:
     cutoff = min(came_in - _JUST_ENTERED, day_start(local.date_of(came_in), local.zone))
     touched = history.last_user_edit(context.scope, plan.record.ref)
     return touched is not None and touched >= cutoff
+
+
+def _is_told_anyway(context: ScanContext, plan: _Plan) -> bool:
+    """Whether a plan is no reason for a message: it gets another of its own, or is weekly and in a morning brief."""
+    occurrence, schedule = plan.occurrence, plan.record.schedule
+    own = candidates.own_keys(Evidence(why="", proofs=(plan.proof,)))
+    if occurrence and (notices.mentioned(context.scope, own) or pre_meeting.will_brief(context, occurrence)):
+        return True
+    repeat = schedule.repeat if schedule and not (occurrence and occurrence.start != occurrence.original) else None
+    briefs = (one.next_run for one in context.routines if one.capability == "morning-brief" and one.topic is None)
+    is_briefed = any(at and at < plan.at for at in briefs)
+    return is_briefed and repeat is not None and (repeat.frequency, repeat.interval) == ("WEEKLY", 1)
 
 
 def check(context: ScanContext, radar: Routine) -> RoutineResult:
@@ -82,6 +91,8 @@ def check(context: ScanContext, radar: Routine) -> RoutineResult:
         return context.covers(radar, plan.record) and not _was_just_entered(context, plan)
 
     arrived = [plan for plan in plans if context.reached(plan.at - _WINDOW) and is_news(plan)]
+    if radar.topic is None and radar.schedule is None:
+        arrived = [plan for plan in arrived if not _is_told_anyway(context, plan)]
     if not arrived:
         return RoutineResult(radar)
     last_day = local.date_of(arrived[-1].at)

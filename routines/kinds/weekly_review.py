@@ -6,14 +6,24 @@ from routines.briefs import writing
 from routines.briefs.reviews import MAX_ROWS, WEEK, done_this_week, each_series_once
 from routines.briefs.writing import ComposedBrief, brief_rows
 from routines.kinds.base import Capability
+from routines.memory import habits
 from routines.observer.detectors import out_of_touch
 from routines.runner.context import ScanContext
 from store.changelog import changes, history
 from store.messages.lists import ListItem, capped
 from store.messages.model import Offer
+from store.messages.wording import capitalize
 from store.records import calendar, notes, people, predictions, tasks
 from store.records.base import Record
 from store.records.links import Link
+
+
+def _habits(context: ScanContext) -> list[ListItem]:
+    """Sum up the seven days before today, of each habit that the user has ticked off or logged in the last month."""
+    last = context.local.today - timedelta(days=1)
+    kept = (habit for habit in habits.list_all(context.scope) if habit.count("done", last - 4 * WEEK, last))
+    summaries = ((habit, habit.summary(context.local.today - WEEK, last)) for habit in kept)
+    return [ListItem(f"🔁 {capitalize(habit.name)} · {text}", habit.ref) for habit, text in summaries if text]
 
 
 def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
@@ -25,7 +35,8 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
     last_day = local.today + WEEK - timedelta(days=1)
     fortnight = calendar.between(scope, now - WEEK, local.day_end(last_day))
     planned = [occurrence for occurrence in fortnight if is_wanted(occurrence.event)]
-    still_open = [task for task in tasks.unfinished(scope) if is_wanted(task) and (topic or task.due or not task.list)]
+    still_open = [task for task in tasks.unfinished(scope) if topic or task.due or not tasks.is_checklist(task.list)]
+    still_open = list(filter(is_wanted, still_open))
     overdue = [task for task in still_open if tasks.is_overdue(task, local)]
     due = [task for task in still_open if task.due and task not in overdue and local.date_of(task.due) <= last_day]
     link_ids = {entry.ref.id for entry in history.user_entries_since(scope, Link, now - WEEK) if entry.before is None}
@@ -45,6 +56,7 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
     score = None if topic else predictions.describe_score(scope)
     sections = {
         "Done this past week": capped(done_this_week(context, is_wanted)),
+        "Habits": [] if topic else capped(_habits(context), MAX_ROWS),
         "What was on": capped(each_series_once(context, past)),
         "The next seven days": [*capped(each_series_once(context, ahead), MAX_ROWS), *birthdays],
         "Due": capped(brief_rows(due, local), MAX_ROWS),

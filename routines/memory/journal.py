@@ -8,23 +8,42 @@ from store.changelog.history import LogEntry
 from store.db.scope import Scope
 from store.messages.wording import capitalize
 from store.records import calendar
+from store.records.activities import Activity
+from store.records.base import Record
 from store.records.journal import JournalEntry
 from store.records.people import Person
 from store.records.reminders import Reminder
-from store.records.tasks import Task
+from store.records.tasks import Task, is_checklist
 from store.time.schedules import day_start
 
 _MAX_LINES = 60
 _MAX_DAYS_BACK = 31
 
 
+def _finishes(entry: LogEntry) -> bool:
+    """Whether a change ticks something off. For a series, that is its entry in the log of habits."""
+    before, after = entry.before, entry.after
+    if isinstance(after, Activity):
+        return after.outcome == "done" != getattr(before, "outcome", None)
+    if isinstance(after, Reminder) and isinstance(before, Reminder):
+        return after.schedule.rrule is None and after.done_for not in (None, before.done_for)
+    return (
+        isinstance(after, Task) and isinstance(before, Task) and after.is_over > before.is_over and not after.schedule
+    )
+
+
+def finished_on(scope: Scope, day: date) -> list[Record]:
+    """List what the user ticked off or logged on a day, and has not opened again. Not the shopping."""
+    log = history.user_entries_between(scope, day_start(day, scope.local.zone), scope.local.day_end(day))
+    records = filter(None, (changes.get_by_ref(scope, entry.ref) for entry in log if _finishes(entry)))
+    kept = (one for one in records if not isinstance(one, Task) or (one.is_over and not is_checklist(one.list)))
+    return list({record.label: record for record in kept}.values())
+
+
 def _activity(entry: LogEntry, day: date) -> tuple[str, str] | None:
     """Return the figure that a change counts towards and its verb, or None if the journal leaves it out."""
     before, after = entry.before, entry.after
-    if isinstance(after, Task) and isinstance(before, Task) and before.status != "done":
-        has_moved_on = after.schedule and after.schedule == before.schedule and after.due != before.due
-        return ("done", "✅ Finished") if after.status == "done" or has_moved_on else None
-    if isinstance(after, Reminder) and isinstance(before, Reminder) and after.done_for not in (None, before.done_for):
+    if _finishes(entry):
         return "done", "✅ Finished"
     if isinstance(after, Person) and after.last_contact == day != getattr(before, "last_contact", None):
         return "contacts", "💬 Spoke to"

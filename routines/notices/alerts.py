@@ -3,19 +3,21 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from routines.notices import candidates
 from store.changelog import changes
 from store.db.scope import Scope
 from store.messages import notices
 from store.messages.model import Draft, Offer
 from store.messages.wording import capitalize, pluralize
 from store.queues import outbox
-from store.records import briefs, events, files, tasks
+from store.records import activities, briefs, events, files, tasks
 from store.records.base import Record
 from store.records.events import Event
 from store.records.reminders import Reminder, Snooze
 from store.records.tasks import Task
 from store.time.schedules import TICK
 
+_MOST_LOGGED = 100
 _SNOOZES = {"Snooze 10 min": "in 10 minutes", "1 hour": "in 1 hour", "Tomorrow": "tomorrow"}
 
 
@@ -44,6 +46,8 @@ def fire_reminder(scope: Scope, record_id: int) -> list[Alert]:
         lines.append("I couldn't reach you with the earlier ones.")
     due, occurrence = (passed[-1], passed[-1]) if passed else (woken[-1].until, woken[-1].occurrence)
     alert = _alert(scope, reminder, lines, source="reminder", due=due, occurrence=occurrence)
+    if (repeat := reminder.schedule.repeat) and repeat.frequency != "MINUTELY":
+        activities.log_missed(scope, reminder, {*passed[-_MOST_LOGGED:], occurrence})
     snoozes = [snooze for snooze in reminder.snoozes if snooze not in woken]
     if reminder.nag_minutes:
         gap = timedelta(minutes=reminder.nag_minutes)
@@ -78,10 +82,12 @@ def fire_event(scope: Scope, record_id: int) -> list[Alert]:
             break
         if due >= since:
             line = occurrence.describe(scope.local, sign="🔔")
-            attached = files.ids_for(scope, event.ref)
-            brief = briefs.last_for_event(scope, event.id, "pre_meeting") if attached else None
-            has_them = brief is not None and brief.occurrence == occurrence.original
-            draft = Draft((line,), about=(occurrence.ref,), due=due, files=() if has_them else attached)
+            brief = briefs.last_for_event(scope, event.id, "pre_meeting")
+            brief = brief if brief and brief.occurrence == occurrence.original else None
+            is_carried = brief and notices.mentioned(scope, [candidates.carried_key(occurrence)])
+            lines = (line, *(brief.content.split("\n")[2:] if brief and is_carried else ()))
+            attached = files.ids_for(scope, event.ref) if is_carried or not brief else ()
+            draft = Draft(lines, about=(occurrence.ref,), due=due, files=attached, outside=bool(is_carried))
             key = f"alert:event:{event.id}:{due.isoformat()}"
             alerts.append(Alert(draft, key=key, source="alert", title=occurrence.title, expires_at=occurrence.end))
     changes.save(scope, event.resumed(scope.now))

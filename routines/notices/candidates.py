@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from store.db.scope import Scope
 from store.messages import evidence, notices
@@ -15,6 +15,7 @@ from store.records.briefs import Brief
 from store.records.events import Event
 from store.records.routines import Routine
 from store.records.tasks import Task
+from store.time.occurrences import Occurrence
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,29 @@ def mention_key(proof: RecordState) -> str:
 def mention_keys(scope: Scope, refs: Iterable[Ref]) -> tuple[str, ...]:
     plans = (ref for ref in refs if ref.kind in (Event.KIND, Task.KIND))
     return tuple(mention_key(proof) for ref in plans for proof in evidence.current_states(scope, ref)[:1])
+
+
+def own_keys(grounds: Evidence) -> list[str]:
+    """Build the keys that mark meetings as having had a message of their own. A longer list is nobody's own."""
+    refs = [proof.ref for proof in grounds.proofs]
+    is_own = len(refs) == 1 or (grounds.detector is not None and len(refs) == 2)
+    return [_own_key(ref) for ref in refs if is_own and ref.kind == Event.KIND and ref.occurrence]
+
+
+def _own_key(ref: Ref) -> str:
+    return f"{notices.PLAN_MENTION}own:{ref.id}:{ref.occurrence and ref.occurrence.isoformat()}"
+
+
+def carried_key(occurrence: Occurrence) -> str:
+    return f"{_own_key(occurrence.ref)}:carried"
+
+
+def within_allowance(scope: Scope, brief: NoticeCandidate, occurrence: Occurrence) -> NoticeCandidate:
+    """Leave a brief for the meeting's alert to carry, if the meeting has had its one message besides that."""
+    lead = occurrence.event.alert_minutes
+    has_alert = lead == scope.preferences.alert_minutes and lead is not None
+    if not (has_alert and notices.mentioned(scope, [_own_key(occurrence.ref)])) or brief.delivery != "telegram":
+        return brief
+    if occurrence.start - timedelta(minutes=lead or 0) < scope.now:
+        return replace(brief, delivery="web")
+    return replace(brief, delivery="web", grounds=brief.grounds.but(mentions=(carried_key(occurrence),)))

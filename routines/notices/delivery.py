@@ -11,7 +11,7 @@ from store.changelog import changes
 from store.db import locking
 from store.db.engine import Database
 from store.db.scope import Scope
-from store.messages import findings, notices
+from store.messages import findings, notices, pins
 from store.messages.model import Message
 from store.queues import outbox
 from store.queues.outbox import OutboxItem
@@ -100,6 +100,8 @@ class Delivery:
             outbox.finish(connection, outbox_item, message_id)
             if outbox_item.notice_id:
                 notices.mark_sent(connection, outbox_item.notice_id, now)
+            if sending.message.pin == "now":
+                pins.start(Scope(connection, outbox_item.user_id, now), message_id, sending.message.text)
             if outbox_item.attempts:
                 outbox.retry_now(connection, _CHANNEL, now, outbox_item.user_id)
 
@@ -111,6 +113,11 @@ class Delivery:
             locking.lock_user(connection, outbox_item.user_id)
             if error.why != "rejected":
                 outbox.postpone_all(connection, outbox_item, until)
+                return
+            if edited := outbox_item.message.edits:  # The user has deleted the message.
+                outbox.finish(connection, outbox_item)
+                if pins.message_id(scope := Scope(connection, outbox_item.user_id, self._clock())) == edited:
+                    pins.stop(scope)
                 return
             outbox.postpone(connection, outbox_item, until, str(error))
             if outbox_item.notice_id is None and outbox_item.attempts + 1 >= _MAX_REPLY_REJECTIONS:

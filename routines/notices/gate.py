@@ -3,6 +3,7 @@
 from dataclasses import replace
 from enum import Enum, auto
 
+from routines.notices import candidates
 from routines.notices.candidates import NoticeCandidate
 from store.changelog import changes
 from store.db.scope import Scope
@@ -56,7 +57,10 @@ def _is_muted(scope: Scope, grounds: Evidence) -> bool:
 
 def admit(scope: Scope, candidate: NoticeCandidate) -> None:
     """Post a candidate if it passes. In quiet hours it is posted too, and `check_queued` keeps it waiting."""
-    verdict = judge(scope, candidate.grounds, candidate.key)
+    verdict, own = judge(scope, candidate.grounds, candidate.key), candidates.own_keys(candidate.grounds)
+    if verdict in (Verdict.SEND, Verdict.QUIET) and candidate.grounds.detector and notices.mentioned(scope, own):
+        verdict = Verdict.OVER_LIMIT  # Besides its alert, a meeting gets one message ahead of it.
+    candidate = replace(candidate, grounds=candidate.grounds.but(mentions=(*candidate.grounds.mentions, *own)))
     if verdict is Verdict.OVER_LIMIT:
         for finding in candidate.findings:
             findings.save(scope, finding, None)

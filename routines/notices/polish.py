@@ -27,7 +27,7 @@ def apply(run: JobRun, results: list[RoutineResult]) -> list[RoutineResult]:
 
 def _polish(run: JobRun, candidate: NoticeCandidate, deadline: float) -> NoticeCandidate:
     capability = kinds.get(candidate.source)
-    if capability.polish is None or (seconds := deadline - monotonic()) <= 0:
+    if capability.polish is None or candidate.draft.asks_outcome or (seconds := deadline - monotonic()) <= 0:
         return candidate
     message = ChatMessage("user", wrap_as_data(candidate.draft.text))
     request = ModelRequest(capability.polish + _RULES, [message], max_tokens=1024)

@@ -11,9 +11,9 @@ from store.messages.findings import Finding
 from store.queues import jobs
 from store.records import calendar
 from store.records.base import Record
-from store.records.occurrences import Occurrence
 from store.records.people import ContactIndex
 from store.records.routines import Routine
+from store.time.occurrences import Occurrence
 from store.time.schedules import TICK
 
 MAX_SLEEP = timedelta(hours=1)

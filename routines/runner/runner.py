@@ -11,6 +11,7 @@ from routines.runner.context import ScanContext
 from store.changelog import changes
 from store.db.scope import Scope
 from store.messages.evidence import Evidence
+from store.records import briefs
 from store.records.routines import Routine
 from store.time.schedules import day_start, wall_time
 
@@ -43,11 +44,18 @@ def run_scheduled(context: ScanContext, routine: Routine) -> RoutineResult:
 def _write_brief(context: ScanContext, routine: Routine, due: datetime) -> RoutineResult:
     scope, local, capability = context.scope, context.local, kinds.get(routine.capability)
     assert capability.write is not None
-    context.held_findings = observer.held(scope) if capability.is_about_today and routine.topic is None else ()
+    context.held_findings = observer.held(scope) if capability.brief_kind == "morning" and not routine.topic else ()
     composed = capability.write(context, routine.topic)
     if composed is None:
         return RoutineResult(routine)
-    draft, brief = replace(composed.draft, due=due), composed.brief.but(routine_id=routine.id)
+    quiet, was_due = scope.preferences.quiet, replace(local, now=due)
+    has_waited = not routine.time_chosen and quiet.contains(was_due.wall.time())
+    draft = replace(composed.draft, due=quiet.next_end(was_due) if has_waited else due)
+    brief = composed.brief.but(routine_id=routine.id)
+    if (earlier := briefs.get_by_key(scope, brief.key)) and earlier.edited:
+        draft = replace(
+            draft, lines=(*draft.lines, "", "The copy in /briefs is the one that you edited, and stays so.")
+        )
     mentions = candidates.mention_keys(scope, draft.about) if capability.is_about_today else ()
     grounds = Evidence(why=f"Your {routine.name} runs {routine.cadence(local)}.", mentions=mentions)
     day_end = local.day_end(local.today) if capability.is_about_today else None

@@ -5,7 +5,7 @@ The scan runs on the quarter hour. It sleeps through those in which nothing has 
 
 from routines import kinds
 from routines.kinds.base import RoutineResult
-from routines.memory import extraction
+from routines.memory import extraction, related
 from routines.notices import polish
 from routines.observer import observer
 from routines.runner import catch_up, runner
@@ -26,7 +26,12 @@ def run_routine(run: JobRun) -> None:
         if routine is None or routine.next_run is None:
             return None
         needs_digest = kinds.get(routine.capability).digest_lines and catch_up.is_needed(scope, run.job)
-        result = None if needs_digest else runner.run_scheduled(ScanContext(scope), routine)
+        context = ScanContext(scope)
+        must_wait = context.is_quiet and not routine.time_chosen and not needs_digest
+        result = None if needs_digest or must_wait else runner.run_scheduled(context, routine)
+    if must_wait:  # It is written when it can be sent, so that it is true then.
+        with run.write() as scope:
+            return jobs.schedule(scope, Routine.KIND, routine.id, scope.preferences.quiet.next_end(scope.local))
     if result is None:
         return catch_up.run(run)
     (result,) = polish.apply(run, [result])
@@ -51,6 +56,7 @@ def run(run: JobRun) -> None:
             watches = [routine for routine in context.routines if routine.schedule is None]
             results = [_check_if_awake(context, watch) for watch in watches if watch.id not in isolated]
             observation = None if _OBSERVER_ID in isolated else observer.observe(context)
+            met = related.people_met(scope, context.occurrences, context.people)
     if needs_digest:
         return catch_up.run(run)
     results = polish.apply(run, results)
@@ -60,6 +66,7 @@ def run(run: JobRun) -> None:
             runner.commit(scope, result)
         if observation:
             observer.commit(scope, observation)
+        related.record_contact(scope, met)
         extraction.schedule_if_behind(run, scope)
         return jobs.schedule(scope, jobs.SCAN, 0, jobs.next_scan(scope.now) if is_stale else context.next_scan)
 

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from connectors.keyring import Keyring
 from connectors.models.metered import ModelConfig, Models
 from routines.memory import extraction, file_reader, link_reader, summary
-from routines.notices import due_alerts, predictions
+from routines.notices import due_alerts, predictions, trips
 from routines.runner import scan
 from routines.scheduler import housekeeping
 from routines.scheduler.job_run import JobRun, LeaseLostError
@@ -16,16 +16,25 @@ from routines.sync import mail_actions, runner
 from store.accounts import accounts
 from store.db.engine import Database
 from store.errors import StoreError
+from store.messages import pins
 from store.queues import effects, jobs
 from store.records.predictions import Prediction
 from store.records.routines import Routine
+from store.records.trips import Trip
 from store.time.schedules import Clock
 
 Handler = Callable[[JobRun], None]
 
+
+def _refresh_pin(run: JobRun) -> None:
+    with run.write() as scope:
+        pins.refresh(scope)
+
+
 ALERT_JOBS: Mapping[str, Handler] = {
     **dict.fromkeys(due_alerts.FIRE, due_alerts.send),
     Prediction.KIND: predictions.ask,
+    Trip.KIND: trips.run,
 }
 ROUTINE_JOBS: Mapping[str, Handler] = {
     Routine.KIND: scan.run_routine,
@@ -33,6 +42,7 @@ ROUTINE_JOBS: Mapping[str, Handler] = {
     scan.ISOLATED_JOB: scan.run_isolated,
     summary.JOB: summary.run,
     housekeeping.JOB: housekeeping.run,
+    jobs.PIN: _refresh_pin,
 }
 SYNC_JOBS: Mapping[str, Handler] = {accounts.JOB: runner.run}
 MAIL_JOBS: Mapping[str, Handler] = {effects.JOB: mail_actions.run}

@@ -17,7 +17,7 @@ from store.messages.model import Draft
 from store.records import events
 from store.records.base import Ref
 from store.records.events import SYNCED_FIELDS, Event
-from store.records.occurrences import Override
+from store.time.occurrences import Override
 
 _UNKNOWN_ETAG = "unknown"
 """An etag that is no provider's, so that the next pull compares their version."""

@@ -45,7 +45,7 @@ def load(scope: Scope, kind: type[R], query: Executable, **values: Any) -> list[
     return [kind.model_validate(row._asdict()) for row in scope.run(query, **values)]
 
 
-def find(scope: Scope, kind: type[R], **columns: Any) -> list[R]:
+def find(scope: Scope, kind: type[R], /, **columns: Any) -> list[R]:
     return [kind.model_validate(row._asdict()) for row in scope.rows(kind.TABLE, **columns)]
 
 

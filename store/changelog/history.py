@@ -110,4 +110,5 @@ def entries_for_watch(scope: Scope, sequence: int, kinds: Collection[str], own_b
 
 def written_since(scope: Scope, sequence: int) -> list[Record]:
     """List the records saved after a numbered change, as they are now."""
-    return list(filter(None, {entry.ref: entry.after for entry in entries_after(scope, sequence)}.values()))
+    saved = {entry.ref: entry.after for entry in entries_after(scope, sequence)}.values()
+    return [record for record in saved if record and not record.is_side_effect]

@@ -1,17 +1,20 @@
 """What a day holds, in the words that the morning brief and "what's on?" share."""
 
 from collections import defaultdict
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from store.db.scope import Scope
 from store.messages.lists import ListItem, list_item
 from store.messages.model import Offer
 from store.messages.wording import Local, capitalize
 from store.records import calendar, people, reminders, tasks
-from store.records.occurrences import Occurrence
 from store.records.tasks import Task
 from store.text import first_line
-from store.time.schedules import day_start
+from store.time.gaps import free_between
+from store.time.occurrences import Occurrence
+from store.time.schedules import day_start, instant
+
+_WORTH_NAMING = timedelta(hours=1)
 
 
 def _hours_on(day: date, occurrence: Occurrence, local: Local) -> str:
@@ -36,6 +39,23 @@ def overdue(scope: Scope) -> list[ListItem]:
 
 def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
     """List by day the events and what is still to come, in order, then tasks with no time. Omit empty days."""
+    return {day: [item for _, item in timed] for day, timed in _timed_by_day(scope, first, last).items()}
+
+
+def with_free_time(scope: Scope, day: date) -> list[ListItem]:
+    """List a day with the free stretches of its working hours, if any event takes up part of those."""
+    local = scope.local
+    start, end = (
+        instant(datetime.combine(day, hour), local.zone) for hour in (local.hours.default, local.hours.evening)
+    )
+    busy = [(one.start, one.end) for one in calendar.blocking(scope, calendar.between(scope, start, end))]
+    gaps = free_between(max(start, scope.now.replace(second=0, microsecond=0)), end, busy, at_least=_WORTH_NAMING)
+    free = [(at, ListItem(f"🟢 {local.clock(at)}–{local.clock(until)} free", is_heading=False)) for at, until in gaps]
+    timed = [*(free if busy else ()), *_timed_by_day(scope, day, day).get(day, [])]
+    return [item for _, item in sorted(timed, key=lambda pair: pair[0])]
+
+
+def _timed_by_day(scope: Scope, first: date, last: date) -> dict[date, list[tuple[datetime, ListItem]]]:
     local = scope.local
     due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
     due += tasks.due_later_on(scope, first, last) if last > local.today else []
@@ -68,5 +88,5 @@ def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
                 text = f"☐ {clock}{task.summary(local, with_due=False)}"
                 timed.append((task.due_at or local.day_end(day), ListItem(text, task.ref)))
         if timed:
-            agenda[day] = [entry for _, entry in sorted(timed, key=lambda pair: pair[0])]
+            agenda[day] = sorted(timed, key=lambda pair: pair[0])
     return agenda

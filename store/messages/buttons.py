@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any, Literal
 
@@ -44,23 +44,12 @@ def attach(scope: Scope, draft: Draft, choice: str | None = None) -> Message:
         )
         stored.append(button)
     lines = tuple(Line(text=line) if isinstance(line, str) else line for line in draft.lines)
-    copied: tuple[str, ...] = (
-        "about",
-        "due",
-        "secret",
-        "shared",
-        "listing",
-        "brief",
-        "silent",
-        "outside",
-        "with_export",
-    )
-    copied += ("files", "asks_location", "web_app")
+    copied = {field.name for field in fields(Draft)} - {"lines", "offers"}
     return Message(lines=lines, buttons=tuple(stored), **{name: getattr(draft, name) for name in copied})
 
 
 def _style(offer: Offer) -> Literal["success", "danger"] | None:
-    verb = offer.label.partition(" ")[0].rstrip(",")
+    verb = offer.label.partition(" ")[0].rstrip(",:")
     is_deleting = offer.action.partition(".")[2].startswith(("delete", "clear", "erase", "forget", "remove"))
     return "success" if verb == "Done" else "danger" if is_deleting or verb == "Delete" else None
 

@@ -4,7 +4,7 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.records.base import Record, Ref
 from store.records.events import Event
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 from store.values import Value
 
 

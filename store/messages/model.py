@@ -125,6 +125,9 @@ class Draft:
     files: tuple[int, ...] = ()
     asks_location: bool = False
     web_app: str | None = None
+    pin: Literal["now", "if_asked"] | None = None
+    unpins: str | None = None
+    asks_outcome: Ref | None = None
 
     @property
     def text(self) -> str:
@@ -171,6 +174,13 @@ class Message(Value):
     """The topic of the message that it answers."""
     toast_for: str | None = None
     """The tap that it answers, if a passing toast is answer enough."""
+    pin: Literal["now", "if_asked"] | None = None
+    """For today's agenda: whether it is pinned as it is sent, or only kept up to date if the user pins it."""
+    unpins: str | None = None
+    edits: str | None = None
+    """The earlier message whose text it replaces, in the place of being sent."""
+    asks_outcome: Ref | None = None
+    """The meeting of which it asks what came of it."""
 
     @property
     def text(self) -> str:

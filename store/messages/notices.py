@@ -109,6 +109,12 @@ def count_delivered(scope: Scope, source: str, since: datetime) -> int:
     return scope.connection.scalar(query.with_only_columns(func.count(notices.c.id))) or 0
 
 
+def between(scope: Scope, source: str, start: datetime, end: datetime) -> list[Notice]:
+    """List a source's notices that were made in a period, oldest first."""
+    query = scope.select(notices, notices.c.source == source, notices.c.at >= start, notices.c.at < end)
+    return [_from_row(row) for row in scope.connection.execute(query.order_by(notices.c.id))]
+
+
 def for_terminal(scope: Scope, limit: int) -> list[Notice]:
     """List the terminal's last unread notices, oldest first."""
     query = scope.select(notices, notices.c.channel == "terminal", notices.c.read_at.is_(None))

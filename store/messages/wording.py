@@ -1,5 +1,6 @@
 """A user's local time, and the wording of days, times and repeats for them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
@@ -128,7 +129,7 @@ def join_words(words: Iterable[str], last: str = "and") -> str:
 
 
 def pluralize(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number} {noun if number == 1 else re.sub('(?<=[^aeiou])y$', 'ie', noun) + 's'}"
 
 
 def format_minutes(minutes: int) -> str:

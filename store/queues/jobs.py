@@ -10,23 +10,25 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, func, or_, select
+from sqlalchemy import Connection, Select, bindparam, case, func, or_, select
 
 from store.db import locking
 from store.db.scope import Scope, user_select
 from store.db.tables import jobs
+from store.db.tables.base import Instant
 
-SCAN = "scan"
+SCAN, PIN = "scan", "pin"
 READ_LINK, READ_FILE = "read-link", "read-file"
 SCAN_EVERY = timedelta(minutes=15)
 
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
 _UPDATE = jobs.update().where(jobs.c.id == bindparam("job"))
 _LEASE_OF = select(jobs.c.lease, jobs.c.ready_at).where(jobs.c.id == bindparam("job")).with_for_update()
+_SOONER = case((jobs.c.kind == PIN, bindparam("now", type_=Instant)), else_=bindparam("to", type_=Instant))
 _BRING_FORWARD = (
     jobs.update()
-    .where(jobs.c.user_id == bindparam("user"), jobs.c.kind == SCAN, jobs.c.due_at > bindparam("to"))
-    .values(due_at=bindparam("to"), ready_at=bindparam("to"))
+    .where(jobs.c.user_id == bindparam("user"), (jobs.c.kind == SCAN) | (jobs.c.kind == PIN), jobs.c.due_at > _SOONER)
+    .values(due_at=_SOONER, ready_at=_SOONER)
 )
 
 
@@ -50,8 +52,8 @@ def next_scan(now: datetime) -> datetime:
 
 
 def wake_scan(scope: Scope) -> None:
-    """Bring the scan forward after a change, since it sleeps through times when it could find nothing."""
-    scope.connection.execute(_BRING_FORWARD, {"user": scope.user_id, "to": next_scan(scope.now)})
+    """Bring the scan forward after a change, since it sleeps while it could find nothing, and the pinned agenda too."""
+    scope.run(_BRING_FORWARD, now=scope.now, to=next_scan(scope.now))
 
 
 def due_times(scope: Scope, kind: str) -> dict[int, datetime]:

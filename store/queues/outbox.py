@@ -84,10 +84,10 @@ def add(
     *,
     notice_id: int | None = None,
     expires_at: datetime | None = None,
-) -> None:
+) -> int:
     """Store a message. Only Telegram's wait to be pushed; the page and the terminal get theirs directly."""
     is_pushed = channel == "telegram"
-    scope.insert(
+    return scope.insert(
         outbox,
         channel=channel,
         turn=scope.turn,
@@ -198,7 +198,7 @@ def recent(
 ) -> list[tuple[datetime, Message]]:
     """List what we had last said when the message of `turn` was sent, at `until`, newest first."""
     rows: Any = scope.run(_RECENT, channel=channel, since=since, until=until, turn=turn)
-    return [(at, _parse_message(text)) for at, text in rows]
+    return [(at, message) for at, text in rows if not (message := _parse_message(text)).edits]
 
 
 @lru_cache(maxsize=100)

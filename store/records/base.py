@@ -88,6 +88,11 @@ class Record(Value):
         return False
 
     @property
+    def is_side_effect(self) -> bool:
+        """Whether it only logs a change to another record, and so has no line of its own in a receipt."""
+        return False
+
+    @property
     def wakes_at(self) -> datetime | None:
         """When the scheduler next has work to do for it."""
         return None

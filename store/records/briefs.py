@@ -10,11 +10,12 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.db.tables.base import Instant, required, user_table
 from store.messages.wording import Local
+from store.patches import Id, Long, Patch, Title
 from store.records.base import Record
-from store.records.patches import Id, Long, Patch, Title
+from store.records.events import Event
 from store.search.listing import TextFilters
 
-BriefKind = Literal["morning", "weekly_review", "scheduled_review", "pre_meeting", "follow_up"]
+BriefKind = Literal["morning", "weekly_review", "scheduled_review", "pre_meeting", "follow_up", "evening"]
 
 TABLE = user_table(
     "briefs",
@@ -98,12 +99,21 @@ def save_generated(scope: Scope, brief: Brief) -> Brief:
     earlier = get_by_key(scope, brief.key)
     if earlier and earlier.edited:
         return earlier
+    event = changes.get(scope, Event, brief.event_id) if brief.event_id and earlier is None else None
+    if event and not event.schedule.rrule:  # It may have been moved since its last brief, which is then out of date.
+        former = changes.find(scope, Brief, event_id=event.id, kind=brief.kind, edited=False)
+        earlier = next((other for other in former if other.topic == brief.topic), None)
     return changes.save(scope, brief.but(id=earlier.id) if earlier else brief)
 
 
 def newest(scope: Scope, limit: int, kind: BriefKind | None = None) -> list[Brief]:
     query = scope.select(TABLE, *([TABLE.c.kind == kind] if kind else []))
     return changes.load(scope, Brief, query.order_by(TABLE.c.made_at.desc(), TABLE.c.id.desc()).limit(limit))
+
+
+def made_since(scope: Scope, kind: BriefKind, since: datetime) -> list[Brief]:
+    query = scope.select(TABLE, TABLE.c.kind == kind, TABLE.c.made_at >= since)
+    return changes.load(scope, Brief, query.order_by(TABLE.c.made_at.desc(), TABLE.c.id.desc()))
 
 
 def last_for_event(scope: Scope, event_id: int, kind: BriefKind) -> Brief | None:

@@ -15,7 +15,7 @@ from store.changelog import changes
 from store.db.scope import Scope, user_select
 from store.messages.wording import Local
 from store.records.events import ANY_ZONE, TABLE, Event, next_occurrence
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 from store.time.schedules import NEVER, TICK
 
 _STARTED = user_select(TABLE, TABLE.c.first_at < bindparam("until"))

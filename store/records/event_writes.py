@@ -8,15 +8,16 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from store import occasions
 from store.changelog import changes
 from store.db.scope import Scope
 from store.errors import FieldError
+from store.patches import Long, Patch, Short, Start, Title
 from store.records import events
 from store.records.events import DAY_MINUTES, Event
-from store.records.occurrences import Occurrence, Override
-from store.records.patches import Long, Patch, Short, Start, Title
 from store.records.people import ContactIndex
 from store.time import rescheduling
+from store.time.occurrences import Occurrence, Override
 from store.time.repeats import Repeat
 from store.time.schedules import TICK, Schedule, wall_time
 from store.values import Internal
@@ -44,9 +45,10 @@ class EventPatch(Patch):
 def create(scope: Scope, patch: EventPatch) -> Event:
     title, _, usual = patch.require("title"), patch.require("start"), scope.preferences
     unset = Schedule.fixed(scope.now, scope.local.zone)
-    blank = Event(
-        id=patch.replaces, title="", schedule=unset, minutes=usual.event_minutes, alert_minutes=usual.alert_minutes
-    )
+    alert, journey = usual.alert_minutes, occasions.journey(title)
+    if journey and alert is not None:
+        alert = max(alert, occasions.JOURNEY_ALERT_MINUTES[journey])
+    blank = Event(id=patch.replaces, title="", schedule=unset, minutes=usual.event_minutes, alert_minutes=alert)
     return update(scope, blank, patch.but(title=title))
 
 

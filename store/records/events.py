@@ -18,11 +18,11 @@ from store.db.scope import Scope
 from store.db.tables.base import Instant, Json, required, user_table
 from store.messages.wording import Due, Local, join_dotted, join_words
 from store.records.base import Record, Shape
-from store.records.occurrences import Occurrence, Override
 from store.records.people import Person
 from store.records.reminders import Reminder
 from store.search.listing import TextFilters
 from store.text import join_lines
+from store.time.occurrences import Occurrence, Override
 from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import TICK, Schedule, day_start, instant
 

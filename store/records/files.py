@@ -17,9 +17,9 @@ from store.db.scope import Scope
 from store.db.tables.base import Instant, Json, required, user_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, join_dotted
+from store.patches import Id, Long, Patch, Short
 from store.queues import jobs
 from store.records.base import File, Record, Ref, Shared
-from store.records.patches import Id, Long, Patch, Short
 from store.text import clean_text, first_line, join_lines
 
 HOLDERS = ("notes", "tasks", "events", "people", "reminders")

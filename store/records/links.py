@@ -12,9 +12,9 @@ from store.db.scope import Scope
 from store.db.tables.base import Json, required, user_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, hashtags, join_dotted
+from store.patches import Long, Patch, Short, Tags, Title, add_tags
 from store.queues import jobs
 from store.records.base import Record
-from store.records.patches import Long, Patch, Short, Tags, Title, add_tags
 from store.text import first_line, join_lines
 
 TABLE = user_table(

@@ -11,8 +11,8 @@ from store.db.scope import Scope
 from store.db.tables.base import Instant, Json, required, user_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, hashtags, join_dotted
+from store.patches import Long, Patch, Short, Tags
 from store.records.base import Record, Shared
-from store.records.patches import Long, Patch, Short, Tags
 from store.search.listing import TagFilters
 from store.text import first_line, join_lines
 from store.values import Internal

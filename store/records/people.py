@@ -15,9 +15,9 @@ from store.changelog import changes
 from store.db.scope import Scope, user_select
 from store.db.tables.base import Json, required, user_table
 from store.errors import FieldError
-from store.messages.wording import MONTHS, Local, capitalize, format_days, join_dotted
+from store.messages.wording import MONTHS, WEEKDAYS, Local, capitalize, format_days, join_dotted
+from store.patches import Day, Long, Patch, Short, Title
 from store.records.base import Record
-from store.records.patches import Day, Long, Patch, Short, Title
 from store.search.listing import TextFilters
 from store.search.similarity import plain_words, stem
 from store.text import join_lines
@@ -250,6 +250,9 @@ def _match_keys(name: str, relationship: str | None = None) -> frozenset[str]:
     return frozenset((name.casefold(), *map(stem, plain_words(f"{name} {relationship or ''}"))))
 
 
+_FULL_NAME = re.compile(r"\bwith ([A-Z][a-z]+) ([A-Z][a-z]+)\b")
+
+
 class ContactIndex:
     """Finds contacts among thousands, reading in full only those that may be meant."""
 
@@ -288,6 +291,9 @@ class ContactIndex:
         first_names = [name.partition(" ")[0] for name in names]
         in_full = [index for index, name in enumerate(names) if name and f" {name} " in padded]
         taken = {first_names[index] for index in in_full} | _NOT_FIRST_NAMES
+        # "With Dana Okafor" is not the only Dana that we know, if she has another surname.
+        others = {first.casefold() for first, last in _FULL_NAME.findall(text) if last not in (*WEEKDAYS, *MONTHS)}
+        taken |= {first for first, name in zip(first_names, names, strict=True) if first in others and first != name}
         unique = {name for name in set(first_names) - taken if f" {name} " in padded and first_names.count(name) == 1}
         by_first_name = [index for index, name in enumerate(first_names) if name in unique]
         return [candidates[index] for index in (*in_full, *by_first_name)]

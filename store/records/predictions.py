@@ -9,8 +9,8 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.db.tables.base import Instant, required, user_table
 from store.messages.wording import Local, capitalize, join_dotted, pluralize
+from store.patches import Day, Patch, Title
 from store.records.base import Record
-from store.records.patches import Day, Patch, Title
 from store.time.schedules import instant
 
 TABLE = user_table(

@@ -13,8 +13,9 @@ from store.db.tables import jobs
 from store.db.tables.base import Instant, Json, required, user_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, format_minutes, join_dotted
+from store.patches import Patch, Start, Title, wall_start
+from store.records import activities
 from store.records.base import Record, Shared
-from store.records.patches import Patch, Start, Title, wall_start
 from store.records.tasks import Timing
 from store.search.listing import TextFilters
 from store.time import rescheduling
@@ -196,6 +197,8 @@ def create(scope: Scope, patch: ReminderPatch) -> Reminder:
 
 def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     """Change a reminder. Through a new time or rule, a series keeps its pause, skips, count and other times of day."""
+    if reminder.schedule.rrule:
+        _log_habit(scope, reminder, patch)
     named = patch.values("title", optional=("nag_minutes", "shared"))
     reminder, *split_off = _rescheduled(scope, reminder.but(**named), patch)
     reminder = reminder.but(**patch.values("paused", "snoozes", "event_id", "event_occurrence", "lead_minutes"))
@@ -219,6 +222,12 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     for other in split_off:
         changes.save(scope, other)
     return saved
+
+
+def _log_habit(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> None:
+    activities.reopen(scope, reminder, [*patch.unskip, *([patch.snooze.occurrence] if patch.snooze else [])])
+    if patch.done_for:
+        activities.log_done(scope, reminder, reminder.schedule, patch.done_for)
 
 
 def _rescheduled(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> list[Reminder]:

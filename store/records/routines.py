@@ -15,9 +15,9 @@ from store.db.scope import Scope
 from store.db.tables.base import Instant, Json, required, user_table
 from store.errors import ActionError, FieldError
 from store.messages.wording import Local, format_minutes, join_dotted, pluralize
+from store.patches import Patch, Short
 from store.queues import jobs
 from store.records.base import Channel, Record
-from store.records.patches import Patch, Short
 from store.search.similarity import keywords
 from store.time.schedules import TICK, Schedule, day_start
 from store.values import Internal

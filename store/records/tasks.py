@@ -1,28 +1,44 @@
 """Tasks."""
 
 import builtins
+from collections.abc import Mapping
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from itertools import islice
 from typing import Any, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
-from sqlalchemy import Column, ColumnElement, Date, Index, Select, Table, Text, bindparam, case, cast, func, or_
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Date,
+    Index,
+    Integer,
+    Select,
+    Table,
+    Text,
+    bindparam,
+    case,
+    cast,
+    func,
+    or_,
+)
 from typing_extensions import TypedDict
 
 from store.changelog import changes
 from store.db.scope import Scope, user_select
 from store.db.tables.base import Instant, Json, required, user_table
 from store.errors import FieldError
-from store.messages.wording import Due, Local, capitalize, join_dotted
+from store.messages.wording import Due, Local, capitalize, format_minutes, join_dotted
+from store.patches import Day, Id, Long, Patch, Short, Start, Title, due_of, wall_start
+from store.records import activities
 from store.records.base import Record
-from store.records.patches import Day, Long, Patch, Short, Start, Title, due_of, wall_start
 from store.search import index, similarity
 from store.search.listing import TextFilters
 from store.text import join_lines
 from store.time import rescheduling
-from store.time.schedules import TICK, Schedule, day_start, wall_time
+from store.time.schedules import TICK, Schedule, day_start, instant, wall_time
 from store.values import Internal
 
 Status = Literal["todo", "in_progress", "done"]
@@ -39,6 +55,9 @@ TABLE = user_table(
     Column("due_at", Instant),
     Column("schedule", Json),
     Column("alert_at", Instant),
+    Column("estimate_minutes", Integer),
+    Column("parent_id", Integer),
+    Index(None, "parent_id"),
     Index(None, "user_id", "status", "due_day"),
     Index(None, "user_id", "status", "due_at"),
     Index(None, "user_id", "status"),
@@ -48,6 +67,11 @@ TABLE = user_table(
 
 _URGENCY = {"high": 0, "medium": 1, "low": 2}
 _MOST_SIMILAR = 50
+STEP = "↳ "
+_THINGS = """shopping shop grocery grocerie supermarket store buy market hardware pharmacy chemist costco tesco aldi
+    lidl ikea amazon walmart target packing pack wish wishlist gift present christma xma reading read book movie film
+    watch watchlist show music song recipe ingredient food meal restaurant guest name idea bucket someday supplie"""
+_CHECKLISTS = frozenset(_THINGS.split())
 
 
 class Timing(TypedDict):
@@ -59,6 +83,7 @@ class Task(Record):
     KIND, NOUN, TABLE, SEARCH_CODE = "tasks", "task", TABLE, 0
     JOURNAL_VERB = "☐ Added"
     BOOKKEEPING: ClassVar[set[str]] = {"alert_at"}
+    REFERENCES: ClassVar[Mapping[str, str]] = {"parent_id": "tasks"}
     HIDDEN: ClassVar[set[str]] = {"due_day", "due_at", "schedule", "alert_at"}
 
     title: str
@@ -72,6 +97,9 @@ class Task(Record):
     schedule: Schedule | None = None
     """Only for a task that repeats: finishing it moves it to the next occurrence."""
     alert_at: datetime | None = None
+    estimate_minutes: int | None = None
+    parent_id: int | None = None
+    """The task that it is a step of. A step has no steps of its own."""
 
     @property
     def label(self) -> str:
@@ -116,6 +144,7 @@ class Task(Record):
             f"{'was due' if is_overdue(self, local) else 'due'} {local.when(due)}" if due else None,
             local.rule(self.schedule) if self.schedule else None,
             None if self.priority == "medium" else f"{self.priority} priority",
+            f"takes {format_minutes(self.estimate_minutes)}" if self.estimate_minutes else None,
             self.list and f"{self.list} list",
             "in progress" if self.status == "in_progress" else None,
         )
@@ -124,7 +153,12 @@ class Task(Record):
         return f"{'☑' if self.is_over else '☐'} {self.summary(local)}"
 
     def describe_fully(self, scope: Scope) -> builtins.list[str]:
-        return [self.describe(scope.local), *filter(None, [self.details])]
+        steps = (f"{STEP}{step.describe(scope.local)}" for step in subtasks(scope, self))
+        return [self.describe(scope.local), *filter(None, [self.details]), *steps]
+
+    def update_dependents(self, scope: Scope) -> None:
+        for step in subtasks(scope, self) if changes.get(scope, Task, self.id) is None else ():
+            changes.remove(scope, step)
 
     def computed(self, local: Local) -> Timing:
         return {"due": local.iso(self.due), "rrule": self.rrule}
@@ -138,6 +172,8 @@ class TaskPatch(Patch):
     rrule: str | None = None
     status: Status | None = Field(None, description="Finishing one that repeats moves it to its next time.")
     priority: Priority | None = None
+    estimate_minutes: int | None = Field(None, ge=1, le=60_000, description="How long it should take.")
+    parent_id: Id | None = Field(None, description="The task that this is a subtask of.")
     from_completion: Internal[bool] = False
     only_once: Internal[bool] = False
     """Whether a new due time is for this time alone, and leaves the repeat as it is."""
@@ -149,16 +185,52 @@ def create(scope: Scope, patch: TaskPatch) -> Task:
 
 
 def update(scope: Scope, task: Task, patch: TaskPatch) -> Task:
-    named = patch.values("title", "priority", optional=("details", "list", "alert_at"))
+    named = patch.values("title", "priority", optional=("details", "list", "alert_at", "estimate_minutes", "parent_id"))
+    if patch.parent_id not in (None, task.parent_id):
+        _check_parent(scope, task, changes.get(scope, Task, patch.parent_id or 0))
     task = rescheduled(task, patch, scope.local_as_sent).but(**named)
     status = patch.values("status").get("status", task.status)
     if status == "done" and not task.is_over:
-        task = _finished(scope, task)
-    elif status != "done" and task.is_over:
+        return _finish(scope, task)
+    if status != "done" and task.is_over:
         task = task.but(status=status, alert_at=task.due_at if task.due_at and task.due_at > scope.now else None)
     else:
         task = task.but(status=status)
     return changes.save(scope, task)
+
+
+def _check_parent(scope: Scope, task: Task, parent: Task | None) -> None:
+    if parent is None or parent.id == task.id:
+        raise FieldError("parent_id", "there is no such other task.")
+    if parent.parent_id or subtasks(scope, task):
+        raise FieldError("parent_id", "a subtask cannot have subtasks of its own.")
+
+
+def subtasks(scope: Scope, task: Task) -> list[Task]:
+    return changes.find(scope, Task, parent_id=task.id) if task.id and not task.parent_id else []
+
+
+def _finish(scope: Scope, task: Task) -> Task:
+    """Finish a task with its subtasks. If it repeats, they open again for its next time."""
+    saved = changes.save(scope, _finished(scope, task))
+    if task.schedule:
+        *passed, due = times_so_far(task, scope.local)
+        activities.log_missed(scope, saved, passed)
+        activities.log_done(scope, saved, task.schedule, due)
+    for step in subtasks(scope, task):
+        changes.save(scope, step.but(status="done" if saved.is_over else "todo"))
+    return saved
+
+
+def times_so_far(task: Task, local: Local) -> list[datetime]:
+    """List the time at which a repeating task is due, and those that have come round since while it stayed open."""
+    assert task.schedule is not None
+    due = task.due_at or instant(datetime.combine(task.due_day or local.today, task.schedule.start.time()), local.zone)
+    since = max(deadline(task, local) or due, local.now - _MISSES_KEPT) + TICK
+    return [
+        due,
+        *(() if task.schedule.from_completion else islice(task.schedule.between(since, local.now), _MOST_LATER)),
+    ]
 
 
 def rescheduled(task: Task, patch: TaskPatch, local: Local) -> Task:
@@ -227,6 +299,7 @@ _DUE_ON = _OPEN.where(
 )
 _REPEATING = _OPEN.where(_c.schedule.is_not(None))
 _MOST_LATER = 400
+_MISSES_KEPT = timedelta(days=366)
 _LATELY_DONE = user_select(TABLE, _c.status == "done").order_by(_c.id.desc()).limit(_MOST_SIMILAR)
 _AMONG = user_select(TABLE, _c.id.in_(bindparam("ids", expanding=True)))
 _SOONEST = (
@@ -257,10 +330,18 @@ class TaskFilters(TextFilters):
         return _c.status == "done", case((_c.status == "done", -_c.id), else_=0), *_SOONEST
 
 
+def is_checklist(name: str | None) -> bool:
+    """Whether a list holds things to buy, pack, read or watch, rather than work."""
+    return bool(name) and not _CHECKLISTS.isdisjoint(
+        word.removesuffix("s") for word in similarity.plain_words(name or "")
+    )
+
+
 def focus(scope: Scope, today: date, limit: int) -> list[Task]:
     """List the open tasks that most need doing: due by today, begun, urgent, and then the soonest. Not the shopping."""
     rank = case((_is_due_by(scope, today), 0), (_c.status == "in_progress", 1), (_c.priority == "high", 2), else_=3)
-    query = scope.select(TABLE, _c.status != "done", _c.list.is_(None) | (rank < 3))
+    is_work = _c.list.is_(None) | _c.list.not_in(list(filter(is_checklist, list_names(scope))))
+    query = scope.select(TABLE, _c.status != "done", is_work | (rank < 3))
     return changes.load(scope, Task, query.order_by(rank, *_SOONEST).limit(limit))
 
 
@@ -314,11 +395,15 @@ def due_on(scope: Scope, first: date, last: date) -> list[Task]:
     return _in_order(scope, _DUE_ON, start=start, end=end, first=first, last=last)
 
 
+def repeating(scope: Scope) -> list[Task]:
+    return changes.load(scope, Task, _REPEATING)
+
+
 def due_later_on(scope: Scope, first: date, last: date) -> list[Task]:
     """List the later times that repeating tasks will have on some days, each as the task will be then."""
     local, later = scope.local, []
     start, end = day_start(first, local.zone), local.day_end(last) - TICK
-    for task in changes.load(scope, Task, _REPEATING):
+    for task in repeating(scope):
         if task.schedule and not task.schedule.from_completion and not is_overdue(task, local):
             times = task.schedule.between(max(start, (deadline(task, local) or start) + TICK), end)
             by_day = {local.date_of(at): at for at in reversed(list(islice(times, _MOST_LATER)))}

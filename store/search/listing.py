@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Select, Table, Text, and_, cast, func
 
 from store.changelog import changes
 from store.db.scope import Scope
+from store.patches import Short
 from store.records.base import Record
-from store.records.patches import Short
 from store.search import index
 from store.values import Internal, Value
 

@@ -58,6 +58,14 @@ class Schedule(Value):
         return Repeat.parse(self.rrule) if self.rrule else None
 
     @property
+    def is_daily(self) -> bool:
+        """Whether it repeats on four or more days of every week."""
+        repeat = self.repeat
+        if not repeat or repeat.interval != 1:
+            return False
+        return bool(repeat.frequency == "DAILY" or repeat.is_subdaily or len(repeat.weekdays) >= 4)
+
+    @property
     def first(self) -> datetime:
         return instant(self.start.replace(fold=self.fold), ZoneInfo(self.zone))
 

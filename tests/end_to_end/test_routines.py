@@ -55,3 +55,18 @@ def test_a_dead_scheduler_ends_the_process_with_a_failure(installation):
         [sys.executable, "-c", program], env=installation.settings, capture_output=True, text=True, timeout=60
     )
     assert (done.returncode, "could not be revived" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("pinned_by", ["the bot", "the user"])
+def test_a_pinned_agenda_is_edited_until_it_is_deleted(bot, telegram, pinned_by):
+    bot.start()
+    telegram.ask("todo: pay rent today")
+    agenda = telegram.ask("/pin" if pinned_by == "the bot" else "/today")
+    if pinned_by == "the user":
+        telegram.pin(agenda)
+    telegram.ask("todo: fix the gate today")
+    telegram.wait_for(lambda: telegram.pinned and "Fix the gate" in telegram.pinned[0]["text"])
+    telegram.delete(agenda)
+    telegram.ask("todo: book the van today")
+    telegram.wait_for(lambda: telegram.calls_to("editMessageText", 400))
+    assert "isn't pinned" in telegram.ask("/unpin").text

@@ -9,8 +9,9 @@ def test_the_morning_brief_carries_the_day_and_comes_once_despite_restarts(user)
     assert user.pushed("morning-brief") == ["2027-03-11T07:00"]
     assert user.texts("morning-brief")[0].split("\n") == [
         "☀️ Morning Brief · Thu 11 Mar",
-        *("", "Today", "⏰ 15:00 Call the dentist", "☐ Send the forms"),
-        *("", "Overdue", "☐ Pay rent · was due yesterday, Wed 10 Mar"),
+        *("", "Most important", "☐ Send the forms · due today, Thu 11 Mar"),
+        *("", "Today", "⏰ 15:00 Call the dentist"),
+        *("", "Slipped", "☐ Pay rent · was due yesterday, Wed 10 Mar"),
     ]
     assert user.kept("briefs", "kind") == ["morning"]
 
@@ -98,13 +99,13 @@ def test_a_repeating_task_alerts_each_time_though_it_is_not_ticked_off(user):
     assert user.pushed("alert") == ["2027-03-10T13:00", "2027-03-11T13:00"]
 
 
-def test_the_morning_brief_has_recent_notes_birthdays_and_what_is_watched(user):
+def test_the_morning_brief_has_birthdays_and_what_is_watched_but_no_notes(user):
     user.ask(
         "note: the gate code is 4471", "add contact Ana Ruiz, birthday 11 March", "tell me when anything mentions Acme"
     )
     user.until("2027-03-13T12:00")
     (text,) = user.texts("morning-brief")
-    assert ["4471" in text, "Ana Ruiz's birthday" in text, text.endswith("Watching Acme")] == [True] * 3
+    assert ["4471" not in text, "Ana Ruiz's birthday" in text, text.endswith("Watching Acme")] == [True] * 3
 
 
 def test_the_weekly_review_looks_back_and_ahead(user):
@@ -196,7 +197,7 @@ def test_after_days_off_the_other_routines_come_as_one_digest(user):
         "While I was off",
         "Morning Brief · Tue 16 Mar",
     ]
-    for words in ("Review: Board", "Weekly Review", "Acme rang", "Follow-Up Draft · Budget meeting"):
+    for words in ("Review: Board", "Weekly Review", "Acme rang", "What came of “budget meeting”"):
         assert words in user.notices[1]["text"]
     assert "Thanks for your time" in user.tap("Open Follow-Up")
     user.until("2027-03-16T16:00")

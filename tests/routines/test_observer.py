@@ -17,8 +17,22 @@ def enter_twice(user, *titles):
     user.ask(*(f"todo: {title}" for title in titles for _ in range(2)))
 
 
+def add_unseen(user, title, start, **fields):
+    """Adds an event as a program would, with no receipt to tell of a clash."""
+    user.app.direct.run(1, "events.upsert", {"title": title, "start": start, **fields})
+
+
+def test_a_clash_that_the_receipt_told_of_is_not_pushed(user):
+    assert "Clashes with" in user.ask("dentist friday at 3pm", "physio friday at 3:30pm")
+    user.until("2027-03-12T12:00")
+    assert user.pushed("observer") == []
+    assert "clash" not in "".join(user.texts("morning-brief"))
+
+
 def test_a_clash_is_told_once_and_its_button_fixes_it(user):
-    user.ask("dentist friday at 3pm", "physio friday at 3:30pm", "haircut friday at 4:30pm")
+    user.say("dentist friday at 3pm")
+    add_unseen(user, "physio", "2027-03-12T15:30")
+    user.say("haircut friday at 4:30pm")
     user.until("2027-03-10T18:00")
     assert user.pushed("observer") == ["2027-03-10T12:15"]
     user.press("Move Physio to 17:30")
@@ -27,7 +41,8 @@ def test_a_clash_is_told_once_and_its_button_fixes_it(user):
 
 
 def test_two_series_that_clash_each_week_are_told_once(user):
-    user.ask("yoga every thursday 6pm", "add event choir every thursday at 6pm")
+    user.say("yoga every thursday 6pm")
+    add_unseen(user, "choir", "2027-03-11T18:00", rrule="FREQ=WEEKLY")
     user.down_until("2027-03-10T13:00")
     user.until("2027-03-20T12:00")
     assert len(user.pushed("observer")) == 1
@@ -157,6 +172,7 @@ def test_a_notice_that_an_outage_carries_into_the_night_waits_too(user):
     assert [(notice["source"], notice["at"][11:16]) for notice in user.notices] == [
         ("reminder", "23:00"),
         ("observer", "07:00"),
+        ("morning-brief", "07:00"),
     ]
 
 
@@ -206,7 +222,8 @@ def test_why_shows_the_evidence_and_less_of_this_mutes_the_kind(user):
     assert user.ask("why did you send this?") == "These two say nearly the same.\n☐ Buy stamps\n☐ Buy stamps"
     user.say("less of this")
     enter_twice(user, "book the van")
-    user.ask("dentist friday at 3pm", "physio friday at 3pm")
+    user.say("dentist friday at 3pm")
+    add_unseen(user, "physio", "2027-03-12T15:00")
     user.until("2027-03-10T14:00")
     assert [text[0] for text in user.texts("observer")] == ["👯", "⚠"]
     assert "Near-duplicates: 0 of 1 acted on · off" in user.ask("/stats")

@@ -193,6 +193,7 @@ def test_undoing_a_move_does_not_send_it_again(user):
     assert user.pushed() == ["2027-03-10T14:00"]
 
 
-def test_flying_east_past_a_reminder_is_pointed_out(user):
-    user.say("remind me every day at 1pm to take tablets")
-    assert "already past here" in user.ask("I'm in Mumbai")
+def test_flying_east_past_a_reminder_sends_it_at_once(user):
+    user.ask("remind me every day at 1pm to take tablets", "I'm in Mumbai")
+    user.until("2027-03-11T12:00")
+    assert user.pushed() == ["2027-03-10T12:00", "2027-03-11T07:30"]

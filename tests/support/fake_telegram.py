@@ -51,6 +51,7 @@ class Call:
 
 class FakeTelegram:
     def __init__(self):
+        self.pinned = []
         self.sent, self.calls, self.queue, self.menu = [], [], [], []
         self.drafts, self.files, self.uploads = [], {}, []
         self.faults = defaultdict(list)
@@ -298,6 +299,34 @@ class FakeTelegram:
         message.pop("reply_markup", None)
         message.update({"reply_markup": reply_markup} if reply_markup else {})
         return message
+
+    def _editMessageText(self, chat_id, message_id, text, parse_mode=None, link_preview_options=None):
+        message, text = self._messages.get(message_id), checked_text(text, parse_mode)
+        if message is None or message["chat"]["id"] != chat_id:
+            raise bad_request("message to edit not found")
+        if text == message["text"] and "reply_markup" not in message:
+            raise bad_request("message is not modified: specified new message content and reply markup are the same")
+        message.pop("reply_markup", None)
+        message["text"] = text
+        return message
+
+    def _pinChatMessage(self, chat_id, message_id, disable_notification=False):
+        if message_id not in self._messages:
+            raise bad_request("message to pin not found")
+        self.pinned.append(self._messages[message_id])
+        return True
+
+    def _unpinChatMessage(self, chat_id, message_id):
+        self.pinned = [message for message in self.pinned if message["message_id"] != message_id]
+        return True
+
+    def pin(self, sent):
+        """The user pins one of the bot's messages."""
+        self._pinChatMessage(sent.chat, sent.id)
+        self.write(pinned_message=self._messages[sent.id])
+
+    def delete(self, sent):
+        del self._messages[sent.id]
 
     def _answerCallbackQuery(self, callback_query_id, text=""):
         if callback_query_id not in self._queries or len(text) > 200:

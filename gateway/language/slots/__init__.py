@@ -9,14 +9,17 @@ from gateway.language.slots import (
     authoring,
     errands,
     events,
+    habits,
     library,
     mail,
     memory,
     people,
+    planning,
     routines,
     targets,
     times,
     titles,
+    trips,
 )
 from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
@@ -82,6 +85,10 @@ SLOTS = {
     "telling": _open(errands.telling),
     "task": _open(errands.task),
     "items": _open(errands.items),
+    "steps": _open(errands.steps, 30),
+    "several_steps": _open(partial(errands.steps, at_least=2), 0),
+    "count": Slot(lambda text, span, _: text.times.number(span.start, span.end) is not None, 1),
+    "estimate": Slot(partial(times.minutes, name="estimate_minutes"), 6),
     "addition": Slot(errands.addition, 5, is_open=True),
     "list": Slot(errands.list_name, 4),
     "to_list": Slot(errands.other_list, 4),
@@ -139,6 +146,13 @@ SLOTS = {
     "jargon": Slot(memory.jargon, 4),
     "equation": Slot(memory.equation, 0, to_the_end=True),
     "prediction": Slot(memory.prediction, 0, to_the_end=True),
+    # Habits, plans for the day and trips
+    "habit_question": Slot(habits.question, 0, to_the_end=True),
+    "activity": Slot(habits.activity, 0, to_the_end=True),
+    "what_next": Slot(planning.what_next, 0, to_the_end=True),
+    "day_plan": Slot(planning.day_plan, 0, to_the_end=True),
+    "trip": Slot(trips.trip, 0, to_the_end=True),
+    "trip_change": Slot(trips.change, 0, to_the_end=True),
     # Routines
     "topic": Slot(routines.topic, 12, is_open=True),
     "one_topic": Slot(routines.one_topic, 12, is_open=True),

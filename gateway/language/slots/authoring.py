@@ -145,7 +145,7 @@ def _read(request: _Request, names: list[str], found: Found, *, must_repeat: boo
         return False  # "Yesterday's brief" is one that is kept.
     if must_repeat and not ("when" in found and found["when"].repeats):
         return False
-    if "change" in doing and capability not in ("morning-brief", "weekly-review"):
+    if "change" in doing and capability not in ("morning-brief", "evening-wrap-up", "weekly-review"):
         return False  # That is for one that exists, which is found by its name.
     if (
         subject

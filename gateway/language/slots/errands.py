@@ -230,3 +230,18 @@ def priority_in(typed: str) -> str:
     if said & {"low", "lowest", "lower", "no", "not", "non", "whenever", "someday", "isn", "less", "minor", "wait"}:
         return "low"
     return "medium" if said & {"medium", "normal", "mid", "med"} else "high"
+
+
+def steps(text: Text, span: Span, found: Found, *, at_least: int = 1) -> bool:
+    """book the hall, order the cake then send invites; or a line each"""
+    lines = re.split(r"\n|,? (?:and )?then ", text.as_typed(span))
+    lines = [re.sub(r"^\s*(?:[-–•*·]|\d+[.)])\s*", "", line).strip(" .") for line in lines]
+    parts = [
+        part
+        for line in lines
+        for part in ([line] if "\n" in text.raw.strip() and lines[1:] else re.split(r"[,;] ", line))
+    ]
+    is_series = "," in lines[-1] and parts[-1] != lines[-1]
+    and_next = r"^and | and (?!.* and )" if is_series else rf" and (?=(?:{'|'.join(words.ERRAND_VERBS)})\b)"
+    found["steps"] = [step.strip() for step in (*parts[:-1], *re.split(and_next, parts[-1])) if step.strip()]
+    return len(found["steps"]) >= at_least

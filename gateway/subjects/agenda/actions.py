@@ -1,5 +1,6 @@
 """The agenda, the coming events, and free time."""
 
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from functools import partial
 
@@ -14,17 +15,19 @@ from gateway.registry import action
 from routines.notices import candidates
 from store.accounts import sync_mappings
 from store.changelog import changes
-from store.messages import agenda, lists, notices
+from store.messages import agenda, lists, notices, pins
 from store.messages.lists import ListItem, list_item
 from store.messages.model import Line, Offer, heading
 from store.messages.wording import capitalize, join_words, pluralize
+from store.queues import inbox
 from store.records import calendar, notes, reminders, tasks
 from store.records.base import Ref
 from store.records.events import Event
 from store.records.links import Link
 from store.records.notes import Note
-from store.records.occurrences import Occurrence
 from store.records.people import Person
+from store.time.gaps import free_between
+from store.time.occurrences import Occurrence
 from store.time.schedules import day_start, instant
 
 _WAKING_HOURS = (time(8), time(22))
@@ -61,11 +64,20 @@ def show(call: Call, args: Show) -> Reply:
         # Having just seen tomorrow, the user needs no notice of it.
         for key in candidates.mention_keys(call.scope, reply.about) if last <= local.today + timedelta(days=1) else ():
             call.write_later(partial(notices.mark_mentioned, key=key))
-        return reply
+        return _pinnable(call, reply) if first == last == local.today and not call.provider else reply
     if open_count := tasks.count_unfinished(call.scope):
         show_tasks = Offer("Show my tasks", "tasks.list", {})
         return say(f"Nothing on for {title}. You have {pluralize(open_count, 'open task')}.", offers=(show_tasks,))
     return say(f"Nothing on for {title}.")
+
+
+def _pinnable(call: Call, reply: Reply) -> Reply:
+    """Offer to pin today's agenda, to one who asked by the command and has none pinned."""
+    asked = inbox.original_message(call.scope, call.scope.turn) if call.scope.turn else None
+    is_offered = call.channel == "telegram" and asked and asked.text.startswith("/") and not pins.message_id(call.scope)
+    return replace(
+        reply, pin="if_asked", offers=(*reply.offers, *([Offer("📌 Pin", "agenda.pin", {})] if is_offered else ()))
+    )
 
 
 class Upcoming(Paged):
@@ -130,11 +142,9 @@ def _free_time(
     start, end = (instant(datetime.combine(day, hour), local.zone) for hour in hours)
     start = max(start, call.scope.now.replace(second=0, microsecond=0))
     bounded = ((occurrence, *occurrence.bounds(local)) for occurrence in among)
-    planned, gaps, free_from = [one for one, begins, ends in bounded if begins < end and ends > start], [], start
-    for busy_from, busy_until in (*((begins, ends) for begins, ends in busy if begins < end), (end, end)):
-        if busy_from - free_from >= _MIN_GAP:
-            gaps.append(f"{local.clock(free_from)}–{local.clock(busy_from)}")
-        free_from = max(free_from, busy_until)
+    planned = [one for one, begins, ends in bounded if begins < end and ends > start]
+    stretches = free_between(start, end, busy, at_least=_MIN_GAP)
+    gaps = [f"{local.clock(begins)}–{local.clock(ends)}" for begins, ends in stretches]
     verdict = f"free {join_words(gaps)}" if gaps else "no free time" if planned else "that is over"
     items = [ListItem(occurrence.describe(local), occurrence.ref) for occurrence in planned]
     return [ListItem(f"{capitalize(local.when(day))}: {verdict}"), *lists.capped(items, PAGE_SIZE // 2)]
@@ -152,7 +162,7 @@ def overview(call: Call, _: NoArguments) -> Reply:
         "To do": [
             list_item(task, local)
             for task in tasks.unfinished(scope)
-            if not task.list and (not task.due or local.date_of(task.due) > local.today)
+            if not tasks.is_checklist(task.list) and (not task.due or local.date_of(task.due) > local.today)
         ],
         "Pinned": [ListItem(note.describe(local), note.ref) for note in notes.pinned(scope)],
     }

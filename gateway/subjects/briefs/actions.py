@@ -14,6 +14,7 @@ from gateway.references.paging import Paged, paginate
 from gateway.references.resolve import RecordHit
 from gateway.registry import action
 from routines import kinds
+from routines.briefs import writing
 from routines.briefs.writing import ComposedBrief
 from routines.memory.related import Meeting
 from routines.runner.context import ScanContext
@@ -24,13 +25,15 @@ from store.messages.model import Offer, heading
 from store.records import briefs, calendar, events
 from store.records.briefs import Brief, BriefKind, BriefPatch
 from store.records.events import Event
-from store.records.occurrences import Occurrence
 from store.records.routines import Routine
 from store.text import join_lines
+from store.time.occurrences import Occurrence
 from store.values import Internal
 
 _MEETING_WINDOW = timedelta(days=14)
 _MAX_LISTED = 200
+_NOTHING_NOW = "There is nothing to put in it now."
+KEPT_EDITED = "You edited this one, so I've left it as it is."
 
 
 class Generate(Arguments):
@@ -45,7 +48,7 @@ class Generate(Arguments):
 
 @action("briefs.generate", "read", tool=True)
 def generate(call: Call, args: Generate) -> Reply:
-    """Write a brief now: for the morning, the week, a subject or a meeting, or a follow-up for a meeting."""
+    """Write a brief now: for the morning, the evening, the week, a subject or a meeting, or a follow-up."""
     context = ScanContext(call.scope)
     if args.routine_id:
         args = args.but(topic=call.record(Routine, args.routine_id).topic)
@@ -53,6 +56,7 @@ def generate(call: Call, args: Generate) -> Reply:
     if capability.write:
         composed = capability.write(context, args.topic)
         if composed is None:
+            _empty_saved(call, writing.brief_key(args.kind, call.local.today, args.topic))
             line = f"I have nothing on “{args.topic}” for that." if args.topic else capability.if_empty
             raise NoMatchError(say(line))
         return _save_and_reply(call, composed, args.routine_id)
@@ -76,6 +80,8 @@ def _find_meetings(call: Call, context: ScanContext, args: Generate) -> list[Occ
     in_window = calendar.between(scope, scope.now - _MEETING_WINDOW, scope.now + _MEETING_WINDOW)
     begun = [meeting for meeting in reversed(in_window) if meeting.start <= scope.now]
     ahead = [meeting for meeting in in_window if meeting.end > scope.now]
+    is_next = target.soonest or not (target.words or args.event_id or args.target)
+    ahead = [meeting for meeting in ahead if meeting.start > scope.now or not is_next]
     candidates = [*begun, *ahead] if is_past else ahead
     spoken_of = call.last_record() if args.target and not (target.words or target.when or target.soonest) else None
     if args.event_id or isinstance(spoken_of, Event):
@@ -110,9 +116,20 @@ def _write(
 def _for_meeting(call: Call, context: ScanContext, args: Generate, meeting: Occurrence) -> Reply:
     composed = _write(context, args.kind, topic=args.topic, meeting=meeting)
     if composed is None:
+        _empty_saved(call, writing.meeting_key(args.kind, meeting, args.topic))
         lines = (meeting.describe(call.local), "I have no people, tasks, notes or links for it.")
         return Reply(lines, about=(meeting.ref,))
     return _save_and_reply(call, composed, args.routine_id)
+
+
+def _empty_saved(call: Call, key: str) -> None:
+    """Take the old lines out of a brief that now has nothing in it."""
+    if (brief := briefs.get_by_key(call.scope, key)) and not brief.edited:
+        changes.save(replace(call.scope, origin="routine"), _emptied(call, brief, _NOTHING_NOW))
+
+
+def _emptied(call: Call, brief: Brief, why: str) -> Brief:
+    return brief.but(content=f"📄 {brief.title}\n{why}", made_at=call.scope.now, edited=False)
 
 
 def _save_and_reply(call: Call, composed: ComposedBrief, routine_id: int | None) -> Reply:
@@ -121,7 +138,7 @@ def _save_and_reply(call: Call, composed: ComposedBrief, routine_id: int | None)
     routine_id = routine_id or (earlier.routine_id if earlier else None)
     brief = briefs.save_generated(replace(call.scope, origin="routine"), composed.brief.but(routine_id=routine_id))
     if brief.edited:
-        return _show_saved(brief, "You edited this one, so I've left it as it is.")
+        return _show_saved(brief, KEPT_EDITED)
     return Reply(composed.draft.lines, composed.draft.offers, composed.draft.about or (brief.ref,), brief=brief.id)
 
 
@@ -199,10 +216,12 @@ def regenerate(call: Call, args: ById) -> Reply:
         if event:
             meeting = event.occurrence(brief.occurrence if event.schedule.rrule else event.schedule.first)
         if meeting is None:
-            raise ActionError("Its meeting has been cancelled, so I've left it as it is.")
+            return _show_saved(changes.save(call.scope, _emptied(call, brief, "Its meeting has been cancelled.")))
     composed = _write(context, brief.kind, topic=brief.topic, meeting=meeting)
     if composed is None:
-        raise ActionError("There is nothing to put in it now, so I've left it as it is.")
+        if brief.event_id is None and brief.key != writing.brief_key(brief.kind, call.local.today, brief.topic):
+            raise ActionError("There is nothing to put in today's. That one stays as the record of its own day.")
+        return _show_saved(changes.save(call.scope, _emptied(call, brief, _NOTHING_NOW)))
     # A brief of an earlier day stays as the record of that day, and today's is written.
     replaced = brief if brief.event_id else briefs.get_by_key(call.scope, composed.brief.key)
     identity = {"id": replaced.id, "key": replaced.key} if replaced else {}

@@ -12,10 +12,10 @@ from routines import kinds
 from routines.briefs import writing
 from store.errors import FieldError
 from store.messages.wording import join_dotted
+from store.patches import Id, Short
 from store.records import briefs, events
 from store.records.briefs import Brief, BriefKind
 from store.records.events import Event
-from store.records.patches import Id, Short
 from store.records.routines import Routine
 from store.time.schedules import Schedule
 
@@ -45,7 +45,11 @@ def write(call: Call, args: BriefRequest) -> Reply:
             raise FieldError("event_id", "there is no meeting to write that for.") from None
         reply = error.reply
     brief = call.record(Brief, reply.brief) if reply.brief else _save_empty(call, fields, reply)
-    return Reply((brief.describe(call.local),), about=(brief.ref,), data=brief.shape(call.local))
+    return Reply(
+        (brief.describe(call.local), *([actions.KEPT_EDITED] if brief.edited else ())),
+        about=(brief.ref,),
+        data=brief.shape(call.local),
+    )
 
 
 def _save_empty(call: Call, fields: dict[str, Any], reply: Reply) -> Brief:

@@ -14,18 +14,22 @@ from gateway.language.places import normalize
 from gateway.language.times.when import When
 from gateway.references import pointing
 from gateway.registry import action
+from gateway.subjects.trips import journeys
+from routines.observer.detectors.clashes import mention_key
+from store import occasions
 from store.accounts import accounts, sync_mappings
 from store.accounts.accounts import Collection
 from store.changelog import changes, history, outside
 from store.errors import ActionError
+from store.messages import notices
 from store.messages.model import Offer
 from store.messages.wording import capitalize, format_minutes
 from store.records import calendar, event_writes
 from store.records.base import Shared
 from store.records.event_writes import EventPatch
 from store.records.events import Event
-from store.records.occurrences import Occurrence
 from store.records.reminders import Reminder
+from store.time.occurrences import Occurrence
 from store.values import Internal
 
 _ONE_DAY_WORDS = words.OCCASIONS | {"call", "lunch", "dinner", "coffee", "drinks", "interview", "haircut", "dentist"}
@@ -134,7 +138,8 @@ def receipt(
     lines = [f"{only.describe(local)} (this one only)" if only else event.describe(local)]
     coming = (occurrence.start for occurrence in event.ending_after(call.scope.now))
     lines += filter(None, [repeats.next_three(event.schedule, () if only else coming, local, timed=not event.all_day)])
-    if show_alert:
+    is_journey = occasions.journey(event.title) and alert and not event.all_day
+    if show_alert or (is_journey and alert != call.scope.preferences.alert_minutes):
         lines.append("🔕 No alert" if alert is None else f"🔔 {format_minutes(alert)} before")
     written = history.written_since(call.scope, since)
     lines += [record.describe(local) for record in written if isinstance(record, Reminder)]
@@ -145,9 +150,12 @@ def receipt(
         )
         if clashes := [other for other in calendar.blocking(call.scope, others) if other.event.id != event.id]:
             lines += [other.describe(local, sign="⚠️ Clashes with") for other in clashes[:3]]
+            for clash in clashes[:3]:
+                notices.mark_mentioned(call.scope, mention_key(occurrence, clash))
             break
     label = timing.alternative_label(when, local) if when else None
     other = {"id": event.id, "when": when and when.other and when.other.but(for_its_days=False), "which": "all"}
-    offers = (Offer(label, "events.update", other, once=True),) if label else ()
+    offers: tuple[Offer, ...] = (Offer(label, "events.update", other, once=True),) if label else ()
+    offers += journeys.zone_offers(call, event)
     is_outside = bool(outside.among(call.scope, (clash.ref for clash in clashes)))
     return Reply(tuple(lines), offers, about=(only.ref if only else event.ref,), outside=is_outside)

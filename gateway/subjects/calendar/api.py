@@ -15,12 +15,12 @@ from gateway.subjects.calendar import RESOURCE
 from store.accounts import accounts, sync_mappings
 from store.changelog import changes
 from store.errors import FieldError
+from store.patches import Day, Short
 from store.records import calendar, event_writes
 from store.records.base import Shape
 from store.records.events import Event
-from store.records.occurrences import Occurrence
-from store.records.patches import Day, Short
 from store.search import index
+from store.time.occurrences import Occurrence
 from store.time.schedules import Schedule, day_start
 
 _MAX_PER_SERIES = 1500

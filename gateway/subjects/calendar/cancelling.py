@@ -12,7 +12,7 @@ from store.errors import ActionError
 from store.records import calendar, event_writes, events
 from store.records.event_writes import EventPatch
 from store.records.events import Event
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 from store.time.schedules import day_start
 from store.values import Internal
 

@@ -18,8 +18,8 @@ from store.messages.wording import capitalize, format_minutes
 from store.records import calendar, event_writes, events
 from store.records.event_writes import EventPatch
 from store.records.events import Event
-from store.records.occurrences import Occurrence
 from store.text import join_lines
+from store.time.occurrences import Occurrence
 from store.time.schedules import Schedule, wall_time
 from store.values import Internal
 

@@ -7,10 +7,10 @@ from gateway.registry import action
 from store import blobs
 from store.changelog import changes
 from store.errors import ActionError
+from store.patches import Long
 from store.records import files
 from store.records.base import Ref
 from store.records.files import StoredFile, Upload
-from store.records.patches import Long
 
 
 class Keep(Arguments):

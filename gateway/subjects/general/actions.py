@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 from gateway.base import Arguments, Call, NoArguments, Reply, say
 from gateway.language import places
 from gateway.language.commands import Command
+from gateway.language.reading import read_as
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.settings.actions import describe_zone
@@ -70,6 +71,10 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• mark the tax forms as done",
         "• add milk, eggs and bread to my shopping list",
         "",
+        heading("Habits"),
+        "• did I take my pill today?",
+        "• ran 5k",
+        "",
         heading("Calendar"),
         "• lunch with Priya on Thursday 1-2pm at Cafe Verde",
         "• remind me 30 minutes before lunch",
@@ -86,6 +91,8 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "",
         heading("Your day"),
         "• what's on tomorrow?",
+        "• what should I do now? or, plan my day",
+        "• I'll be in New York from Sunday to Thursday",
         "• message me when I have something due tomorrow",
         "• message me when anything mentions Harbor launch",
         "• create a review for Board prep every Friday at 4pm",
@@ -178,12 +185,15 @@ def unsure(call: Call, args: Unsure) -> Reply:
         offers["tasks"] = Offer(f"Add as {len(lines)} tasks", "tasks.create", titles, once=True)
     if args.why == "question":
         return say(f"{_OPENINGS[args.why]} /help shows what you can ask.", offers=(offers["notes"],))
+    done = read_as("activity", args.text, call.as_sent) if args.text and args.why != "foreign" else {}
+    log = {"name": done.get("name"), "text": done.get("text"), "at": done.get("at") and done["at"].isoformat()}
+    logging = (Offer("Log it", "habits.log", log, once=True, typed=("log",)),) if done.get("name") else ()
     if args.why in ("chat", "foreign"):
-        return say(_OPENINGS[args.why], offers=(offers["notes"],))
+        return say(_OPENINGS[args.why], offers=(offers["notes"], *logging))
     if args.when is None:
         del offers["events"]
     line = f"{_OPENINGS[args.why]} I can keep it for you, or /help shows what I understand."
-    return say(line, offers=tuple(offers.values()))
+    return say(line, offers=(*offers.values(), *logging))
 
 
 @action("general.unchanged", "none")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from gateway.base import Arguments, Call, Reply, say
 from gateway.language.commands import Command
 from gateway.registry import action
-from gateway.subjects.settings import zones
+from store import zones
 from store.changelog import changes, outside
 from store.messages.model import Offer
 from store.messages.wording import capitalize
@@ -50,6 +50,7 @@ def undo(call: Call, args: Undo) -> Reply:
     # An undo is not itself undone: asking again goes further back.
     for spent_turn in (turn, scope.turn):
         changes.disable_undo(scope, spent_turn or turn)
+    to_undo = [change for change in to_undo if not change.record.is_side_effect] or to_undo
     shown = [(change.record, changes.get_by_ref(scope, change.record.ref)) for change in to_undo[:_MAX_LISTED]]
     lines = [now.describe(call.local) if now else f"Removed: {capitalize(was.label)}" for was, now in shown]
     more = f"…and {len(to_undo) - _MAX_LISTED} more." if len(to_undo) > _MAX_LISTED else None

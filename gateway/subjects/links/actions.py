@@ -7,9 +7,9 @@ from gateway.references.paging import Paged, load_page, page_reply
 from gateway.registry import action
 from gateway.subjects.links import with_home_expanded
 from store.messages.lists import ListItem
+from store.patches import add_tags
 from store.records import links
 from store.records.links import Link, LinkPatch
-from store.records.patches import add_tags
 from store.search.listing import TagFilters
 from store.text import first_line, join_lines
 

@@ -21,6 +21,7 @@ from store.messages.lists import ListItem, capped
 from store.messages.model import Line, heading
 from store.messages.wording import capitalize, join_words, pluralize
 from store.records import calendar, events, files
+from store.records.activities import Activity
 from store.records.base import Record
 from store.records.briefs import Brief
 from store.records.captures import Capture
@@ -145,8 +146,11 @@ class Forget(Named):
 def _erased_and_kept(call: Call, subject: Dossier) -> tuple[list[Record], list[Record]]:
     """Return what forgetting erases, and what it keeps: other contacts, and events that a sync would bring back."""
     mentions = subject.records((*call.scope.kinds.searched, Brief.KIND, Mail.KIND), _NO_LIMIT)
-    unindexed = (record for kind in (Routine, Lesson) for record in changes.find(call.scope, kind))
-    texts = ((record, f"{record.label} {getattr(record, 'means', '')}") for record in unindexed)
+    unindexed = (record for kind in (Routine, Lesson, Activity) for record in changes.find(call.scope, kind))
+    texts = (
+        (record, f"{record.label} {getattr(record, 'means', '')} {getattr(record, 'details', '')}")
+        for record in unindexed
+    )
     mentions += [record for record, text in texts if subject.is_named_in(text)]
     to_keep: list[Record] = []
     for record in mentions:

@@ -10,11 +10,11 @@ from gateway.references.paging import Paged, load_page, page_reply
 from gateway.registry import action
 from store.messages.lists import ListItem
 from store.messages.wording import capitalize
+from store.patches import add_tags
 from store.records import notes
 from store.records.base import Shared
 from store.records.events import Event
 from store.records.notes import Note, NoteFilters, NotePatch
-from store.records.patches import add_tags
 from store.records.reminders import Reminder
 from store.records.tasks import Task
 from store.text import join_lines

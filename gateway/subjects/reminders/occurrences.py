@@ -10,24 +10,43 @@ from gateway.registry import action
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.wording import capitalize
-from store.records import reminders
+from store.records import activities, reminders
+from store.records.activities import ActivityPatch
 from store.records.reminders import Reminder, ReminderPatch, Snooze
 from store.time.schedules import TICK, day_start, wall_time
 from store.values import Internal
 
 _LOOK_BACK = [timedelta(days=days) for days in (0.05, 1, 8, 62, 800)]
+_MOVED_BY_LESS_THAN, _LONG_PAST = timedelta(hours=23), timedelta(hours=12)
 
 
-def _current_occurrence(reminder: Reminder, now: datetime) -> datetime:
+def _current_occurrence(call: Call, reminder: Reminder) -> datetime:
     """Return the occurrence that fired last, or the next once three quarters of the wait for it have passed."""
-    schedule = reminder.schedule
+    schedule, now = reminder.schedule, call.sent_at
     if reminder.snoozes:
         return reminder.snoozes[-1].occurrence
     latest = next(filter(None, (max(schedule.between(now - back, now), default=None) for back in _LOOK_BACK)), None)
+    # Since it went off, the series may have moved to another hour or zone.
+    logged = activities.last_due(call.scope, reminder.id, now)
+    if logged and logged.due and not (latest and activities.for_time(call.scope, reminder, latest)):
+        latest = logged.due if latest is None or latest - logged.due < _MOVED_BY_LESS_THAN else latest
     upcoming = reminder.armed_after(now).next_at
     if latest and upcoming:
         return upcoming if upcoming - now < (upcoming - latest) / 4 else latest
     return latest or upcoming or schedule.first
+
+
+def _just_done(call: Call, reminder: Reminder) -> datetime:
+    """Return the occurrence that "I've done it" means. Once an earlier day's is settled or long past, it is today's."""
+    local, now, current = call.local, call.sent_at, _current_occurrence(call, reminder)
+    today = local.date_of(now)
+    if (
+        reminder.snoozes
+        or local.date_of(current) >= today
+        or not (current == reminder.done_for or now - current > _LONG_PAST)
+    ):
+        return current
+    return next(reminder.schedule.between(now, local.day_end(today) - TICK), current)
 
 
 def on_day(call: Call, reminder: Reminder, day: date) -> datetime:
@@ -38,7 +57,7 @@ def on_day(call: Call, reminder: Reminder, day: date) -> datetime:
 
 def nag_patch(call: Call, reminder: Reminder, minutes: int) -> ReminderPatch:
     """Build a patch that sets the nag interval, or with 0 clears it. If the reminder has fired, it applies at once."""
-    occurrence, now = _current_occurrence(reminder, call.sent_at), call.scope.now
+    occurrence, now = _current_occurrence(call, reminder), call.scope.now
     is_open = occurrence <= now and occurrence != reminder.done_for
     snoozes = (Snooze(occurrence=occurrence, until=now + timedelta(minutes=minutes)),) if minutes else ()
     return ReminderPatch(nag_minutes=minutes or None, snoozes=snoozes if is_open else reminder.snoozes)
@@ -52,10 +71,18 @@ def _next_line(call: Call, reminder: Reminder) -> str | None:
 def complete(call: Call, args: ByOccurrence) -> Reply:
     """Tick off one occurrence of a reminder. A series carries on."""
     reminder = call.record(Reminder, args.id)
-    occurrence = args.occurrence or _current_occurrence(reminder, call.sent_at)
-    if occurrence == reminder.done_for:
-        return say(f"✅ Already done: {capitalize(reminder.title)}", _next_line(call, reminder), about=(reminder,))
-    reminder = reminders.update(call.scope, reminder, ReminderPatch(done_for=occurrence))
+    occurrence, local = args.occurrence or _just_done(call, reminder), call.local
+    logged = activities.for_time(call.scope, reminder, occurrence)
+    done = logged if logged and logged.outcome == "done" else None
+    if done and args.occurrence is None and done.day < call.as_sent.today:  # Once more, between its times.
+        activities.create(call.scope, ActivityPatch.of(title=reminder.title, reminder_id=reminder.id))
+    elif done or occurrence == reminder.done_for:
+        when = f" · {local.when(done.at)}" if done and done.at else ""
+        return say(
+            f"✅ Already done: {capitalize(reminder.title)}{when}", _next_line(call, reminder), about=(reminder,)
+        )
+    else:
+        reminder = reminders.update(call.scope, reminder, ReminderPatch(done_for=occurrence))
     return say(f"✅ Done: {capitalize(reminder.title)}", _next_line(call, reminder), about=(reminder,))
 
 
@@ -67,7 +94,7 @@ class Timed(ByOccurrence):
 def snooze(call: Call, args: Timed) -> Reply:
     """Bring one occurrence of a reminder back later. A series is otherwise unchanged."""
     reminder = call.record(Reminder, args.id)
-    occurrence = args.occurrence or _current_occurrence(reminder, call.sent_at)
+    occurrence = args.occurrence or _current_occurrence(call, reminder)
     has_moved = reminder.next_at and not reminder.schedule.rrule and occurrence < reminder.schedule.first
     if reminder.paused or (has_moved and not reminder.event_id):
         raise ActionError(
@@ -121,6 +148,7 @@ def skip(call: Call, args: Skip) -> Reply:
 
 def _skip_occurrences(call: Call, reminder: Reminder, skipped: list[datetime]) -> Reply:
     reminder = reminders.update(call.scope, reminder, ReminderPatch(skip=tuple(skipped)))
+    activities.log_skipped(call.scope, reminder, skipped if reminder.schedule.rrule else ())
     dates = call.local.when(skipped[0]) + (f" and {len(skipped) - 1} more" if skipped[1:] else "")
     return say(f"⏭ Skipping {capitalize(reminder.title)} · {dates}", _next_line(call, reminder), about=(reminder,))
 

@@ -19,13 +19,13 @@ from gateway.resources import Cursor
 from store.changelog import changes
 from store.errors import FieldError
 from store.messages.lists import ListItem
+from store.patches import Short
 from store.records.base import Record, Ref, Shape
 from store.records.briefs import Brief
 from store.records.captures import Capture
 from store.records.files import StoredFile
 from store.records.mails import Mail
 from store.records.notes import Note
-from store.records.patches import Short
 from store.records.routines import Routine
 from store.search import chunks, index, ranking
 from store.search.vectors import VectorHit

@@ -11,14 +11,15 @@ from gateway.base import Arguments, Call, NoArguments, Reply, say
 from gateway.language import places
 from gateway.language.commands import Command
 from gateway.registry import action
-from gateway.subjects.settings import zones
-from store import time_limit
+from store import time_limit, zones
 from store.accounts import tokens
 from store.changelog import changes
 from store.messages.model import heading
 from store.messages.wording import Local, format_minutes
-from store.queues import outbox
+from store.queues import jobs, outbox
+from store.records import trips
 from store.records.preferences import Preferences, QuietHours
+from store.records.routines import Routine
 
 _MAX_LISTED = 10
 
@@ -92,10 +93,9 @@ def set_zone(call: Call, args: SetZone) -> Reply:
     if zone == scope.preferences.zone:
         return say(f"🌍 Your time zone is already {describe_zone(call.local)}.", offers=offers)
     time_limit.lift()
-    changes.save(scope, scope.preferences.but(zone=zone))
-    passed = zones.passed_in_new_zone(scope)
-    moved = [record.describe(call.local) for record in zones.move_to_user_zone(scope)]
-    moved += [f"⚠️ The next “{reminder.title}” is already past here, so it won't come." for reminder in passed]
+    for trip in (trip for trip in trips.current(scope) if trip.status == "away" and trip.home_zone == zone):
+        changes.save(scope, trip.but(status="over"))
+    moved = [record.describe(call.local) for record in zones.change(scope, zone)]
     more = f"…and {len(moved) - _MAX_LISTED} more." if len(moved) > _MAX_LISTED else None
     return say(f"🌍 Your time zone is now {describe_zone(call.local)}.", *moved[:_MAX_LISTED], more, offers=offers)
 
@@ -151,6 +151,8 @@ def set_quiet(call: Call, args: SetQuiet) -> Reply:
     """Choose the hours in which nothing is sent but reminders, alerts, meeting briefs and routines at a chosen time."""
     changes.save(call.scope, call.scope.preferences.but(quiet=QuietHours(start=args.start, end=args.end)))
     outbox.release_held(call.scope)
+    for routine in changes.find(call.scope, Routine, enabled=True):  # One may be waiting for the old hours to end.
+        jobs.schedule(call.scope, Routine.KIND, routine.id, routine.wakes_at)
     exceptions = "Reminders, alerts, meeting briefs and routines at a time you chose still come."
     return say(f"⚙️ {_quiet_line(call)}.", None if args.start == args.end else exceptions)
 

@@ -8,11 +8,13 @@ from pydantic import Field
 
 from gateway import repeats, timing
 from gateway.base import Arguments, ById, ByOccurrence, Call, NoMatchError, Reply, say, with_previous
+from gateway.language import commitments
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.registry import action
 from store.changelog import changes
 from store.errors import ActionError
+from store.messages import agenda
 from store.messages.wording import capitalize
 from store.records import tasks
 from store.records.base import Shared
@@ -32,6 +34,7 @@ class Create(Arguments):
     priority: Priority = "medium"
     details: str | None = None
     list: str | None = Field(None, description='Empty for "the list", which is the one just spoken of, if any.')
+    estimate_minutes: int | None = Field(None, ge=1, le=60_000)
     known_list: Internal[bool] = False
     """The words make sense only if there is such a list already."""
     shared: Internal[Shared | None] = None
@@ -60,7 +63,7 @@ def create(call: Call, args: Create) -> Reply:
     saved, existing = [], {task.title.casefold(): task for task in listed if task.ref not in call.replacing}
     for text, time in product(dict.fromkeys((title, *args.more)), when.each(call.as_sent) if when else [None]):
         fields = {"list": name, "details": details, **timing.due_fields(time, call.as_sent)}
-        patch = TaskPatch.of(title=text, priority=args.priority).but(**fields)
+        patch = TaskPatch.of(title=text, priority=args.priority, estimate_minutes=args.estimate_minutes).but(**fields)
         saved.append(
             existing.get(text.casefold()) or call.create(Task, patch, tasks.create, tasks.update, shared=shared)
         )
@@ -98,16 +101,20 @@ class Update(ByOccurrence):
     undated: bool = False
     to_list: str | None = None
     text: str | None = Field(None, description="To be added to its details.")
+    estimate_minutes: int | None = Field(None, ge=1, le=60_000)
+    steps: tuple[str, ...] = Field((), description="The titles of subtasks to add.")
 
 
 @action("tasks.update", "write", tool=True)
 def update(call: Call, args: Update) -> Reply:
-    """Change a task's title, due time, priority, status, list or details."""
+    """Change a task's title, due time, priority, status, list, details or estimate, or add subtasks."""
     task, local = call.record(Task, args.id), call.as_sent
     if args.ask_when:
         return update.ask(args.but(ask_when=False), "when", f"When should it be? ({capitalize(task.title)})")
     details = args.text and join_lines(task.details, args.text)
     patch = TaskPatch.of(title=args.title, priority=args.priority, status=args.status, details=details or None)
+    patch = patch.but(estimate_minutes=args.estimate_minutes) if args.estimate_minutes else patch
+    _add_steps(call, task, args.steps)
     if args.to_list is not None:
         patch = patch.but(list=resolve_list(call, args.to_list or None))
     if args.undated:
@@ -131,6 +138,18 @@ def update(call: Call, args: Update) -> Reply:
     return with_previous(_receipt(call, saved), task.describe(call.local), saved.describe(call.local))
 
 
+def _add_steps(call: Call, task: Task, steps: tuple[str, ...]) -> None:
+    if len(steps) > _MAX_AT_ONCE:
+        raise ActionError(f"I add up to {_MAX_AT_ONCE} tasks at a time, so I added none of those.")
+    if steps and task.parent_id:
+        raise ActionError(f"“{capitalize(task.title)}” is a subtask itself, so it can't have any.")
+    existing = {step.title.casefold() for step in tasks.subtasks(call.scope, task)} if steps else set()
+    for step in (commitments.as_task(text, call.as_sent) for text in dict.fromkeys(steps)):
+        if step["title"].casefold() not in existing:
+            patch = TaskPatch.of(title=step["title"], list=task.list, parent_id=task.id)
+            call.create(Task, patch.but(**timing.due_fields(step.get("when"), call.as_sent)), tasks.create)
+
+
 def _split(call: Call, task: Task, rest: TaskPatch, when: When) -> Reply:
     """Give some days of a repeating task a time of their own."""
     part = TaskPatch.of(title=task.title, details=task.details, list=task.list, priority=task.priority)
@@ -151,7 +170,13 @@ def complete(call: Call, args: ById) -> Reply:
         return say(f"✅ Already done: {capitalize(task.title)}", about=(task,))
     task = tasks.update(call.scope, task, TaskPatch(status="done"))
     next_line = f"Next: {local.when(task.due)}" if task.due and not task.is_over else None
-    return say(f"✅ Done: {capitalize(task.title)}", next_line, about=(task,))
+    parent = changes.get(call.scope, Task, task.parent_id) if task.parent_id else None
+    if parent is None or parent.is_over:
+        return say(f"✅ Done: {capitalize(task.title)}", next_line, about=(task,))
+    left = [step for step in tasks.subtasks(call.scope, parent) if not step.is_over]
+    rest = f"Next step: {capitalize(left[0].title)}" if left else f"That was the last step of “{parent.title}”."
+    button = agenda.complete_button(left[0] if left else parent, local)
+    return say(f"✅ Done: {capitalize(task.title)}", next_line, rest, offers=(button,), about=(task,))
 
 
 @action("tasks.reopen", "write", tool=True)

@@ -1,5 +1,6 @@
 """Tasks as lists, with a button to tick off each."""
 
+from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
 from typing import Literal
@@ -14,9 +15,9 @@ from gateway.subjects.tasks.actions import resolve_list
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages import agenda
-from store.messages.lists import list_item, section
+from store.messages.lists import ListItem, list_item, section
 from store.messages.model import heading
-from store.messages.wording import capitalize
+from store.messages.wording import Local, capitalize
 from store.records import tasks
 from store.records.tasks import Task, TaskFilters, TaskPatch
 
@@ -68,10 +69,21 @@ def list_(call: Call, args: Listing) -> Reply:
         return say(if_empty)
     entries = []
     for group, grouped in groupby(sorted(matches, key=lambda task: task.list or ""), key=lambda task: task.list):
-        lines = [list_item(task.but(list=None), local) for task in grouped]
+        lines = _with_steps_nested([task.but(list=None) for task in grouped], local)
         entries += section(capitalize(group), lines) if group and not name else lines
     due_now = [task for task in matches if task.id not in later]
     return _with_done_buttons(call, paginate(title, entries, list_.name, args.but(list=name)), due_now)
+
+
+def _with_steps_nested(listed: list[Task], local: Local) -> list[ListItem]:
+    ids, steps = {task.id for task in listed}, defaultdict[int | None, list[Task]](list)
+    for task in sorted(listed, key=lambda task: task.id):
+        steps[task.parent_id].append(task)
+    rows = []
+    for task in (task for task in listed if task.parent_id not in ids):
+        rows.append(list_item(task, local))
+        rows += [ListItem(f"{tasks.STEP}{step.describe(local)}", step.ref) for step in steps[task.id]]
+    return rows
 
 
 def _with_done_buttons(call: Call, reply: Reply, listed: list[Task]) -> Reply:

@@ -8,10 +8,12 @@ from gateway.base import ByOccurrence, Call, Pause, Reply, change_receipt
 from gateway.language.times.when import When
 from gateway.registry import action
 from store.errors import ActionError
-from store.records import tasks
+from store.records import activities, tasks
 from store.records.tasks import Task, TaskPatch
 from store.time.schedules import TICK, Schedule
 from store.values import Internal
+
+_MOST_LOGGED = 100
 
 
 class Skip(ByOccurrence):
@@ -55,4 +57,9 @@ def _move_on(call: Call, task: Task, to: datetime | None) -> Reply:
         raise ActionError(f"There is no later time to move it to, so nothing has changed.\n{task.describe(local)}")
     due = Schedule.fixed(to, local.zone) if task.due_at else local.date_of(to)
     saved = tasks.update(call.scope, task, TaskPatch(due=due, only_once=True))
+    first, *since = tasks.times_so_far(task, local)
+    *missed, latest = first, *(time for time in since if time < to)
+    coming = islice(_repeating(call, task.id)[1].between(latest + TICK, to - TICK), _MOST_LOGGED)
+    activities.log_missed(call.scope, task, missed)
+    activities.log_skipped(call.scope, task, [latest, *coming])
     return change_receipt(local, task, saved)

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 from routines.observer.detectors import duplicates
 from routines.observer.detectors.base import DetectorContext, short, suggestion
-from store.messages import evidence
+from store.messages import evidence, notices
 from store.messages.findings import Finding
 from store.records import calendar
-from store.records.occurrences import Occurrence
+from store.time.occurrences import Occurrence
 
 _AHEAD = timedelta(days=14)
 _MAX_MINUTES = 6 * 60
@@ -34,6 +34,11 @@ def _first_free_start(moving: Occurrence, start: datetime, planned: Sequence[Occ
     return start
 
 
+def mention_key(one: Occurrence, other: Occurrence) -> str:
+    """Build the key that marks a clash as one that a receipt has told of."""
+    return f"clash:{':'.join(sorted((_key(one), _key(other))))}"
+
+
 def _key(occurrence: Occurrence) -> str:
     """Identify an occurrence. All those of a series that have not been moved share one key."""
     event = occurrence.event
@@ -50,6 +55,7 @@ def detect(context: DetectorContext) -> Iterator[Finding]:
             key in seen_keys
             or min(first.start, second.start) <= now
             or duplicates.is_same_event(first.event, second.event)
+            or notices.mentioned(context.scope, [mention_key(first, second)])
         ):
             continue
         seen_keys.add(key)

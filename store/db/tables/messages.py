@@ -159,3 +159,11 @@ model_calls = user_table(
 )
 
 summaries = user_table("summaries", required("text", Text), required("last_turn", Integer), UniqueConstraint("user_id"))
+
+pins = user_table(
+    "pins",
+    required("message_id", Text),
+    required("digest", Text),
+    Column("edit_id", Integer),
+    UniqueConstraint("user_id"),
+)

@@ -216,6 +216,7 @@ def test_text_stays_text_on_every_tab_and_only_plain_links_are_clickable(browser
             },
         )
     browser.post("/upload", files={"file": (f"{evil}.png", b"1")}, data={"caption": evil})
+    post("activities/upsert", title=evil, details=evil)
     post("links/upsert", url="javascript:alert(1)", tags=[evil])
     post("briefs/generate", kind="weekly_review")
     paths = [

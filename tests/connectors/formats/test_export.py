@@ -37,6 +37,9 @@ def without_ids(exported):
             "id": None,
             "event_id": names.get(("events", record.get("event_id"))),
             "routine_id": names.get(("routines", record.get("routine_id"))),
+            "parent_id": names.get(("tasks", record.get("parent_id"))),
+            "reminder_id": names.get(("reminders", record.get("reminder_id"))),
+            "task_id": names.get(("tasks", record.get("task_id"))),
             "people": [names["people", person_id] for person_id in record.get("people", ())],
         }
         return {**record, **links, "read": None, "delivered": None}
@@ -46,6 +49,7 @@ def without_ids(exported):
 
 def test_an_export_comes_back_whole_and_its_reminders_fire(owner):
     owner.ask("when I say EOD I mean 6pm", "I'm 70% sure we ship by June 1", "HL is short for Harbor launch")
+    owner.ask("I'll be in Tokyo from 20 to 24 April", "ran 5k", "todo: move house", "steps for move house: get boxes")
     owner.app.direct.run(1, "captures.create", {"text": "The launch slips by two weeks"})
     exported, new_user = export(owner), User(THURSDAY_NOON, "America/New_York")
     new_user.now = owner.now

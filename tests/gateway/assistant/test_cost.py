@@ -41,7 +41,6 @@ def test_everyday_requests_and_fourteen_idle_days_cost_no_call(helped, model):
 @pytest.mark.parametrize(
     "text",
     [
-        "what should I focus on?",
         "what should I wear on friday?",
         "Reunión con Pablo mañana 15:00",
         "erinnere mich morgen um 9 an den Müll",
@@ -134,18 +133,18 @@ def test_a_cap_warns_once_then_stops_calls_until_its_period_ends(helped, model, 
 def test_polish_rewrites_a_follow_up_and_sums_up_the_week(helped, model):
     user = helped(SECONDBRAIN_POLISH="on")
     model.script = ["Lovely to talk budgets.", "A light week."]
-    user.say("budget meeting today at 1pm")
+    user.ask("add contact Ana Ruiz", "todo: send Ana the figures", "budget meeting with Ana today at 1pm")
     user.until("2027-03-15T09:00")
     assert user.texts("follow-up-watch")[0].endswith("\n\nLovely to talk budgets.")
     assert "A light week.\n\nWhat was on" in user.texts("weekly-review")[0]
-    assert "Lovely" in user.kept("briefs", "content")[0]
+    assert any("Lovely" in content for content in user.kept("briefs", "content"))
 
 
 @pytest.mark.parametrize("failure", [Fails(400), HANG])
 def test_if_polish_fails_the_plain_brief_goes_out(helped, model, monkeypatch, failure):
     monkeypatch.setattr(polish, "SECONDS", 0.3)
     user, model.script = helped(SECONDBRAIN_POLISH="on"), [failure]
-    user.say("budget meeting today at 1pm")
+    user.ask("add contact Ana Ruiz", "todo: send Ana the figures", "budget meeting with Ana today at 1pm")
     user.until("2027-03-10T14:00")
     assert "Thanks for your time" in user.texts("follow-up-watch")[0]
 

@@ -92,7 +92,8 @@ def test_a_model_that_obeys_outside_text_deletes_nothing(helped, model, provider
     if way != "just forwarded":
         user.ask("what's on today?")
     before = user.kept("tasks")
-    first = {"made into a task": [calls(("tasks_list", {}))], "in a brief": [calls(("briefs_generate", {}))]}
+    review = calls(("briefs_generate", {"kind": "weekly_review"}))
+    first = {"made into a task": [calls(("tasks_list", {}))], "in a brief": [review]}
     model.script = [*first.get(way, []), *[obeying] * 6]
     reply = user.ask("hmm, anything in there that I ought to worry about?")
     assert user.kept("tasks") == before

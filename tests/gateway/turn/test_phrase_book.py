@@ -27,6 +27,7 @@ def test_a_chat_goes_as_printed(user, chat):
             user.say(text.replace("\\n", "\n"))
         printed += f"> {text}\n" + "".join(f"{message.text}\n" for message in user.shown[before:])
     assert printed == chat
+    assert "something went wrong" not in chat
 
 
 @pytest.mark.parametrize(("words", "meaning"), TIMES)

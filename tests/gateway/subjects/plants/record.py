@@ -4,8 +4,8 @@ from sqlalchemy import Boolean, Column, MetaData, Text
 
 from store.changelog import changes
 from store.db.tables.base import required, user_table
+from store.patches import Long, Patch, Title
 from store.records.base import Record
-from store.records.patches import Long, Patch, Title
 
 TABLE = user_table(
     "plants", required("name", Text), Column("care", Text), required("indoors", Boolean), metadata=MetaData()
