@@ -14,10 +14,11 @@ _LONGEST_TAIL = 50
 
 
 def split_off(raw: str, local: Local) -> tuple[str, int] | None:
-    """Return the words before an estimate, and its minutes."""
+    """Return the words without an estimate, and its minutes. It ends the message, or a part between commas."""
     for lead in _LEAD.finditer(raw, max(0, len(raw) - _LONGEST_TAIL)):
-        tail = Text(_HEDGES.sub("", raw[lead.end() :]).strip(" ."), local)
+        said, comma, rest = raw[lead.end() :].partition(",")
+        tail = Text(_HEDGES.sub("", said).strip(" ."), local)
         length = tail.times.length(0, len(tail.tokens)) if tail.tokens else None
         if length and 0 < length.minutes < 24 * 60 and raw[: lead.start()].strip():
-            return raw[: lead.start()].strip(), length.minutes
+            return f"{raw[: lead.start()].strip()}{comma}{rest}", length.minutes
     return None

@@ -79,9 +79,10 @@ def _with_estimate(raw: str, local: Local, requests: Callable[[str], list[Intent
     intents = requests(rest) if rest else []
     if len(intents) != 1 or intents[0].action != "tasks.create" or intents[0].arguments.get("more"):
         return []
-    if intents[0].loose and requests(raw)[0].arguments.get("estimate_minutes"):
-        return []  # "Writing the report will take an hour" is of a task that may be there already.
-    return [replace(intents[0], arguments={**intents[0].arguments, "estimate_minutes": minutes})]
+    new = replace(intents[0], arguments={**intents[0].arguments, "estimate_minutes": minutes})
+    # "Writing the report will take an hour" is first of a task that is there already.
+    whole = requests(raw)[0] if new.loose else new
+    return [replace(whole, fallback=new, otherwise=()) if whole.arguments.get("sure_only") else new]
 
 
 def _read_iso(raw: str, local: Local) -> When | None:

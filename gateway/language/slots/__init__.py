@@ -6,6 +6,7 @@ from functools import partial
 
 from gateway.language import places
 from gateway.language.slots import (
+    activities,
     authoring,
     errands,
     events,
@@ -148,7 +149,7 @@ SLOTS = {
     "prediction": Slot(memory.prediction, 0, to_the_end=True),
     # Habits, plans for the day and trips
     "habit_question": Slot(habits.question, 0, to_the_end=True),
-    "activity": Slot(habits.activity, 0, to_the_end=True),
+    "activity": Slot(activities.activity, 0, to_the_end=True),
     "what_next": Slot(planning.what_next, 0, to_the_end=True),
     "day_plan": Slot(planning.day_plan, 0, to_the_end=True),
     "trip": Slot(trips.trip, 0, to_the_end=True),

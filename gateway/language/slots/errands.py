@@ -234,7 +234,12 @@ def priority_in(typed: str) -> str:
 
 def steps(text: Text, span: Span, found: Found, *, at_least: int = 1) -> bool:
     """book the hall, order the cake then send invites; or a line each"""
-    lines = re.split(r"\n|,? (?:and )?then ", text.as_typed(span))
+    typed = re.sub(
+        r"(?i)\W+(?:add|put|make) (?:those|them|these) (?:in )?(?:as )?(?:steps|sub-?tasks)\W*$",
+        "",
+        text.as_typed(span),
+    )
+    lines = re.split(r"\n|,? (?:and )?then | / | and another(?: one| step)? to | (?=\d[.)] )", typed)
     lines = [re.sub(r"^\s*(?:[-–•*·]|\d+[.)])\s*", "", line).strip(" .") for line in lines]
     parts = [
         part

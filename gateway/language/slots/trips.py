@@ -18,13 +18,16 @@ _OWN = words.word_set(
     heading headed travelling traveling flying fly working work remotely staying stay based in at from on for over here
     there just now landed arrived got have has been and then back home until til till through thru all whole trip a my
     our fyi btw heads up so ok okay hey hi just know you let leaving leave returning return coming come visiting due
+    spending greetings hello whole next
     this that with business days nights can u could please pls do use switch set change move keep put adjust follow
     reminders clock clocks time zone timezone local accordingly while its"""
 )
 _GOING = re.compile(
-    r"\b(?:i|im|ill|we|were|well|off|heading|headed|travell?ing|working|staying|landed|arrived|away|in)\b"
+    r"\b(?:i|im|ill|we|were|well|off|heading|headed|travell?ing|working|staying|spending|greetings|hello|landed|arrived|away|in)\b"
 )
 _OPENINGS = words.word_set("just fyi btw so ok okay hey hi heads up will be going gonna")
+_OTHERS = words.RELATIONSHIPS | words.word_set("he she they hes shes theyre not wish if maybe might was went")
+_MOST_UNKNOWN = 1
 _VISITING = re.compile(r"\b(?:to|at|with|visiting) (?:my|our) \w+ (?=in )")
 _ENDING = words.word_set("until til till through thru back returning return home")
 _OFF = re.compile(
@@ -35,11 +38,11 @@ _HOME = re.compile(r"\b(?:(?:came|got|flew|im|i am|were) (?:back|home)|back home
 _LATER = re.compile(
     r"\b(?:pushed|postponed|delayed|moved|slipped|push|postpone|move|put back|(brought|bring) forward)\b"
 )
-_STAYING = re.compile(r"\b(?:stay\w*|extend\w*|(?:coming|flying|be|heading) (?:back|home))\b")
+_STAYING = re.compile(r"\b(?:stay\w*|extend\w*|cut\w*|(?:coming|flying|be|heading) (?:back|home))\b")
 _NEWS = _OWN | words.word_set(
     """not no longer anymore any more cancelled canceled cancel called happening isnt scrap scrapped fell pushed
     postponed delayed moved slipped push postpone brought bring forward by extend extended extending extra instead
-    early earlier later after actually was get been came flew"""
+    cutting cut short keep me early earlier later after actually was get been came flew"""
 )
 
 
@@ -48,7 +51,8 @@ def _place(text: Text, span: Span, taken: set[int]) -> Span | None:
     free = [at for at in text.word_positions(span) if at not in taken]
     runs = (Span(start, start + size) for size in (4, 3, 2, 1) for start in free)
     for run in (run for run in runs if run.end - 1 in free and taken.isdisjoint(range(run.start, run.end))):
-        if text.tokens[run.start].word not in _NEWS and places.find(_name(text, run), in_passing=True):
+        is_common = text.tokens[run.start].word in _NEWS and run.end - run.start == 1
+        if not is_common and places.find(_name(text, run), in_passing=True):
             return run
     return None
 
@@ -90,11 +94,18 @@ def _days(text: Text, span: Span) -> tuple[date | None, date | None, set[int]]:
 
 
 def _is_for(text: Text, span: Span, minutes: int) -> bool:
-    return span.start > 0 and text.tokens[span.start - 1].word == "for" and minutes >= 24 * 60
+    return "for" in text.words(Span(max(0, span.start - 3), span.start)) and minutes >= 24 * 60
 
 
 def _rest(text: Text, span: Span, taken: set[int]) -> str:
     return " ".join(text.tokens[at].word for at in text.word_positions(span) if at not in taken)
+
+
+def _is_only_a_stay(rest: list[str]) -> bool:
+    """Whether the words besides the place and the days name no occasion, errand or other person, and are few."""
+    unknown = [word for word in rest if word not in _OWN]
+    is_telling = any(word in words.EVENT_NOUNS | words.REQUEST_WORDS | _OTHERS or word.isdigit() for word in unknown)
+    return len(unknown) <= _MOST_UNKNOWN and not is_telling
 
 
 def trip(text: Text, span: Span, found: Found) -> bool:
@@ -108,7 +119,7 @@ def trip(text: Text, span: Span, found: Found) -> bool:
     rest = _VISITING.sub("", _rest(text, span, taken | set(range(place.start, place.end))) + " ")
     is_there = first is None or (first <= text.local.today and not {"ill", "will", "off", "to"}.intersection(said))
     found.update(place=_name(text, place), first=None if is_there else first, last=last)
-    return set(rest.split()) <= _OWN
+    return _is_only_a_stay(rest.split())
 
 
 def change(text: Text, span: Span, found: Found) -> bool:

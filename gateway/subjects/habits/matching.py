@@ -12,12 +12,14 @@ _LIGHT = frozenset(
 )
 """Verbs that say little of which habit is meant."""
 _VERBS = frozenset(names.stems(" ".join(words.ERRAND_VERBS)))
-_SHORTEST_PREFIX = 4
+_SHORTEST_PREFIX = 3
 
 
 def _fit(typed: list[str], habit: Habit) -> tuple[int, int] | None:
     """Count the telling words that are shared, and then all. Decline where the user's verb or object is another."""
     own = names.stems(habit.name)
+    if " up " in habit.name:  # "Back up the laptop" is "the laptop backup".
+        typed = [own[0] if word == f"{own[0]}up" else word for word in typed]
     pairs = [(word, other) for word in typed for other in own if _is_same(word, other)]
     heard, shared = {word for word, _ in pairs}, {other for _, other in pairs}
     telling, extra = set(own) - _LIGHT or set(own), set(typed) - heard - _LIGHT
@@ -29,11 +31,15 @@ def _fit(typed: list[str], habit: Habit) -> tuple[int, int] | None:
 
 
 def _is_same(typed: str, own: str) -> bool:
-    return names.is_alike(typed, own) or (len(typed) >= _SHORTEST_PREFIX and len(own) > 7 and own.startswith(typed))
+    return names.is_alike(typed, own) or (
+        len(typed) >= _SHORTEST_PREFIX and (len(own) > 9 or medicine.is_named(own)) and own.startswith(typed)
+    )
 
 
 def find(call: Call, text: str) -> list[Habit]:
     """List the habits that fit best. A word such as "pills" that is in no name stands for every medicine."""
+    if not text:
+        return []
     typed, known = names.stems(text), habits.list_all(call.scope)
     fits = [(fit, habit) for habit in known if typed and (fit := _fit(typed, habit))]
     best = [habit for fit, habit in fits if fit == max(fit for fit, _ in fits)]

@@ -25,6 +25,7 @@ from store.records.activities import Activity
 from store.records.reminders import Reminder
 from store.records.tasks import Task
 from store.text import first_line
+from store.values import Internal
 
 _DAY, _WEEK = timedelta(days=1), timedelta(days=7)
 _MOST_HABITS, _MOST_TIMES = 8, 10
@@ -32,6 +33,8 @@ _MOST_HABITS, _MOST_TIMES = 8, 10
 
 class Ask(Arguments):
     text: str = Field(description="The habit, in a word or two.")
+    with_remarks: Internal[str] = ""
+    """The telling words of the whole message, for a question whose own name no habit."""
     mode: Literal["done", "last", "streak", "missed", "count"] = "done"
     first: date | None = None
     last: date | None = None
@@ -126,8 +129,8 @@ def _done_buttons(habit: Habit, local: Local, label: str) -> list[Offer]:
 @action("habits.ask", "read", tool=True)
 def ask(call: Call, args: Ask) -> Reply:
     """Say whether or when a repeating reminder, a repeating task or a logged activity was done, missed or kept up."""
-    local, found = call.as_sent, matching.find(call, args.text)
-    if not args.text and args.mode == "streak":
+    local, found = call.as_sent, matching.find(call, args.text) or matching.find(call, args.with_remarks)
+    if not (args.text or args.with_remarks) and args.mode == "streak":
         return list_(call)
     others = resolve.resolve(call, Target(words=args.text), [Task.KIND]).sure if found else []
     is_one_off = any(

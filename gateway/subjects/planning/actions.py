@@ -101,6 +101,7 @@ def next_(call: Call, args: Next) -> Reply:
 
 class Plan(Arguments):
     when: When | str | None = None
+    since: Internal[time | None] = None
     until: Internal[time | None] = None
 
 
@@ -121,7 +122,7 @@ def _hours(call: Call, args: Plan) -> Stretch:
     begins, ends = (when and timing.part_of_day(when)) or (local.hours.default, local.hours.evening)
     start, end, bedtime = (
         instant(datetime.combine(day, hour), local.zone)
-        for hour in (max(begins, local.hours.default), args.until or min(ends, _BEDTIME), _BEDTIME)
+        for hour in (args.since or max(begins, local.hours.default), args.until or min(ends, _BEDTIME), _BEDTIME)
     )
     start = max(start, jobs.next_scan(call.scope.now - TICK))
     return start, bedtime if end - start < _USUAL_MINUTES * _MINUTE and not (

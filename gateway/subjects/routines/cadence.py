@@ -27,7 +27,7 @@ def schedule_fields(call: Call, routine: Routine, when: When) -> dict[str, Any]:
     if when.more_clocks or when.more or (not new_repeat and (when.instant or (when.day_said and not has_fixed_day))):
         raise ActionError("Give me one time of day, and days if you like: “at 6:45” or “weekdays at 8”.")
     if kind.is_about_today:
-        when = when.other if when.other and when.other.start.hour < 12 else when
+        when = when.other if when.other and (when.other.start.hour < 12) == (kind.at.hour < 12) else when
         when = when.but(part_said=False) if when.part == "morning" else when
     coming = (old and old.next_after(local.now)) if has_fixed_day else None
     day = local.date_of(coming) if coming else local.today

@@ -44,6 +44,15 @@ def test_what_is_not_a_request_for_advice(busy, text):
     assert not busy.ask(text).startswith(("A plan", "Do this"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["todo: fix the gate ~1h", "add task fix the gate, 1h, by friday", "need to fix the gate, should take an hour"],
+)
+def test_a_new_task_keeps_its_estimate(user, text):
+    user.say(text)
+    assert user.kept("tasks", "title", "estimate_minutes") == [("fix the gate", 60)]
+
+
 def test_an_estimate_for_an_event_or_a_reminder_is_not_a_tasks(user):
     user.ask("dentist friday at 3pm, takes 30 minutes", "remind me to stretch, 20 minutes")
     assert user.kept("tasks") == []
