@@ -50,7 +50,7 @@ class Message:
     def sentence(self) -> Intent | None:
         """Its best reading by a sentence, with nothing to fall back on."""
         lookups, settled = self._fits
-        best = lookups[0] if lookups and not (settled and lookups[0].sentence.is_tentative) else settled
+        best = lookups[0] if lookups and not (settled and lookups[0].intent.tentative) else settled
         return best.intent if best else None
 
     def intents(self) -> list[Intent]:

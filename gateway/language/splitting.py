@@ -49,7 +49,7 @@ def _is_open(message: Message, offset: int) -> bool:
 
 def _is_whole(sentence: Intent | None) -> bool:
     """Whether it is an exact sentence that leans on no other for its subject."""
-    if sentence is None or sentence.loose or sentence.route == "general":
+    if sentence is None or sentence.loose or sentence.route == "general" or sentence.arguments.get("known_only"):
         return False
     subject = next(
         (sentence.arguments[name] for name in ("title", "text", "name", "url") if name in sentence.arguments), ""

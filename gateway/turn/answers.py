@@ -92,7 +92,8 @@ def _is_capture(raw: str, intent: Intent) -> bool:
     """Whether words ask outright for a record, or are a short line that surely is one: "dentist Friday at 3"."""
     is_short = len(raw) <= _LONGEST_CHOICE and "\n" not in raw
     is_plan = is_short and bool(intent.arguments.get("when")) and not intent.doubts and raw[-1] not in ".?!"
-    return intent.action in CREATE_ACTIONS and (not intent.loose or is_plan)
+    is_logged = is_short and intent.action == "habits.log" and not intent.arguments["known_only"]
+    return is_logged or (intent.action in CREATE_ACTIONS and (not intent.loose or is_plan))
 
 
 def _new_time(intent: Intent) -> When | None:

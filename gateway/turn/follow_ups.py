@@ -35,7 +35,7 @@ def read_outcome(raw: str, situation: Situation, plain: Intent) -> Intent | None
     if meeting is None or raw.startswith("/") or raw.endswith("?"):
         return None
     is_request = not plain.loose and (
-        plain.action.startswith(("items.", "notices.", "history.")) or not situation.is_reply
+        plain.action.startswith(("items.", "notices.", "history.", "reminders.")) or not situation.is_reply
     )
     is_account = situation.is_reply or commitments.is_report(raw)
     arguments = {"id": meeting.id, "occurrence": meeting.occurrence, "text": raw}

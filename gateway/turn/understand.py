@@ -214,6 +214,8 @@ def _understand_edit(text: str, edit: Edit, situation: Situation, registry: Regi
     reading = _read(text, situation, registry)
     if text == edit.old_text or reading.intents == _read(edit.old_text, situation, registry).intents:
         return None
+    if outcome := follow_ups.read_outcome(text, situation, reading.intents[0]):
+        return Understanding((outcome,), edit=edit)
     created = [change.after for change in edit.changes if change.after and not change.before]
     first = reading.intents[0]
     if len(created) == 1 and first.loose and f"{created[0].KIND}.update" in registry.actions:

@@ -33,8 +33,11 @@ _PURPOSE = "after a meeting, drafts a follow-up or asks what came of it"
 _EXPIRES_AFTER = timedelta(days=2)
 _DRAFT_GAP, _QUESTION_GAP = timedelta(days=6), timedelta(days=90)
 _MOST_UNANSWERED, _UNANSWERED_WITHIN = 3, timedelta(days=14)
-_GIVING = "send|email|share|forward|give|get"
-_ASIDE = re.compile(r"(?i)[,;:(–—]| - |\b(?:but|if|unless|before|after|once|so|because|without|not|dont|and)\b")
+_GIVING = "send|email|share|forward"
+_PRIVATE = re.compile(
+    r"(?i)[,;:(–—]| - |\b(?:but|if|unless|before|after|once|so|because|without|not|dont|and|about|my|complaints?|final"
+    r" warning|resignation|gift|present|surprise|card|flowers|private|confidential|secret)\b"
+)
 
 
 def _subject_of(meeting: Meeting) -> str | None:
@@ -56,15 +59,14 @@ def _is_followed_up(context: ScanContext, meeting: Meeting) -> bool:
 
 
 def _promises(meeting: Meeting) -> list[str]:
-    """Word the open tasks that are to send its people something. Any other task is private, and stays out."""
-    names = [
-        name for person in meeting.people for name in (person.name, person.name.split()[0], person.company) if name
-    ]
-    them, promises = "|".join(map(re.escape, names)), []
-    for task in open_tasks(meeting) if names else ():
-        forms = (rf"(?:{them}) ((?:the|an?|my|our) .+)", rf"(.+?) (?:to|with) (?:{them})")
+    """Word the open tasks that are plainly to send its one guest something. Any other is private, and stays out."""
+    if len(meeting.people) != 1 or meeting.addresses[1:]:
+        return []
+    them, promises = "|".join(map(re.escape, meeting.names_of(meeting.people[0]))), []
+    for task in open_tasks(meeting):
+        forms = (rf"(?:{them}) ((?:the|an?|our) .+)", rf"(.+?) (?:to|with) (?:{them})")
         things = (match[1] for form in forms if (match := re.fullmatch(rf"(?i)(?:{_GIVING}) {form}", task.title)))
-        promises += [f"• I'll send you {thing}" for thing in things if not _ASIDE.search(thing)][:1]
+        promises += [f"• I'll send you {thing}" for thing in things if not _PRIVATE.search(thing)][:1]
     return promises[:SHORT_LIST]
 
 

@@ -45,7 +45,8 @@ class Habit:
             columns.reminder_id.in_([one.id for one in self.series if isinstance(one, Reminder)]),
             columns.task_id.in_([one.id for one in self.series if isinstance(one, Task)]),
         )
-        query = self.scope.select(TABLE, is_its, columns.day <= local.today).order_by(columns.day.desc())
+        is_so_far = (columns.day <= local.today) | (columns.outcome == "done")  # Over the date line, a day comes twice.
+        query = self.scope.select(TABLE, is_its, is_so_far).order_by(columns.day.desc())
         entries = changes.load(self.scope, Activity, query.limit(_MOST_ENTRIES))
         for task in (one for one in self.series if isinstance(one, Task)):
             times = (due for due in tasks.times_so_far(task, local) if due <= local.now)

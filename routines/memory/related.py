@@ -60,8 +60,8 @@ def _is_about_a_namesake(record: Record, name: str, contacts: ContactIndex) -> b
     if not others or _names_any(" ".join(similarity.plain_words(others[-1])), text):
         return False
     known = (person.name.casefold() for person in contacts.matching(first) if person.name.split()[0] == first)
-    is_known = any(" " in other and other in text.casefold() for other in known)
-    surnames = re.findall(rf"\b{re.escape(first)} ([A-Z][a-z]+)\b", text)
+    is_known = any(" " in other and _names_any(" ".join(similarity.plain_words(other)[-1:]), text) for other in known)
+    surnames = re.findall(rf"\b{re.escape(first)} ([A-Z][\w'’-]*[a-z])\b", text)
     return is_known or any(surname not in (*WEEKDAYS, *MONTHS) for surname in surnames)
 
 
@@ -113,6 +113,10 @@ class Meeting:
         guests = self.occurrence.event.attendees
         others = (person for person in self.people if not any(email.value.lower() in guests for email in person.emails))
         return [*guests, *(person.emails[0].value for person in others if person.emails)]
+
+    def names_of(self, person: Person) -> list[str]:
+        """List the full name, and the first name if it is theirs alone."""
+        return [" ".join(words) for words in _name_queries(person, self._contacts)]
 
     def _is_child(self, person: Person) -> bool:
         year = (person.birthday or "").partition("-")[0]

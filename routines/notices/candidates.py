@@ -72,7 +72,8 @@ def own_keys(grounds: Evidence) -> list[str]:
 
 
 def _own_key(ref: Ref) -> str:
-    return f"{notices.PLAN_MENTION}own:{ref.id}:{ref.occurrence and ref.occurrence.isoformat()}"
+    """Name a meeting by its day, so that it is the same one after a move of some hours."""
+    return f"{notices.PLAN_MENTION}own:{ref.id}:{ref.occurrence and ref.occurrence.date()}"
 
 
 def carried_key(occurrence: Occurrence) -> str:

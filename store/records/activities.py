@@ -1,7 +1,7 @@
 """The log of habits: each time of a repeating reminder or task, and whatever else the user says that they did."""
 
 from collections.abc import Collection, Mapping
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any, ClassVar, Literal, Self
 
 from sqlalchemy import Column, Date, Index, Integer, Table, Text, bindparam
@@ -34,6 +34,8 @@ TABLE = user_table(
     Index(None, "user_id", "task_id", "due"),
 )
 SIGNS: dict[Outcome, str] = {"done": "✅", "skipped": "⏭", "missed": "✖️"}
+JUST_BEFORE = timedelta(hours=6)
+"""Within this of a series' time, "it" is still that one, though the date may have changed."""
 
 _LINKS = {"reminders": "reminder_id", "tasks": "task_id"}
 _LAST_DUE = (

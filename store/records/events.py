@@ -12,11 +12,13 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Boolean, Column, Index, Integer, Table, Text, false
 from typing_extensions import TypedDict
 
+from store import occasions
 from store.accounts import sync_mappings
 from store.changelog import changes
 from store.db.scope import Scope
 from store.db.tables.base import Instant, Json, required, user_table
 from store.messages.wording import Due, Local, join_dotted, join_words
+from store.records import trips
 from store.records.base import Record, Shape
 from store.records.people import Person
 from store.records.reminders import Reminder
@@ -197,6 +199,9 @@ class Event(Record):
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
         if scope.origin == "user" and differ_remotely(before, after):
             sync_mappings.queue_push(scope, self)
+        if before and not before.schedule.rrule and occasions.journey(before.title):
+            arrives = after.regular_occurrence(after.schedule.first).end if after else None
+            trips.follow_journey(scope, before.regular_occurrence(before.schedule.first).end, arrives)
 
     def update_dependents(self, scope: Scope) -> None:
         realign_reminders(scope, self.id)

@@ -175,6 +175,8 @@ class TaskPatch(Patch):
     estimate_minutes: int | None = Field(None, ge=1, le=60_000, description="How long it should take.")
     parent_id: Id | None = Field(None, description="The task that this is a subtask of.")
     from_completion: Internal[bool] = False
+    for_today: Internal[bool] = False
+    """Whether finishing an overdue series counts as today's time of it, if it has one that is still to come."""
     only_once: Internal[bool] = False
     """Whether a new due time is for this time alone, and leaves the repeat as it is."""
     alert_at: Internal[datetime | None] = None
@@ -188,10 +190,19 @@ def update(scope: Scope, task: Task, patch: TaskPatch) -> Task:
     named = patch.values("title", "priority", optional=("details", "list", "alert_at", "estimate_minutes", "parent_id"))
     if patch.parent_id not in (None, task.parent_id):
         _check_parent(scope, task, changes.get(scope, Task, patch.parent_id or 0))
-    task = rescheduled(task, patch, scope.local_as_sent).but(**named)
+    before, task = task, rescheduled(task, patch, scope.local_as_sent).but(**named)
     status = patch.values("status").get("status", task.status)
     if status == "done" and not task.is_over:
-        return _finish(scope, task)
+        return _finish(scope, task, for_today=patch.for_today)
+    if (
+        task.schedule
+        and task.schedule == before.schedule
+        and task.due != before.due
+        and is_overdue(before, scope.local)
+    ):
+        # Moved onto a later time of its own, it has missed those before.
+        passed = times_so_far(before, replace(scope.local, now=deadline(task, scope.local) or scope.now))[:-1]
+        activities.log_missed(scope, task, [due for due in passed if due <= scope.now])
     if status != "done" and task.is_over:
         task = task.but(status=status, alert_at=task.due_at if task.due_at and task.due_at > scope.now else None)
     else:
@@ -210,11 +221,17 @@ def subtasks(scope: Scope, task: Task) -> list[Task]:
     return changes.find(scope, Task, parent_id=task.id) if task.id and not task.parent_id else []
 
 
-def _finish(scope: Scope, task: Task) -> Task:
+def _finish(scope: Scope, task: Task, *, for_today: bool) -> Task:
     """Finish a task with its subtasks. If it repeats, they open again for its next time."""
-    saved = changes.save(scope, _finished(scope, task))
+    local, until = scope.local, scope.now
+    if task.schedule and task.due and for_today and local.date_of(task.due) < local.today:
+        times = list(
+            islice(task.schedule.between(day_start(local.today, local.zone), local.day_end(local.today) - TICK), 1)
+        )
+        until = max(until, *times) if times else until
+    saved = changes.save(scope, _finished(scope, task, until))
     if task.schedule:
-        *passed, due = times_so_far(task, scope.local)
+        *passed, due = times_so_far(task, replace(local, now=until))
         activities.log_missed(scope, saved, passed)
         activities.log_done(scope, saved, task.schedule, due)
     for step in subtasks(scope, task):
@@ -278,8 +295,11 @@ def _moved_series(schedule: Schedule, due_at: datetime, start: Schedule) -> Sche
     return start.but(rrule=str(replace(repeat, count=rescheduling.remaining(schedule, due_at))))
 
 
-def _finished(scope: Scope, task: Task) -> Task:
-    done_until = max(deadline(task, scope.local) or scope.now, scope.now)
+def _finished(scope: Scope, task: Task, until: datetime) -> Task:
+    done_until = max(deadline(task, scope.local) or until, until)
+    alert = task.alert_at if task.schedule and task.alert_at and task.alert_at > done_until else None
+    if alert and task.schedule and task.schedule.next_after(alert - TICK) == alert:
+        done_until = alert - TICK  # After a move west, today's hour comes round again before it.
     if task.schedule and task.schedule.from_completion:
         task, done_until = task.but(schedule=rescheduling.after_completion(task.schedule, scope.sent_at)), scope.sent_at
     following = task.schedule.next_after(done_until) if task.schedule else None

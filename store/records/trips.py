@@ -70,7 +70,7 @@ class Trip(Record):
     def update_dependents(self, scope: Scope) -> None:
         is_under_way = self.start <= scope.now < (self.end or NEVER) and scope.preferences.zone == self.zone
         if is_under_way and changes.get(scope, Trip, self.id) is None:
-            zones.change(scope, self.home_zone, on_trip=True)
+            zones.change(scope, self.home_zone, trip_at=scope.now)
 
 
 def city(zone: str) -> str:
@@ -97,15 +97,26 @@ def save(scope: Scope, trip: Trip) -> Trip:
         raise ActionError("That trip would end before it begins.")
     if trip.status == "away" and trip.start > scope.now:
         trip = trip.but(status="planned")
-        zones.change(scope, trip.home_zone, on_trip=True)
+        zones.change(scope, trip.home_zone, trip_at=scope.now)
     return advance(scope, changes.save(scope, trip))
+
+
+def follow_journey(scope: Scope, arrived: datetime, arrives: datetime | None) -> None:
+    """Move a trip's start or end with the journey that set it. If that is cancelled, a one-way trip is too."""
+    for trip in current(scope) if arrived > scope.now and arrived != arrives else ():
+        if trip.start == arrived and trip.end is None and arrives is None:
+            changes.delete(scope, trip)
+        elif trip.start == arrived and arrives and arrives < (trip.end or NEVER):
+            changes.save(scope, trip.but(start=arrives))
+        elif trip.end == arrived and arrives and arrives > trip.start:
+            changes.save(scope, trip.but(end=arrives))
 
 
 def advance(scope: Scope, trip: Trip) -> Trip:
     """Begin or end a trip, if it is time. One that begins during another goes home to where that one would have."""
     if trip.end and trip.end - TICK <= scope.now:
         if trip.status == "away" and scope.preferences.zone == trip.zone:
-            zones.change(scope, trip.home_zone, on_trip=True)
+            zones.change(scope, trip.home_zone, trip_at=trip.end)
         return changes.save(scope, trip.but(status="over"))
     if trip.status != "planned" or trip.start > scope.now:
         return trip
@@ -115,5 +126,5 @@ def advance(scope: Scope, trip: Trip) -> Trip:
         goes_on = earlier.end and trip.end and earlier.end > trip.end
         changes.save(scope, earlier.but(status="planned", start=trip.end) if goes_on else earlier.but(status="over"))
     trip = changes.save(scope, trip.but(status="away", home_zone=home))
-    zones.change(scope, trip.zone, on_trip=True)
+    zones.change(scope, trip.zone, trip_at=trip.start)
     return trip

@@ -87,6 +87,7 @@ def test_no_brief_comes_for_a_meeting_that_ended_in_downtime(user):
 def test_a_draft_has_what_was_promised_and_no_private_task(user):
     user.ask("add contact Dana Okafor, CFO at Northwind", "todo: send Dana the contract")
     user.ask("todo: decide whether to drop Dana", "todo: send Dana the quote but pad it by 10%")
+    user.ask("todo: get tough with Dana", "todo: send Dana a surprise gift", "todo: send my complaint to Dana")
     user.say("call with Dana today at 2pm")
     user.until("2027-03-10T15:00")
     assert user.texts("follow-up-watch")[0].split("\n")[2:] == [
@@ -133,6 +134,7 @@ def test_the_questions_stop_while_nobody_answers_and_go_on_after_an_answer(user)
 @pytest.mark.parametrize("contacts", [["Dana Whitfield", "Dana Okafor"], ["Dana Okafor"], ["Dana Whitfield"], []])
 def test_a_brief_has_nothing_of_a_namesake(user, contacts):
     user.ask(*(f"add contact {name}" for name in contacts), "note: Dana Whitfield approved 60k")
+    user.ask("note: Dana O'Brien has 60k", "note: Dana McKay has 60k")
     user.ask("note: Dana Okafor wants a summary", "call with Dana Okafor today at 4pm")
     brief = user.ask("brief me on my 4pm")
     assert ("60k" in brief, "Whitfield" in brief, "wants a summary" in brief) == (False, False, True)
@@ -184,3 +186,29 @@ def test_a_program_that_asks_for_an_edited_brief_is_told_that_it_was_kept(user):
     user.ask("todo: pay rent today", "brief me", "edit the brief to say Just the rent")
     outcome = user.app.direct.run(1, "briefs.write", {"kind": "morning"})
     assert (outcome.data["edited"], outcome.data["content"]) == (True, "Just the rent")
+
+
+def test_what_is_promised_to_one_guest_is_not_drafted_to_two(user):
+    user.ask("add contact Dana Okafor", "add contact Raj Patel", "todo: send Dana the bid")
+    user.say("meeting with Dana and Raj today at 1pm")
+    user.until("2027-03-10T15:00")
+    assert "bid" not in "".join(user.kept("briefs", "content")[-1:] + user.texts("follow-up-watch"))
+
+
+def test_an_edited_answer_replaces_the_note_and_a_reminder_in_reply_is_a_reminder(user):
+    user.say("budget meeting today at 1pm")
+    user.until("2027-03-10T14:00")
+    asked = len(user.shown) - 1
+    user.reply("went well. I need to send the deck by Friday")
+    user.edit("went well. I need to send the deck by Monday")
+    user.reply("remind me tomorrow at 9am to call Dana", to=asked)
+    assert user.kept("notes", "content") == ["went well. I need to send the deck by Monday"]
+    assert (user.kept("tasks", "due"), user.kept("reminders")) == (["2027-03-15"], ["call Dana"])
+
+
+def test_a_meeting_that_is_moved_after_its_brief_gets_only_its_alert(user):
+    user.ask("note: the budget is 10% over", "budget meeting today at 2pm")
+    user.until("2027-03-10T13:20")
+    user.say("move the budget meeting to 4pm")
+    user.until("2027-03-10T16:00")
+    assert [notice["source"] for notice in user.notices] == ["pre-meeting-brief", "alert"]

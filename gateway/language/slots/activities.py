@@ -67,6 +67,7 @@ _AFTER_VERB = words.word_set("for to home around round along this at before afte
 _UNITS = words.word_set(
     "min mins minute minutes hour hours hr hrs k km mile miles mg ml x m h of a an about just some half my"
 )
+_PARTS = ("morning", "lunch", "afternoon", "evening", "night")
 _LONGEST = 35
 
 
@@ -147,6 +148,8 @@ def activity(text: Text, _span: Span, found: Found) -> bool:
     telling = (word for word in tokens if word not in _UNITS | _DID and not _AMOUNT.match(word))
     own = " ".join(words.PAST_FORMS.get(word, word) for word in telling)
     name = _usual_name(tokens) or ((_noun(tokens) or own) if is_asked else None)
-    if name or (own and is_past(first) and first not in ("had", "got", "made")):
-        found.update(text=details, name=name or own, at=moment[0], known_only=not name)
+    if name or (own and is_past(first) and (first not in ("had", "got", "made") or tokens[1:2] == ["my"])):
+        part = next((part for part in _PARTS if part in text.raw.lower()), None)
+        near = getattr(text.local.hours, part) if part else None
+        found.update(text=details, name=name or own, at=moment[0], near=near, known_only=not name)
     return "name" in found

@@ -25,7 +25,8 @@ _CHOOSING = re.compile(
     r"|\b(?:give|pick|find|tell|choose) (?:me |us )?(?:just )?(?:the )?(?:one|a|something|1) (?:\w+ )?"
     r"(?:thing|task|job|to do|win)(?: to do| for me| now)*$|\bbest use of\b|\btell me what to (?:do|work on)\b"
     r"|\b(?:only|just) (?:\w+ ){0,3}?one (?:thing|task|job)\b.*\b(?:what|which)\b|\btime for anything\b"
-    r"|^(?:pick|choose|suggest) (?:something|one|a task|a job|for me)\b|\b(?:what|anything) needs? (?:doing|to be done)$"
+    r"|^(?:pick|choose|suggest) (?:something|one|a task|a job|for me)\b"
+    r"|\b(?:what|anything) needs? (?:doing|to be done)$"
 )
 _URGENT = re.compile(
     r"\b(?:most (?:urgent|important|pressing|critical)|(?:top|highest|biggest|main|number one|first) priorit(?:y|ies)"

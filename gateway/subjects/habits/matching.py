@@ -46,5 +46,4 @@ def find(call: Call, text: str) -> list[Habit]:
     said = [word for word in plain_words(text) if not _LIGHT.issuperset(names.stems(word))]
     if said and all(word in medicine.GENERIC for word in said):
         return [habit for habit in known if medicine.is_habit(habit.name) and (habit.series or habit in best)]
-    is_a_kind = len(said) == 1 and said[0].endswith("s") and medicine.is_named(said[0])  # "Antibiotics"
-    return best or [habit for habit in known if is_a_kind and habit.series and medicine.is_habit(habit.name)]
+    return best or [habit for habit in known if len(said) == 1 and medicine.is_of_kind(said[0], habit.name)]

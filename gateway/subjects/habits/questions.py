@@ -1,7 +1,7 @@
 """Whether, when and how often a habit was kept."""
 
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from pydantic import Field
@@ -19,9 +19,9 @@ from routines.memory.habits import Habit
 from store.changelog import history
 from store.messages.lists import ListItem
 from store.messages.model import Offer
-from store.messages.wording import Local, capitalize, join_dotted, join_words, pluralize
-from store.records import reminders, tasks
-from store.records.activities import Activity
+from store.messages.wording import Due, Local, capitalize, join_dotted, join_words, pluralize
+from store.records import tasks
+from store.records.activities import JUST_BEFORE, Activity
 from store.records.reminders import Reminder
 from store.records.tasks import Task
 from store.text import first_line
@@ -46,34 +46,42 @@ def _when(entry: Activity, local: Local) -> str:
 
 
 def _last_line(habit: Habit, local: Local) -> str:
-    last = habit.last_done
-    return join_dotted(f"Last done {_when(last, local)}", last.details) if last else "It has never been ticked off."
+    if (last := habit.last_done) is None:
+        return "It has never been ticked off."
+    is_late = last.at and local.date_of(last.at) != last.day
+    ticked = f"ticked off {local.when(last.at)}" if last.at and is_late else None
+    return join_dotted(f"Last done {_when(last, local)}", ticked, last.details)
+
+
+def _next_due(habit: Habit, local: Local) -> Due | None:
+    times = [time for one in habit.series if (time := one.wakes_at if isinstance(one, Reminder) else one.due)]
+    return min(times, key=lambda time: (local.date_of(time), local.iso(time)), default=None)
 
 
 def _today(habit: Habit, local: Local) -> list[str]:
-    """Answer for today. Any doubt is spelt out, since a wrong "no" means a double dose."""
+    """Answer for today. Any doubt is spelt out, since a wrong "not yet" means a double dose."""
     today = [entry for entry in habit.entries if entry.day == local.today]
+    if habit.last_done and habit.last_done.day > local.today:  # Over the date line, this day has come round again.
+        return [f"Yes, {local.when(habit.last_done.at or local.today)}."]
     done, latest = [entry for entry in today if entry.outcome == "done"], today[-1] if today else None
     clocks = [local.clock(entry.at) for entry in done if entry.at][-_MOST_TIMES:]
-    at = f", at {join_words(clocks)}" if clocks else ""
-    series = (one for one in habit.series if isinstance(one, Reminder))
-    coming = min(
-        (due for one in series for due in reminders.firings(one, local.now, local.day_end(local.today))), default=None
-    )
+    at, coming, last = f", at {join_words(clocks)}" if clocks else "", _next_due(habit, local), habit.last_done
+    is_due_today = coming is not None and local.date_of(coming) <= local.today
+    clock = local.clock(coming) if is_due_today and isinstance(coming, datetime) and coming > local.now else None
+    next_line = [f"The next is {local.when(coming)}."] if coming else []
     if latest and latest.outcome == "missed" and latest.due:
         if done:
             return [f"Not the {local.clock(latest.due)} one yet.", f"An earlier one was done{at}."]
         return ["Not yet.", f"It was due at {local.clock(latest.due)}. {_last_line(habit, local)}"]
     if done:
-        return [f"Yes{at}.", *([f"The next is at {local.clock(coming)}."] if coming else ())]
+        return [f"Yes{at}.", *([f"The next is at {clock}."] if clock else ())]
     if latest:
         return ["No, you skipped it today.", _last_line(habit, local)]
-    late = (entry.at for entry in habit.between("done", local.today - _WEEK, local.today) if entry.at)
-    ticked = [
-        f"An earlier day's was ticked off at {local.clock(at)}." for at in late if local.date_of(at) == local.today
-    ]
-    due = f"It is due at {local.clock(coming)}. " if coming else ""
-    return ["Not yet.", f"{due}{_last_line(habit, local)}", *ticked[-1:]]
+    if last and last.at and last.due and local.now - last.due < JUST_BEFORE:  # Midnight or a flight came between.
+        return [f"Yes, {local.when(last.at)}.", *next_line]
+    if habit.series and not is_due_today:
+        return ["No, and none is due today.", _last_line(habit, local), *next_line]
+    return ["Not yet.", f"{f'It is due at {clock}. ' if clock else ''}{_last_line(habit, local)}"]
 
 
 def _answer(habit: Habit, args: Ask, local: Local) -> list[str]:

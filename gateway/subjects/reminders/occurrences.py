@@ -40,11 +40,8 @@ def _just_done(call: Call, reminder: Reminder) -> datetime:
     """Return the occurrence that "I've done it" means. Once an earlier day's is settled or long past, it is today's."""
     local, now, current = call.local, call.sent_at, _current_occurrence(call, reminder)
     today = local.date_of(now)
-    if (
-        reminder.snoozes
-        or local.date_of(current) >= today
-        or not (current == reminder.done_for or now - current > _LONG_PAST)
-    ):
+    is_over = now - current > (activities.JUST_BEFORE if current == reminder.done_for else _LONG_PAST)
+    if reminder.snoozes or local.date_of(current) >= today or not is_over:
         return current
     return next(reminder.schedule.between(now, local.day_end(today) - TICK), current)
 
@@ -74,7 +71,8 @@ def complete(call: Call, args: ByOccurrence) -> Reply:
     occurrence, local = args.occurrence or _just_done(call, reminder), call.local
     logged = activities.for_time(call.scope, reminder, occurrence)
     done = logged if logged and logged.outcome == "done" else None
-    if done and args.occurrence is None and done.day < call.as_sent.today:  # Once more, between its times.
+    is_long_ago = done and done.day < call.as_sent.today and call.sent_at - occurrence > activities.JUST_BEFORE
+    if is_long_ago and args.occurrence is None:  # Once more, between its times.
         activities.create(call.scope, ActivityPatch.of(title=reminder.title, reminder_id=reminder.id))
     elif done or occurrence == reminder.done_for:
         when = f" · {local.when(done.at)}" if done and done.at else ""
@@ -141,6 +139,9 @@ def skip(call: Call, args: Skip) -> Reply:
     fired = args.occurrence if args.occurrence and args.occurrence <= call.sent_at and not args.upcoming else None
     if fired and (not days or (not skipped and days[0][0] <= local.date_of(fired) <= days[0][1])) and args.count == 1:
         skipped = [fired]
+    last = activities.last_due(call.scope, reminder.id, call.sent_at) if days and not skipped else None
+    if last and last.due and last.outcome == "missed" and days[0][0] <= last.day <= days[0][1]:
+        skipped = [last.due]
     if not skipped:
         raise ActionError(f"There is nothing to skip then.\n{reminder.describe(local)}")
     return _skip_occurrences(call, reminder, skipped)

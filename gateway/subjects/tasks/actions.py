@@ -17,6 +17,7 @@ from store.errors import ActionError
 from store.messages import agenda
 from store.messages.wording import capitalize
 from store.records import tasks
+from store.records.activities import Activity
 from store.records.base import Shared
 from store.records.mails import Mail
 from store.records.tasks import Priority, Task, TaskPatch
@@ -166,9 +167,11 @@ def complete(call: Call, args: ById) -> Reply:
     """Finish a task. One that repeats moves on to its next occurrence."""
     task, local = call.record(Task, args.id), call.local
     is_old_button = task.schedule is not None and args.occurrence not in (None, tasks.deadline(task, local))
-    if task.status == "done" or is_old_button:
+    is_ahead = task.schedule and task.due and local.date_of(task.due) > local.today and args.occurrence is None
+    is_repeated = is_ahead and changes.find(call.scope, Activity, task_id=task.id, day=local.today, outcome="done")
+    if task.status == "done" or is_old_button or (is_repeated and task.schedule and task.schedule.is_daily):
         return say(f"✅ Already done: {capitalize(task.title)}", about=(task,))
-    task = tasks.update(call.scope, task, TaskPatch(status="done"))
+    task = tasks.update(call.scope, task, TaskPatch(status="done", for_today=args.occurrence is None))
     next_line = f"Next: {local.when(task.due)}" if task.due and not task.is_over else None
     parent = changes.get(call.scope, Task, task.parent_id) if task.parent_id else None
     if parent is None or parent.is_over:

@@ -12,11 +12,11 @@ from gateway.language.commands import Command
 from gateway.registry import action
 from gateway.subjects.settings.actions import describe_zone
 from gateway.subjects.trips import journeys
-from store import time_limit
+from store import occasions, time_limit
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.model import Offer, heading
-from store.records import trips
+from store.records import calendar, trips
 from store.records.trips import Trip
 from store.time.schedules import NEVER, TICK, day_start, instant
 
@@ -99,6 +99,9 @@ class Arrive(Arguments):
 @action("trips.arrive", "write")
 def arrive(call: Call, args: Arrive) -> Reply:
     """Move the user's time zone when a journey ends: as the start or the end of a trip, or else for good."""
+    ending = calendar.between(call.scope, args.at - TICK, args.at)
+    if not any(one.end == args.at and occasions.journey(one.title) for one in ending):
+        raise ActionError("That journey has been moved or cancelled, so your time zone stays as it is.")
     for trip in reversed(trips.current(call.scope)):
         if trip.zone == args.zone and abs(trip.start - args.at) < 2 * _DAY and args.at < (trip.end or NEVER):
             return _save(call, trip.but(start=args.at), before=trip)

@@ -18,6 +18,10 @@ from store.time.schedules import day_start
 
 _DAY = timedelta(days=1)
 _TO = re.compile(r"(?i:\bto\b|→|->|✈️?|–)\s*(?=(.+))|\b[A-Z]{3}-(?=([A-Z]{3})\b)")
+_OWN = re.compile(
+    r"(?i)(?!.*\b(?:for|\w+['’]s)\b)\W*(?:my |our |the |return )*(?:fl[iy]|train|ferry|eurostar|[A-Z\d]{2} ?\d)"
+)
+"""A title that opens with the journey and names no owner, as "Mum's flight" and "Sam flies home" do not."""
 _HOMEWARD = re.compile(r"(?i)\b(?:home|back|return)\b")
 
 
@@ -38,10 +42,10 @@ def _destination(call: Call, title: str, leaves_at: datetime) -> str | None:
 
 
 def arrivals(call: Call, zone: str, first: date, last: date) -> Iterator[datetime]:
-    """Yield when each saved journey of some days reaches a zone. One that only says "home" is taken to go there."""
+    """Yield when the user's own journeys of some days reach a zone. One that says only "home" goes to the present."""
     local = call.local
     for one in calendar.between(call.scope, day_start(first, local.zone), local.day_end(last)):
-        if occasions.journey(one.title) and not one.event.all_day:
+        if occasions.journey(one.title) and not one.event.all_day and _OWN.match(one.title):
             reaches = _destination(call, one.title, one.start)
             if reaches == zone or (zone == local.zone.key and _HOMEWARD.search(one.title)):
                 yield one.end

@@ -150,3 +150,72 @@ def test_a_question_about_something_else_gets_no_habits_answer(user, text):
 def test_a_past_tense_that_is_no_habit_still_ticks_off_each_task_that_it_names(user):
     user.ask("todo: email the plumber", "todo: return the drill", "emailed the plumber and returned the drill")
     assert user.kept("tasks", "status") == ["done", "done"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("took my vitamins", "took some painkillers", "ordered my levothyroxine", "picked up my levothyroxine"),
+        *("bought levothyroxine", "got my levothyroxine"),
+    ],
+)
+def test_another_medicine_or_buying_this_one_is_not_the_dose(patient, text):
+    patient.say(text)
+    patient.until("2027-03-08T08:00")
+    assert (verdict(patient), patient.pushed()) == ("Not yet.", ["2027-03-08T07:00"])
+
+
+def test_a_kind_of_medicine_means_only_one_of_that_kind(patient):
+    take(patient, 8)
+    assert "🔁" not in patient.ask("did I take my antibiotics?")
+    patient.say("remind me every day at 1pm to take my amoxicillin")
+    assert verdict(patient, "did I take my antibiotics?") == "Not yet."
+
+
+@pytest.mark.parametrize("when", ["at 8am", "this morning"])
+def test_the_time_that_is_said_chooses_the_dose(patient, when):
+    patient.say("remind me every day at 8am and 8pm to take my metformin")
+    patient.until("2027-03-08T18:00")
+    patient.say(f"I took my metformin {when}")
+    patient.until("2027-03-08T21:00")
+    assert verdict(patient, "did I take my metformin?") == "Not the 20:00 one yet."
+
+
+def test_a_daily_task_done_in_the_morning_is_todays_and_only_once(user):
+    user.say("todo: take my statin every day at 1pm")
+    user.until("2027-03-11T07:30")
+    user.say("took my statin")
+    user.until("2027-03-11T14:00")
+    assert "Already done" in user.ask("took my statin")
+    assert (log(user), user.kept("tasks", "due")) == ([("10", "missed"), ("11", "done")], ["2027-03-12T13:00"])
+
+
+def test_a_weekly_dose_is_never_not_yet_on_its_other_days(user):
+    user.say("remind me every wednesday at 1pm to take my methotrexate")
+    user.until("2027-03-10T13:00")
+    user.press("Done")
+    user.until("2027-03-11T09:00")
+    assert verdict(user, "did I take my methotrexate?") == "No, and none is due today."
+
+
+def test_just_after_midnight_tonights_dose_is_the_last_one(user):
+    user.say("remind me every day at 11pm to take my sertraline")
+    user.until("2027-03-10T23:02")
+    user.press("Done")
+    user.until("2027-03-11T00:15")
+    assert verdict(user, "did I take my sertraline tonight?") == "Yes, yesterday, Wed 10 Mar, 23:02."
+    assert "Already done" in user.ask("took my sertraline")
+
+
+def test_a_daily_task_moved_to_tomorrow_has_missed_today(user):
+    user.say("todo: take statin every day at 1pm")
+    user.until("2027-03-10T20:00")
+    user.say("wrap up my day")
+    user.press("Move it to tomorrow")
+    assert log(user) == [("10", "missed")]
+
+
+def test_todays_dose_can_be_skipped_after_it_has_gone_off(patient):
+    patient.until("2027-03-08T09:00")
+    patient.ask("what's on?", "skip today's levothyroxine")
+    assert log(patient) == [("08", "skipped")]

@@ -1,6 +1,8 @@
 """Trips, and the journeys at their ends."""
 
 from collections import Counter
+from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 
@@ -99,3 +101,55 @@ def test_a_trip_that_passed_in_downtime_moves_nothing(user):
 def test_what_is_not_a_trip(user, text):
     user.say(text)
     assert user.ask("/trips").startswith("No trips")
+
+
+def test_a_repeating_task_alerts_once_a_day_and_its_button_outlasts_the_move():
+    user = User("2027-03-13T16:00")
+    user.ask("todo: take my pill every day at 11am", "I'll be in New York from Sunday to Tuesday")
+    user.until("2027-03-14T12:30")
+    assert user.tap("Done").startswith("✅ Done")
+    user.until("2027-03-15T20:00")
+    assert user.pushed("alert") == ["2027-03-14T11:00", "2027-03-15T15:00"]
+
+
+@pytest.mark.parametrize(("home", "place"), [("Pacific/Auckland", "Honolulu"), ("America/Los_Angeles", "Auckland")])
+def test_over_the_date_line_doses_stay_a_day_apart(home, place):
+    user = User("2027-03-20T06:00", home)
+    user.ask("remind me every day at 8am to take my pill", f"I'll be in {place} from Sunday to Thursday")
+    user.until("2027-03-21T08:05")
+    user.press("Done")
+    user.until("2027-03-21T12:05")
+    assert user.ask("did I take my pill today?").startswith("Yes")
+    user.until("2027-03-28T12:00")
+    hours = [(later - earlier) / timedelta(hours=1) for earlier, later in pairwise(map(user.moment, user.pushed()))]
+    assert 19 <= min(hours) <= max(hours) <= 29
+
+
+def test_a_start_that_fell_in_downtime_doubles_nothing():
+    user = User("2027-03-14T09:00")
+    user.ask("remind me every day at 8am to take my pill", "I'll be in New York from today to Tuesday")
+    user.down_until("2027-03-15T09:00")
+    user.until("2027-03-15T20:00")
+    assert user.pushed() == ["2027-03-15T12:00"]
+
+
+def test_someone_elses_journey_sets_no_moment(user):
+    user.ask("Mum's flight to New York on Sunday at 10pm for 8 hours", "Sam's train home on 18 March at 9am", TRIP)
+    user.until("2027-03-20T09:00")
+    assert user.pushed("system") == ["2027-03-14T12:00", "2027-03-19T04:00"]
+
+
+@pytest.mark.parametrize(
+    ("change", "moved_at"), [("cancel the flight", []), ("my flight is delayed 2 hours", ["2027-03-14T20:00"])]
+)
+def test_the_zone_follows_the_flight_that_it_was_set_by(user, change, moved_at):
+    user.say("flight to New York on Sunday at 10am for 8 hours")
+    user.press("Switch")
+    user.say(change)
+    user.until("2027-03-15T09:00")
+    assert user.pushed("system") == moved_at
+
+
+def test_the_button_of_a_cancelled_flight_does_nothing(user):
+    user.ask("flight to New York on Sunday at 10am for 8 hours", "cancel the flight")
+    assert "moved or cancelled" in user.tap("Switch")
