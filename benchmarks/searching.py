@@ -1,4 +1,4 @@
-"""How long a search by words and meaning takes among 100,000 records. Embedding them first takes half an hour."""
+"""How long a search by words and meaning takes among 100,000 records. Embedding them first takes some minutes."""
 
 import random
 import time

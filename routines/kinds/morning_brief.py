@@ -31,7 +31,7 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
         return topic is None or (record is not None and context.subject(topic).covers(record))
 
     ranked = [one for one in priorities.rank(scope) if is_wanted((one.parent or one.task).ref)]
-    first = [one for one in ranked[:1] if one.score >= priorities.PRESSING]
+    first = [one for one in ranked if one.is_pressing][:1]
     today = [row for row in agenda.with_free_time(scope, local.today) if is_wanted(row.ref)]
     late = [slipped.of_task(scope, task) for task in tasks.overdue(scope)]
     late = [

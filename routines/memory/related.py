@@ -172,7 +172,9 @@ class Meeting:
             (Task.KIND, Note.KIND, Link.KIND, Reminder.KIND, Mail.KIND, Capture.KIND, StoredFile.KIND),
             self._scope,
         )
-        refs = _search(scope, (name for person in self.people for name in _name_queries(person, self._contacts)), kinds)
+        # What is known of Mia does not bear on "Mia has swimming".
+        present = self.people if _is_together(self.occurrence.event) else []
+        refs = _search(scope, (name for person in present for name in _name_queries(person, self._contacts)), kinds)
         refs += _search(scope, ([address] for address in self.addresses[:10]), [Mail.KIND])
         for words in self.topics if self.subjects else [self.occurrence.title.split()] * (" " in self.occurrence.title):
             # Where nothing has the whole of a subject, two neighbouring words of it will do, and failing that a name.

@@ -1,6 +1,6 @@
 """Ranks the open tasks by deadline and priority, each with its reason."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 
 from store.db.scope import Scope
@@ -9,9 +9,7 @@ from store.messages.wording import Local, capitalize, format_minutes, join_dotte
 from store.records import tasks
 from store.records.tasks import Task
 
-PRESSING = 40
-"""The score from which a task is worth opening a brief with."""
-
+_PRESSING_FROM, _PRESSING_WITHIN = 40, timedelta(days=7)
 _MOST_RANKED = 200
 _FOR_PRIORITY = {"high": 40, "medium": 0, "low": -20}
 _FOR_BEGUN = 15
@@ -26,6 +24,8 @@ class RankedTask:
     """What to do. For a task with open subtasks, the first of those."""
     score: int
     reason: str
+    is_pressing: bool
+    """Whether it is worth opening a brief with. One that is weeks away is not, whatever its priority."""
     parent: Task | None = None
 
     @property
@@ -52,7 +52,8 @@ def _ranked(task: Task, local: Local, day: date) -> RankedTask:
     due = f"{'was due' if tasks.is_overdue(task, local) else 'due'} {local.when(task.due)}" if task.due else None
     reasons = (due, "high priority" if task.priority == "high" else None, "already begun" if is_begun else None)
     score = _urgency(task, local, day) + _FOR_PRIORITY[task.priority] + _FOR_BEGUN * is_begun
-    return RankedTask(task, score, ", ".join(filter(None, reasons)) or "no deadline")
+    is_pressing = score >= _PRESSING_FROM and local.date_of(task.due or day) - day <= _PRESSING_WITHIN
+    return RankedTask(task, score, ", ".join(filter(None, reasons)) or "no deadline", is_pressing)
 
 
 def rank(scope: Scope, day: date | None = None) -> list[RankedTask]:
@@ -69,7 +70,7 @@ def rank(scope: Scope, day: date | None = None) -> list[RankedTask]:
         own = _ranked(task, local, day)
         if task.id in parent_ids:
             step = min((step for step in doable if step.parent_id == task.id), key=lambda step: step.id)
-            ranked.append(RankedTask(step, own.score, own.reason, parent=task))
+            ranked.append(replace(own, task=step, parent=task))
         elif task.parent_id is None or task.due or task.priority == "high":
             ranked.append(own)
     ranked.sort(key=lambda one: -one.score)

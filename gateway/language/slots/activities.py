@@ -9,6 +9,7 @@ from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 from gateway.language.times.hours import clock_readings
 from gateway.language.times.resolution import past_day
+from store.messages.wording import WEEKDAYS
 
 
 def _names(table: str) -> dict[str, str]:
@@ -47,8 +48,8 @@ _LEADS = words.word_set(
     for the record actually after"""
 )
 _LOG = re.compile(
-    r"(?i)^\W*(?:(?:please|pls|can you|ok|okay)\W+)*(?:log|track)\b(?: that| this| it)?\W*+"
-    r"(?!(?:an? )?(?:task|todo|note|call|in|into|on|out|my (?:order|parcel|package|flight))\b)"
+    r"(?i)^\W*(?:(?:please|pls|can you|ok|okay)\W+)*(?:log|track(?=:| \d))\b(?: that| this| it)?\W*+"
+    r"(?!(?:an? )?(?:task|todo|note|call|in|into|on|out)\b)"
     r"|\W*\b(?:log|track|keep track of|record) (?:that|it|this)(?: for me| please| pls)*\W*$"
 )
 _BELATED = re.compile(r"(?i)\W*(?:i )?forgot to (?:say|mention|log|tell you)(?: that)?\W+")
@@ -87,7 +88,9 @@ def _moment(text: Text) -> tuple[datetime | date | None, list[Span]] | None:
         and (phrase.parts.day or phrase.parts.part or text.tokens[phrase.start].word in ("at", "around"))
     ]
     if not phrases:
-        return yesterday, []
+        named = next((token.word for token in text.tokens if token.word.title() in WEEKDAYS), None)
+        back = (local.today.weekday() - WEEKDAYS.index(named.title())) % 7 if named else 0
+        return yesterday or (local.today - timedelta(days=back) if back else None), []
     parts, taken = phrases[0].parts, [Span(phrase.start, phrase.end) for phrase in phrases]
     if (day := yesterday or past_day(parts, local)) is None:
         return None

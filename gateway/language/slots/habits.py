@@ -18,7 +18,8 @@ _ABOUT_THE_RECORD = re.compile(
 )
 _ASKING = re.compile(
     r"\b(?:(?:did|have|hav|had|didnt|havent) (?:i|we)|(?:if|whether) (?:i|ive|we)|whend?|what time|(?:what|which) days?"
-    r"|hows?|(?<!\bi )(?<!we )(?:did|has|have|was|were) (?:the|my)|am i|any missed|missed any|last time)\b"
+    r"|hows?|(?<!\bi )(?<!we )(?:did|has|have|was|were) (?:the|my)"
+    r"|has \w+ (?:had|been|taken)|am i|any missed|missed any|last time)\b"
 )
 _ASKING_ANYWAY = re.compile(
     r"\b(?:stre[ae]ks?|longest|in a row|missed doses|track record|history|stats|progress|tally|or not|yes or no)\b"
@@ -39,7 +40,7 @@ _FRAME = words.SMALL_WORDS | words.word_set(
     longest best current miss missed skip skipped forget forgot forgotten remember history progress stats keeping track
     managed manage get got still now right check can you tell kindly please pls sure cant its her him them show log
     recently lately again there morning evening night tonight afternoon yesterday sessions session nights mornings yes
-    no count tally total record remind broken both"""
+    no few told count tally total record remind broken both"""
 )
 
 

@@ -30,7 +30,8 @@ _CHOOSING = re.compile(
 )
 _URGENT = re.compile(
     r"\b(?:most (?:urgent|important|pressing|critical)|(?:top|highest|biggest|main|number one|first) priorit(?:y|ies)"
-    r"|my priorit(?:y|ies)|on fire|burning|cant wait|matters most|needs (?:doing|my attention) (?:first|most|now))\b"
+    r"|my priorit(?:y|ies)|(?:anything|whats) (?:on fire|burning)"
+    r"|cant wait|matters most|needs (?:doing|my attention) (?:first|most|now))\b"
 )
 _QUICK = re.compile(
     r"\b(?:(?:quick|easy) wins?|low hanging|(?:something|anything) (?:\w+ )?(?:quick|easy|small|short)"
@@ -49,7 +50,7 @@ _PLANNING = re.compile(
     r"|\b(?:make|build|draft|create|sort|give|do|draw up|put together|need|want)(?: me| us)?(?: out| up)? a (?:\w+ )?"
     rf"(?:plan|schedule|timetable) (?:for|of) {_DAY}"
     r"|\b(?:slot|fit|put|block|schedule|spread|arrange) (?:in |out )?(?:time for )?(?:all )?(?:my|the|todays) "
-    r"(?:tasks|todos|to dos|jobs) (?=in|into|around|between|for|across)|\btime ?block(?:ing)?(?: me| it| this)?$"
+    r"(?:tasks|todos|to dos|jobs) (?=in|into|around|between|for|across)|\btime ?(?:block|box)(?: \w+){0,2}$"
 )
 _NOT_A_REQUEST = re.compile(r"\b(?:need|have|got|going) to $|\b(?:what|whats|did)(?: \w+)? $")
 _BOUNDS = {
@@ -100,6 +101,8 @@ def day_plan(text: Text, span: Span, found: Found) -> bool:
     named, rest = cue[cue.lastindex] if cue.lastindex else "", said[cue.end() :].split()
     if (rest and rest[0] not in (*_AFTER_A_PLAN, *_PARTS)) or re.match(r"block out (?!my\b)", said[cue.start() :]):
         return False  # "Schedule tomorrow 3pm dentist" and "block out tomorrow" are for events.
+    if hour := re.search(r"\bstarting (?:from |at )?(1?\d)$", said):
+        found["since"] = time(int(hour[1]) + 12 * (int(hour[1]) < 7))
     for phrase in (phrase for phrase in text.times.within(span.start, span.end) if phrase.parts.clocks):
         clock = next(iter(phrase.parts.clocks or ()))
         lead = " ".join(text.words(Span(max(0, phrase.start - 2), phrase.start + 1)))

@@ -12,7 +12,12 @@ RESOURCE = Resource(
     update=activities.update,
     mcp="activity",
     tab="habits",
-    form=(FormField("title", "What"), FormField("at", "When"), FormField("outcome"), FormField("details")),
+    form=(
+        FormField("title", "What"),
+        FormField("at", "When", "Left empty, it keeps its day."),
+        FormField("outcome"),
+        FormField("details"),
+    ),
 )
 SUBJECT = Subject(
     resources=(RESOURCE,), topics={"habits": "reminders", "activities": "reminders"}, synonyms={"activities": "habits"}

@@ -160,7 +160,7 @@ def plan(call: Call, args: Plan) -> Reply:
     rows.sort(key=lambda row: row[0])
     lines = [f"{local.clock(begins)}–{local.clock(ends)} {text}" for begins, ends, text, _ in rows]
     chosen = [one for one, _ in placed]
-    left = [one.row.text for one in ranked if one not in chosen and one.score >= priorities.PRESSING][:_MOST_SHOWN]
+    left = [one.row.text for one in ranked if one not in chosen and one.is_pressing][:_MOST_SHOWN]
     blocks = [block.model_dump(mode="json") for _, block in placed]
     closing = "Nothing is in your calendar until you tap." if placed else None if ranked else _NOTHING
     reply = say(

@@ -123,6 +123,11 @@ def test_logging_needs_no_reminder(user):
     assert log(user) == [("09", "done"), ("10", "done")]
 
 
+def test_a_log_for_a_weekday_is_for_the_last_one(user):
+    user.say("went bouldering monday night")
+    assert log(user) == [("08", "done")]
+
+
 def test_anything_can_be_logged_by_a_tap_and_from_then_on_by_saying_so(user):
     user.say("descaled the kettle")
     user.press("Log it")
@@ -134,6 +139,7 @@ def test_anything_can_be_logged_by_a_tap_and_from_then_on_by_saying_so(user):
     [
         *("ran into Tom", "ran out of milk", "read the contract", "didn't run today", "going to run 5k tomorrow"),
         *("did I run?", "Tom ran 5k", "took the train", "had a great day", "log in to the portal", "run 5k at 6pm"),
+        "track the status of my order",
     ],
 )
 def test_what_is_not_a_log(user, text):
