@@ -179,6 +179,7 @@ class Meeting:
         for words in self.topics if self.subjects else [self.occurrence.title.split()] * (" " in self.occurrence.title):
             # Where nothing has the whole of a subject, two neighbouring words of it will do, and failing that a name.
             names = [[word] for word in words if word[0].isupper() and len(word) > 2]
+            names = [] if occasions.is_personal(self.occurrence.title) else names
             fallbacks = ([words], [list(pair) for pair in pairwise(words)], names)
             refs = [*next(filter(None, (_search(scope, queries, kinds) for queries in fallbacks)), []), *refs]
         similar = vectors.similar_to(scope, self.occurrence.event.ref, kinds) if self.topics else []

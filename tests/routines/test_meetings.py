@@ -214,7 +214,8 @@ def test_a_meeting_that_is_moved_after_its_brief_gets_only_its_alert(user):
     assert [notice["source"] for notice in user.notices] == ["pre-meeting-brief", "alert"]
 
 
-def test_a_childs_lesson_gets_no_brief_for_a_note_that_only_names_the_child(user):
-    user.ask("add contact Mia, daughter", "note: Mia's shoe size is 2", "add to calendar Mia has piano today at 4pm")
+@pytest.mark.parametrize("contact", ["add contact Mia, daughter", "add contact Bo Lind"])
+def test_a_childs_lesson_gets_no_brief_for_a_note_that_only_names_the_child(user, contact):
+    user.ask(contact, "note: Mia's shoe size is 2", "add to calendar Mia has piano today at 4pm")
     user.until("2027-03-10T18:00")
     assert [notice["source"] for notice in user.notices] == ["alert"]
