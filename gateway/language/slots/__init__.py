@@ -27,6 +27,8 @@ from gateway.language.text import Span, Text
 
 Reader = Callable[[Text, Span, Found], bool]
 
+_LONGEST_BY_CUES = 220
+
 
 @dataclass(frozen=True)
 class Slot:
@@ -41,6 +43,13 @@ class Slot:
 
 def _open(read: Reader, most_words: int = 60) -> Slot:
     return Slot(read, most_words, to_the_end=True, is_open=True)
+
+
+def _by_cues(read: Reader) -> Slot:
+    """Make a slot that is a whole short message. Such a reader is tried on every message, so a long one is declined."""
+    return Slot(
+        lambda text, span, found: len(text.raw) <= _LONGEST_BY_CUES and read(text, span, found), 0, to_the_end=True
+    )
 
 
 def _place(text: Text, span: Span, found: Found) -> bool:
@@ -148,12 +157,12 @@ SLOTS = {
     "equation": Slot(memory.equation, 0, to_the_end=True),
     "prediction": Slot(memory.prediction, 0, to_the_end=True),
     # Habits, plans for the day and trips
-    "habit_question": Slot(habits.question, 0, to_the_end=True),
-    "activity": Slot(activities.activity, 0, to_the_end=True),
-    "what_next": Slot(planning.what_next, 0, to_the_end=True),
-    "day_plan": Slot(planning.day_plan, 0, to_the_end=True),
-    "trip": Slot(trips.trip, 0, to_the_end=True),
-    "trip_change": Slot(trips.change, 0, to_the_end=True),
+    "habit_question": _by_cues(habits.question),
+    "activity": _by_cues(activities.activity),
+    "what_next": _by_cues(planning.what_next),
+    "day_plan": _by_cues(planning.day_plan),
+    "trip": _by_cues(trips.trip),
+    "trip_change": _by_cues(trips.change),
     # Routines
     "topic": Slot(routines.topic, 12, is_open=True),
     "one_topic": Slot(routines.one_topic, 12, is_open=True),

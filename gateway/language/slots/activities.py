@@ -69,7 +69,6 @@ _UNITS = words.word_set(
     "min mins minute minutes hour hours hr hrs k km mile miles mg ml x m h of a an about just some half my"
 )
 _PARTS = ("morning", "lunch", "afternoon", "evening", "night")
-_LONGEST = 35
 
 
 def is_past(word: str) -> bool:
@@ -131,7 +130,7 @@ def activity(text: Text, _span: Span, found: Found) -> bool:
     """ran 5k; took 2 paracetamol at 8; log: cold shower. Any other past tense counts only for a habit in the log."""
     text = text.excerpt(_BELATED.sub("", text.raw)) if _BELATED.match(text.raw) else text
     is_asked, said = _LOG.search(text.raw) is not None, text.words(text.whole)
-    if text.is_question or len(said) > _LONGEST or "\n" in text.raw or not (is_asked or _NOT_DONE.isdisjoint(said)):
+    if text.is_question or "\n" in text.raw or not (is_asked or _NOT_DONE.isdisjoint(said)):
         return False
     plain = text.excerpt(_LOG.sub("", text.raw))
     opening = next(iter(dropwhile(lambda at: plain.tokens[at].word in _LEADS, plain.word_positions(plain.whole))), None)

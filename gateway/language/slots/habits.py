@@ -9,7 +9,6 @@ from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 from gateway.language.times.resolution import past_day
 
-_LONGEST = 35
 _DAY = timedelta(days=1)
 _ABOUT_THE_RECORD = re.compile(
     r"\b(?:remind(?! me (?:when|if|whether|how|what))|reminders?|add|added|set|delete|cancel|note|task|todo|save|saved"
@@ -69,7 +68,7 @@ def question(text: Text, span: Span, found: Found) -> bool:
     """did I take my pill today?; when was the fern last watered; what's my Spanish streak; flossed last night?"""
     tokens = text.words(span)
     said = " ".join(tokens)
-    if len(tokens) > _LONGEST or _ABOUT_THE_RECORD.search(said):
+    if _ABOUT_THE_RECORD.search(said):
         return False
     cue, looks_back = _ASKING.search(said), _LOOKING_BACK.search(said) or any(map(is_past, tokens))
     mode = next((mode for mode, cues in _MODES if re.search(rf"\b(?:{cues})\b", said)), "done")

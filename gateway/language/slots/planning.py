@@ -8,7 +8,6 @@ from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 from gateway.language.times.hours import clock_readings
 
-_LONGEST = 30
 _OTHER_REQUESTS = words.word_set("remind reminder note add save email search delete cancel mark tell ask")
 _WHAT = r"(?:what|wat|wht|whats|which(?: one| task)?|anything|something|where)"
 _SHOULD = r"(?:should|shud|shd|shld|shall|ought|can|could|do|must|am|to|best)"
@@ -66,7 +65,7 @@ _AFTER_A_PLAN = words.word_set(
 
 def _words(text: Text, span: Span) -> str:
     said = text.words(span)
-    return " ".join(said) if len(said) <= _LONGEST and _OTHER_REQUESTS.isdisjoint(said[:3]) else ""
+    return " ".join(said) if _OTHER_REQUESTS.isdisjoint(said[:3]) else ""
 
 
 def _is_urgent(text: Text, said: str) -> bool:

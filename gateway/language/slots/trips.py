@@ -12,7 +12,7 @@ from gateway.language.slots.titles import Found
 from gateway.language.text import Span, Text
 from gateway.language.times.parts import Parts
 
-_LONGEST, _LONGEST_DATE = 30, 10
+_LONGEST_DATE = 10
 _OWN = words.word_set(
     """i im ill we were well ive weve will shall be am are is going gonna to off away out of station town the country
     heading headed travelling traveling flying fly working work remotely staying stay based in at from on for over here
@@ -111,7 +111,7 @@ def _is_only_a_stay(rest: list[str]) -> bool:
 def trip(text: Text, span: Span, found: Found) -> bool:
     """I'll be in New York from Sunday to Thursday; just landed in Dubai, here till Sunday"""
     said = text.words(span)
-    if not 2 < len(said) <= _LONGEST or not _GOING.match(" ".join(dropwhile(_OPENINGS.__contains__, said))):
+    if len(said) < 3 or not _GOING.match(" ".join(dropwhile(_OPENINGS.__contains__, said))):
         return False
     first, last, taken = _days(text, span)
     if last is None or (place := _place(text, span, taken)) is None:
@@ -130,7 +130,7 @@ def change(text: Text, span: Span, found: Found) -> bool:
         found["is_over"], found["home"] = True, place and _name(text, place)
         return set(_rest(text, span, set(range(place.start, place.end) if place else ())).split()) <= _NEWS
     off, later, staying = (cue.search(said) for cue in (_OFF, _LATER, _STAYING))
-    if not (off or later or staying) or len(said.split()) > _LONGEST or text.is_question:
+    if not (off or later or staying) or text.is_question:
         return False
     lengths = [(where, one) for where, one in text.find_spans("length", span) if one.minutes >= 24 * 60]
     first, last, taken = (None, None, set[int]()) if lengths else _days(text, span)
