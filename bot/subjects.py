@@ -6,6 +6,7 @@ from gateway.registry import Registry
 
 PACKAGES = (
     "gateway.subjects.general",
+    "gateway.subjects.spaces",
     "gateway.subjects.habits",
     "gateway.subjects.trips",
     "gateway.subjects.planning",

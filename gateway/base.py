@@ -16,7 +16,7 @@ from gateway.language.reading import read_time
 from gateway.language.times.when import When
 from store import blobs
 from store.accounts.usage import Budget
-from store.changelog import changes, outside
+from store.changelog import changes, history, outside
 from store.db.scope import Scope
 from store.errors import ActionError, NotFoundError
 from store.messages import notices
@@ -29,6 +29,7 @@ from store.queues import inbox
 from store.records import files
 from store.records.base import Channel, Record, Ref, Shared
 from store.records.files import Upload
+from store.spaces.shareable import NOT_SHARED, Shareable
 from store.values import Internal, Value
 
 if TYPE_CHECKING:
@@ -164,7 +165,9 @@ class Call:
     def record(self, kind: type[R], record_id: int) -> R:
         record = changes.get(self.scope, kind, record_id)
         if record is None:
-            raise NotFoundError(f"That {kind.NOUN} has been deleted.")
+            ref = Ref(kind=kind.KIND, id=record_id)
+            was_shared = changes.is_out_of_reach(self.scope, ref) and history.first_seen(self.scope, ref)
+            raise NotFoundError(NOT_SHARED if was_shared else f"That {kind.NOUN} has been deleted.")
         return record
 
     def time(self, when: When | str, *, spans: bool = False) -> When:
@@ -214,6 +217,10 @@ class Call:
         """
         old = self.record_to_replace(kind)
         if old and update:
+            space = old.space(self.local) if isinstance(old, Shareable) else None
+            patch = (
+                patch.but(space_id=None) if space and space.kind == "people" else patch
+            )  # The edit says whose it is.
             record = update(self.scope, old, patch)
         else:
             record = create(self.scope, patch.but(replaces=old.id if old else 0))

@@ -1,6 +1,7 @@
 """Runs one action under the guards that every channel shares."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from gateway.base import Call, Reply
@@ -8,7 +9,9 @@ from gateway.registry import Action
 from gateway.subjects.accounts import actions as accounts
 from gateway.subjects.files import actions as files
 from gateway.subjects.history import approvals
+from gateway.subjects.spaces import audience, groups
 from store.accounts.accounts import stale_warnings
+from store.changelog import changes
 from store.records import calendar
 
 _MOST_NAMED = 3
@@ -16,14 +19,16 @@ _MOST_NAMED = 3
 
 def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply:
     """Run an action, whether for a message, a button or a model."""
+    groups.check_allowed(call, action)
     if call.provider:
         accounts.require_accounts(call, None)
-    if action.effect == "write":
-        return approvals.run_guarded(call, lambda: action(call, **arguments))
-    reply = action(call, **arguments)
+    run = partial(audience.run_for, call, action, arguments)
+    reply = approvals.run_guarded(call, run) if action.effect == "write" else run()
+    if action.topic == "spaces" and reply.did_write:
+        changes.fence_undo(call.scope)
     if action.name in ("search.find", "search.answer", "items.show"):
         return files.with_files(call, reply)
-    if action.topic != "agenda" and action.name != "events.list":
+    if action.effect == "write" or (action.topic != "agenda" and action.name != "events.list"):
         return reply
     aside = calendar.set_aside(call.scope)[:_MOST_NAMED]
     named = (f"⚠️ “{event.title}” is set aside: its repeat {event.fault}. Change that, or delete it." for event in aside)

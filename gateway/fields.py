@@ -10,6 +10,7 @@ from gateway import time_fields
 from gateway.base import Arguments, Call
 from store.patches import Id, Patch
 from store.records.base import Record
+from store.spaces.shareable import Shareable
 from store.time.schedules import Schedule
 from store.values import is_internal
 
@@ -59,7 +60,10 @@ def upsert_model(kind: type[Record], patch: type[Patch], base: type[Upsert]) -> 
 
 def shape_types(kind: type[Record]) -> dict[str, Any]:
     """Return the type of each field in a kind's public shape."""
-    stored = {name: field.annotation for name, field in kind.model_fields.items() if name not in kind.HIDDEN}
+    stored: dict[str, Any] = {
+        name: field.annotation for name, field in kind.model_fields.items() if name not in kind.HIDDEN
+    }
+    stored |= {"sharing": str | None} if issubclass(kind, Shareable) else {}
     computed = kind.computed.__annotations__["return"]
     return stored | (get_type_hints(computed) if is_typeddict(computed) else {})
 

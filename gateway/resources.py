@@ -49,6 +49,8 @@ class FormField:
 
 
 REPEAT_FIELD = FormField("rrule", "Repeats", "In words, such as “every Monday”. Leave it empty for once.")
+SPACE_FIELD = FormField("space_id", "Shared", is_half=True)
+ASSIGNEE_FIELD = FormField("assignee", "For", is_half=True)
 TAGS_FIELD = FormField("tags", hint="With commas between.")
 
 

@@ -9,7 +9,7 @@ from store.db.scope import Scope
 from store.db.tables import blobs
 from store.errors import ActionError
 from store.records.files import TABLE as FILES
-from store.records.files import format_size
+from store.records.files import StoredFile, format_size
 
 MAX_BYTES = 20 * 2**20
 """The most that Telegram hands to a bot."""
@@ -18,7 +18,7 @@ TOO_BIG = f"It is over the limit of {format_size(MAX_BYTES)} for a file."
 
 
 def _is_used(scope: Scope) -> ColumnElement[bool]:
-    return blobs.c.digest.in_(scope.select(FILES).with_only_columns(FILES.c.digest))
+    return blobs.c.digest.in_(scope.select(FILES, FILES.c.user_id == scope.user_id).with_only_columns(FILES.c.digest))
 
 
 def _total(scope: Scope, *where: ColumnElement[bool]) -> int:
@@ -26,15 +26,17 @@ def _total(scope: Scope, *where: ColumnElement[bool]) -> int:
 
 
 def used_bytes(scope: Scope) -> int:
-    return _total(scope, _is_used(scope))
+    """Count the user's own files, and those that they have put in shared spaces."""
+    shared = scope.select(FILES, FILES.c.added_by == scope.user_id).with_only_columns(func.sum(FILES.c.size))
+    return _total(scope, _is_used(scope)) + int(scope.connection.scalar(shared) or 0)
 
 
 def exists(scope: Scope, digest: str) -> bool:
     return _total(scope, blobs.c.digest == digest) > 0
 
 
-def get(scope: Scope, digest: str) -> bytes | None:
-    row = scope.rows(blobs, digest=digest).first()
+def get(scope: Scope, file: StoredFile) -> bytes | None:
+    row = scope.of(file.space_id or scope.user_id).rows(blobs, digest=file.digest).first()
     return row.content if row else None
 
 

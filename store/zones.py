@@ -61,9 +61,12 @@ def move_to_user_zone(scope: Scope, *, trip_at: datetime | None = None) -> list[
         return schedule.but(zone=zone) if schedule and schedule.follows and schedule.zone != zone else None
 
     moved: list[Record] = []
+    own = (None, scope.user_id)  # What is shared keeps its zone, wherever one member goes.
     for reminder in Reminder.current(scope):
         schedule = in_new_zone(reminder.schedule)
-        if schedule is None or reminder.next_at is None or (schedule.rrule is None and reminder.next_at <= now):
+        if schedule is None or reminder.space_id not in own or reminder.next_at is None:
+            continue
+        if schedule.rrule is None and reminder.next_at <= now:
             continue
         rearmed = _rearmed(scope, reminder, schedule, on_trip=trip_at is not None)
         is_owed = reminder.next_at <= (now if schedule.repeat and schedule.repeat.is_subdaily else since)
@@ -73,6 +76,6 @@ def move_to_user_zone(scope: Scope, *, trip_at: datetime | None = None) -> list[
         if schedule := in_new_zone(routine.schedule):
             moved.append(routine.but(schedule=schedule).resumed(now))
     for task in tasks.unfinished(scope):
-        if task.schedule and (schedule := in_new_zone(task.schedule)):
+        if task.space_id in own and task.schedule and (schedule := in_new_zone(task.schedule)):
             moved.append(_moved_task(task, task.schedule, schedule, since))
     return [changes.save(scope, record) for record in moved]

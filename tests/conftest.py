@@ -8,7 +8,7 @@ from tests.support.fake_telegram import OWNER, TOKEN, FakeTelegram
 from tests.support.installation import Installation
 from tests.support.model_protocols import PROTOCOLS
 from tests.support.scripted_model import ScriptedModel
-from tests.support.user import User
+from tests.support.user import Household, User
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
@@ -30,6 +30,11 @@ def _nothing_of_the_developers(monkeypatch, tmp_path):
 def user():
     """In London, at noon on Wednesday 10 March 2027."""
     return User()
+
+
+@pytest.fixture
+def home():
+    return Household()
 
 
 @pytest.fixture

@@ -15,8 +15,9 @@ from store.time.schedules import instant
 MessageKind = Literal["say", "press", "edit", "reply", "forward"]
 
 _YEARS = range(1970, 2200)
+_MOST_MEMBERS = 20
 _MAX_RUN = timedelta(days=731)
-_STEP_FORMS = "a message, or an object with one of until, down_until, press, edit, reply, forward or telegram"
+_STEP_FORMS = "a message, or an object with one of until, down_until, press, edit, reply, forward, telegram, as or in"
 _SPACE = re.compile(r"[\s\ufeff]*")
 
 
@@ -37,7 +38,17 @@ class Outage:
     begins: bool
 
 
-Step = Say | Wait | Outage
+@dataclass(frozen=True)
+class Speaker:
+    name: str
+
+
+@dataclass(frozen=True)
+class Place:
+    is_group: bool
+
+
+Step = Say | Wait | Outage | Speaker | Place
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,8 @@ class Conversation:
     now: datetime
     zone: ZoneInfo
     steps: tuple[Step, ...]
+    members: tuple[str, ...]
+    """The names of everyone, the owner first, if there are several."""
 
 
 def read(text: str, now: datetime) -> list[Conversation]:
@@ -90,7 +103,13 @@ def _parse_conversation(value: object, now: datetime) -> Conversation:
         reached = wait.until
     if run_time > _MAX_RUN:
         raise ValueError('a conversation can run for two years at most. Skip the rest with "down_until".')
-    return Conversation(value.get("id"), start, zone, steps)
+    members = value.get("members")
+    members = members if isinstance(members, list) and all(isinstance(name, str) and name for name in members) else []
+    if members[_MOST_MEMBERS:]:
+        raise ValueError(f"a conversation can have {_MOST_MEMBERS} members at most.")
+    if unknown := [step.name for step in steps if isinstance(step, Speaker) and step.name not in members]:
+        raise ValueError(f'{unknown[0]!r} is not among the "members", which are a list of names, the owner first.')
+    return Conversation(value.get("id"), start, zone, steps, tuple(dict.fromkeys(members)))
 
 
 def _parse_step(step: object, zone: ZoneInfo) -> Step:
@@ -99,6 +118,10 @@ def _parse_step(step: object, zone: ZoneInfo) -> Step:
             return Say("say", text)
         case [("until" | "down_until" as name, value)]:
             return Wait(_parse_moment(name, value, zone), running=name == "until")
+        case [("as", str(name))]:
+            return Speaker(name)
+        case [("in", "group" | "private" as place)]:
+            return Place(is_group=place == "group")
         case [("telegram", "down" | "up" as state)]:
             return Outage(begins=state == "down")
         case [(str(name), str(text))] if name in get_args(MessageKind):

@@ -1,5 +1,6 @@
 """The real gateway, scheduler and outbox, with a clock that we turn and a Telegram that only listens."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cache, lru_cache
@@ -8,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from bot import wiring
-from bot.replay.script import Conversation, Outage, Say, Wait
+from bot.replay.script import Conversation, Outage, Place, Say, Speaker, Wait
 from bot.settings import DEFAULT_PORT, Settings
 from gateway.base import Site
 from gateway.presence import Presence
@@ -22,8 +23,10 @@ from store.db.engine import Database
 from store.messages import notices
 from store.messages.model import Incoming, Message
 from store.records.base import Shape, Shared
+from store.spaces import groups
 from store.text import clean_text
 
+_GROUP_CHAT = -1
 _IDLE_RETRY = timedelta(hours=1)
 """The end of an outage hurries what is waiting, so trying as often as the server does would only cost time."""
 
@@ -54,8 +57,6 @@ class Simulation:
         self.now = now
         self.turns: list[Turn] = []
         self.notices: list[Shape] = []
-        self.shown: list[Message] = []
-        """What is in the user's chat. A message's id is its index here."""
         self.app = wiring.assemble(
             database,
             lambda: self.now,
@@ -64,7 +65,45 @@ class Simulation:
         )
         self._zone = zone
         self._is_reachable = True
-        self._user_messages: list[Incoming] = []
+        self.speaker_id = self.app.owner_id
+        self.members: dict[str, int] = {}
+        self._group_id: int | None = None
+        """Set while the speaker is in the group's chat."""
+        self._chats = defaultdict[int, list[Message]](list)
+        self._written = defaultdict[tuple[int, int], list[Incoming]](list)
+
+    @property
+    def shown(self) -> list[Message]:
+        """What is in the chat that the speaker has open. A message's id is its index here."""
+        return self._chats[self._group_id or self.speaker_id]
+
+    @property
+    def _user_messages(self) -> list[Incoming]:
+        return self._written[self._group_id or self.speaker_id, self.speaker_id]
+
+    def add_members(self, *names: str) -> None:
+        """Give the owner the first name, and each other name to a new member who has used an invitation."""
+        with self.app.database.write() as connection:
+            for name in names:
+                user_id = self.app.owner_id
+                if self.members:
+                    onboarding.create_defaults(guest := users.create(connection, self._zone.key, self.now))
+                    users.attach_telegram(connection, user_id := guest.user_id, guest.user_id)
+                first, _, last = clean_text(name)[:64].partition(" ")
+                users.set_names(connection, user_id, first, last or None)
+                self.members[name] = user_id
+
+    def open_chat(self, *, is_group: bool) -> None:
+        """Go to the private chat or to the one group, which is linked when someone first goes there."""
+        self._group_id = None
+        if is_group:
+            with self.app.writing(self.speaker_id) as scope:
+                onboarding.link_group(scope, _GROUP_CHAT, "Family", None)
+                self._group_id = groups.for_chat(scope.connection, _GROUP_CHAT)
+
+    def speak_as(self, name: str) -> None:
+        self.speaker_id = self.members[name]
+        self.open_chat(is_group=self._group_id is not None)
 
     def say(self, text: str) -> Turn:
         return self._take_new(Incoming(text=clean_text(text), sent_at=self.now))
@@ -92,7 +131,8 @@ class Simulation:
         return self._empty_turn()
 
     def take(self, incoming: Incoming, presence: Presence | None = None) -> Turn:
-        self.turns.append(self.app.gateway.converse(self.app.owner_id, "telegram", incoming, presence))
+        incoming = incoming.but(speaker_id=self._group_id and self.speaker_id)
+        self.turns.append(self.app.gateway.converse(self._group_id or self.speaker_id, "telegram", incoming, presence))
         self.run_until(self.now)
         return self.turns[-1]
 
@@ -124,8 +164,8 @@ class Simulation:
             self.app.delivery.retry_now()
             self.run_until(self.now)
 
-    def records(self) -> dict[str, list[Shape]]:
-        with self.app.reading(self.app.owner_id) as scope:
+    def records(self, user_id: int | None = None) -> dict[str, list[Shape]]:
+        with self.app.reading(user_id or self.speaker_id) as scope:
             return serializers.for_replay(scope)
 
     def _take_new(self, incoming: Incoming) -> Turn:
@@ -140,24 +180,33 @@ class Simulation:
         if not self._is_reachable:
             self.app.delivery.failed(sending, SendError("unreachable", "Telegram is down.", _IDLE_RETRY))
             return
+        user_id = sending.outbox_item.user_id
+        shown = self._chats[user_id]
         if edited := sending.message.edits:
-            self.shown[int(edited.removeprefix("bot:"))] = sending.message
+            shown[int(edited.removeprefix("bot:"))] = sending.message
             self.app.delivery.sent(sending, edited)
             return
-        self.app.delivery.sent(sending, f"bot:{len(self.shown)}")
-        self.shown.append(sending.message)
+        self.app.delivery.sent(sending, f"bot:{len(shown)}")
+        shown.append(sending.message)
         if notice_id := sending.outbox_item.notice_id:
-            with self.app.reading(self.app.owner_id) as scope:
+            with self.app.reading(user_id) as scope:
                 (notice,) = notices.newest(scope, 1, before=notice_id + 1)
                 shape = notice.shape(scope.local)
                 at = replace(scope.local, zone=self._zone).iso(self.now)
-            self.notices.append({"source": notice.source, "at": at, "title": notice.title, "text": shape["text"]})
+            name = next((name for name, member in self.members.items() if member == user_id), "group")
+            to = {"to": name} if self.members else {}
+            self.notices.append({"source": notice.source, "at": at, "title": notice.title, "text": shape["text"], **to})
 
 
 def play(conversation: Conversation, database: Database) -> dict[str, Any]:
     simulation = Simulation(database, conversation.now, conversation.zone)
+    simulation.add_members(*conversation.members)
     for step in conversation.steps:
         match step:
+            case Speaker(name):
+                simulation.speak_as(name)
+            case Place(is_group):
+                simulation.open_chat(is_group=is_group)
             case Say(kind, text):
                 getattr(simulation, kind)(text)
             case Wait(until, running=True):
@@ -167,4 +216,8 @@ def play(conversation: Conversation, database: Database) -> dict[str, Any]:
             case Outage(begins):
                 simulation.set_reachable(not begins)
     turns = [turn.shape() for turn in simulation.turns]
-    return {"id": conversation.id, "turns": turns, "notices": simulation.notices, "records": simulation.records()}
+    members = {
+        name: {"id": number, "records": simulation.records(number)} for name, number in simulation.members.items()
+    }
+    played = {"id": conversation.id, "turns": turns, "notices": simulation.notices}
+    return played | {"records": simulation.records(simulation.app.owner_id)} | ({"members": members} if members else {})

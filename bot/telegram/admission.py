@@ -9,10 +9,13 @@ from bot.telegram.updates import TelegramUpdate
 from bot.wiring import App
 from routines.scheduler import onboarding
 from store.accounts import tokens, users
+from store.accounts.users import User
+from store.db import locking
 from store.db.scope import Scope
 from store.errors import UserError
 from store.messages import notices
 from store.messages.model import Draft
+from store.text import clean_text
 
 _log = logging.getLogger(__name__)
 
@@ -37,13 +40,15 @@ def admit(connection: Connection, app: App, update: TelegramUpdate) -> int | Non
     if sender is None:
         return None
     if user := users.get_by_telegram_id(connection, sender):
+        remember_name(connection, user, update)
         return user.id
     user_id = tokens.redeem(connection, "pair", code, now) if code else None
     if code and (host_id := tokens.redeem(connection, "invite", code, now)):
         host = Scope(connection, host_id, now)
-        guest = users.create(connection, host.preferences.zone, now, name=update.sender_name)
+        guest = users.create(connection, host.preferences.zone, now)
         onboarding.create_defaults(guest)
-        text = f"👋 {update.sender_name or 'Someone'} has used your invitation. /users lists everyone."
+        name = remember_name(connection, users.get(connection, guest.user_id), update)
+        text = f"👋 {name or 'Someone'} has used your invitation. /users lists everyone."
         draft = Draft((text,), outside=True)
         notices.post(host, draft, key=f"joined:{guest.user_id}", source="system", title="A new user")
         user_id = guest.user_id
@@ -51,8 +56,21 @@ def admit(connection: Connection, app: App, update: TelegramUpdate) -> int | Non
         _log_stranger(sender, users.get(connection, app.owner_id).telegram_id is not None)
         return None
     users.attach_telegram(connection, user_id, sender)
+    remember_name(connection, users.get(connection, user_id), update)
     _log.info("Paired user %d with Telegram id %d.", user_id, sender)
     return user_id
+
+
+def remember_name(connection: Connection, user: User, update: TelegramUpdate) -> str:
+    """Keep a user's name as Telegram now has it, since other members call them by it. Return their first name."""
+    assert update.sender is not None
+    first, last = (
+        " ".join(clean_text(name).split())[:64] for name in (update.sender.first_name, update.sender.last_name)
+    )
+    if first and (first, last or None, update.sender.username) != (user.name, user.last_name, user.username):
+        locking.lock_user(connection, user.id)
+        users.set_names(connection, user.id, first, last or None, update.sender.username)
+    return first
 
 
 @lru_cache(maxsize=1024)

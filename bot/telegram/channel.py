@@ -137,7 +137,7 @@ class TelegramChannel:
 
     def _chat_id(self, user_id: int) -> int | None:
         with self._app.database.read() as connection:
-            return users.get(connection, user_id).telegram_id
+            return users.chat_id(connection, user_id)
 
     def _presence(self, entry: InboxEntry) -> AbstractAsyncContextManager[Presence]:
         return presence.in_chat(self._client, partial(self._chat_id, entry.user_id), entry)

@@ -38,16 +38,20 @@ _UPLOAD_SECONDS = 45.0
 _POLL_GRACE_SECONDS = 5.0
 _LONGEST_WAIT_SECONDS = 24 * 3600
 _ERROR_NOISE = re.compile(r"^httpx\.\w+: ?|\. Parsing the server response.*")
+_TOPIC_GONE = re.compile("(?i)thread not found|topic_(?:closed|deleted)")
 _UPDATE_KINDS = ["message", "edited_message", "callback_query", "my_chat_member"]
 
 
 class BotApiError(Exception):
     """A Bot API call failed. The text never holds the token."""
 
-    def __init__(self, kind: FailureKind, detail: str, retry_after: timedelta | None = None) -> None:
+    def __init__(
+        self, kind: FailureKind, detail: str, retry_after: timedelta | None = None, moved_to: int | None = None
+    ) -> None:
         super().__init__(detail)
         self.kind = kind
         self.retry_after = retry_after
+        self.moved_to = moved_to
 
 
 class BotApiClient:
@@ -115,7 +119,7 @@ class BotApiClient:
         try:
             return await self._send(chat_id, part, part.html, parse_mode="HTML")
         except BotApiError as failure:
-            if part.thread and failure.kind == "rejected" and "thread not found" in str(failure):  # It was deleted.
+            if part.thread and failure.kind == "rejected" and _TOPIC_GONE.search(str(failure)):
                 return await self.send(chat_id, replace(part, thread=None))
             if failure.kind != "rejected" or "parse entities" not in str(failure):
                 raise
@@ -159,7 +163,12 @@ class BotApiClient:
     async def edit(self, chat_id: int, message_id: int, part: Part) -> None:
         no_preview = LinkPreviewOptions(is_disabled=True)
         request = self._bot.edit_message_text(
-            part.html, chat_id, message_id, parse_mode="HTML", link_preview_options=no_preview
+            part.html,
+            chat_id,
+            message_id,
+            parse_mode="HTML",
+            link_preview_options=no_preview,
+            reply_markup=_markup(part.keyboard),
         )
         try:
             await self._call(request)
@@ -199,6 +208,8 @@ class BotApiClient:
             pause = asked.total_seconds() if isinstance(asked, timedelta) else asked
             wait = timedelta(seconds=min(max(pause, 0), _LONGEST_WAIT_SECONDS))
             raise BotApiError("limited", f"asked to wait {wait.total_seconds():g} seconds", wait) from None
+        except error.ChatMigrated as migration:
+            raise BotApiError("unreachable", "the group has a new id", moved_to=migration.new_chat_id) from None
         except error.TelegramError as failure:
             detail = _ERROR_NOISE.sub("", failure.message.replace(self._token, "…"))
             raise BotApiError(_classify(failure), detail[:200] or "the connection was lost") from None

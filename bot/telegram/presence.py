@@ -67,7 +67,7 @@ class _ChatPresence(Presence):
                 if monotonic() - typed_at >= _TYPING_EVERY:
                     typed_at = monotonic()
                     await self._client.show_typing(chat_id, self._thread)
-                if self._markdown != shown and monotonic() - drafted_at >= _DRAFT_EVERY:
+                if chat_id > 0 and self._markdown != shown and monotonic() - drafted_at >= _DRAFT_EVERY:
                     shown, drafted_at = self._markdown, monotonic()
                     part = rendering.parts(Message(lines=tuple(markdown.to_lines(clean_text(shown)))))[-1]
                     await self._client.show_draft(chat_id, self._draft_id, replace(part, thread=self._thread))

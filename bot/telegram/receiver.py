@@ -8,8 +8,9 @@ from time import monotonic
 from typing import Any
 
 from pydantic import ValidationError
+from sqlalchemy import Connection
 
-from bot.telegram import admission
+from bot.telegram import admission, groups
 from bot.telegram.client import BotApiClient, BotApiError
 from bot.telegram.health import FOREIGN_WEBHOOK, ProblemTracker
 from bot.telegram.rendering import Part
@@ -18,7 +19,7 @@ from bot.wiring import App
 from store.db.scope import Scope
 from store.errors import StoreError
 from store.messages import pins
-from store.messages.model import Line
+from store.messages.model import Incoming, Line
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
 
@@ -50,6 +51,8 @@ class Receiver:
         self._conflicts: list[float] = []
         self._last_heard: float | None = None
         self._has_reported_store = False
+        self.username: str | None = None
+        """The bot's own, by which it is mentioned in a group."""
         self.owner_chat_id: int | None = None
         """Kept here for when the store cannot even be read."""
 
@@ -104,6 +107,8 @@ class Receiver:
                 updates.append(TelegramUpdate.model_validate(raw))
             except ValidationError:
                 _log.error("An update is in a form that this version cannot read, and was skipped.")
+        if self.username is None and any(map(groups.is_from_group, updates)):
+            self.username = await self._client.username()
         admitted, claimed = await asyncio.to_thread(self._store, updates) if updates else ([], None)
         self._has_reported_store = False
         answering = self._on_claim(claimed) if claimed else None
@@ -124,8 +129,9 @@ class Receiver:
         app, bot_id, admitted = self._app, self._client.bot_id, []
         with app.database.write() as connection:
             for update in updates:
-                user_id, now = admission.admit(connection, app, update), app.clock()
-                if user_id and (incoming := update.incoming(bot_id, now)):
+                user_id, incoming = self._admit(connection, update)
+                now = app.clock()
+                if user_id and incoming:
                     key = f"{bot_id}:{update.update_id}"
                     inbox.add(Scope(connection, user_id, now), "telegram", incoming, key=key, may_be_reused=True)
                 if user_id and (pinned := update.pinned(bot_id)):
@@ -133,6 +139,13 @@ class Receiver:
                 if user_id:
                     admitted.append((user_id, update))
             return admitted, inbox.claim(connection, "telegram", app.clock(), if_new=True) if admitted else None
+
+    def _admit(self, connection: Connection, update: TelegramUpdate) -> tuple[int | None, Incoming | None]:
+        app, bot_id = self._app, self._client.bot_id
+        if groups.is_from_group(update):
+            return groups.admit(connection, app, update, bot_id=bot_id, username=self.username or "") or (None, None)
+        user_id = admission.admit(connection, app, update)
+        return user_id, update.incoming(bot_id, app.clock()) if user_id else None
 
     async def _report(self, failure: BotApiError) -> None:
         if failure.kind == "token":

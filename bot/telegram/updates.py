@@ -21,14 +21,17 @@ _UNREAD_KINDS = {"sticker", "dice", "story", "game", "paid_media", "live_photo",
 """What a person can send and we cannot read. Anything else with no content is a service message."""
 
 
-class _User(Value):
+class Sender(Value):
     id: int
     first_name: str = ""
+    last_name: str = ""
+    username: str | None = None
 
 
-class _Chat(Value):
+class Chat(Value):
     id: int
     type: str
+    title: str = ""
 
 
 class _File(Value):
@@ -125,8 +128,8 @@ class _Content(Value, extra="allow"):
 
 class _Message(_Content):
     message_id: int
-    chat: _Chat
-    sender: _User | None = Field(None, alias="from")
+    chat: Chat
+    sender: Sender | None = Field(None, alias="from")
     date: int = 0
     edit_date: int | None = None
     via_bot: dict[str, Any] | None = None
@@ -137,16 +140,19 @@ class _Message(_Content):
     pinned_message: "_Message | None" = None
     external_reply: _Content | None = None
     quote: _Quote | None = None
+    left_chat_member: Sender | None = None
+    migrate_to_chat_id: int | None = None
+    migrate_from_chat_id: int | None = None
 
     @property
     def thread(self) -> int | None:
         return self.message_thread_id if self.is_topic_message else None
 
-    def quoted(self, bot_id: str) -> Shared | None:
+    def quoted(self, chat: str) -> Shared | None:
         """Return what it replies to. In a topic, one that replies to nothing points at the topic's first message."""
         replied = self.reply_to_message
         if replied and "forum_topic_created" not in (replied.model_extra or ()):
-            shared = replied.shared().but(message_id=message_name(bot_id, replied.message_id))
+            shared = replied.shared().but(message_id=message_name(chat, replied.message_id))
         elif self.external_reply:
             shared = self.external_reply.shared().but(message_id=f"elsewhere:{self.message_id}")
         else:
@@ -156,14 +162,14 @@ class _Message(_Content):
 
 class _CallbackQuery(Value):
     id: str
-    sender: _User = Field(alias="from")
+    sender: Sender = Field(alias="from")
     message: _Message | None = None
     data: str = ""
 
 
 class _ChatMemberUpdate(Value):
-    chat: _Chat
-    sender: _User = Field(alias="from")
+    chat: Chat
+    sender: Sender = Field(alias="from")
     new_chat_member: dict[str, Any]
 
 
@@ -175,17 +181,20 @@ class TelegramUpdate(Value):
     my_chat_member: _ChatMemberUpdate | None = None
 
     @property
-    def sender_id(self) -> int | None:
-        """The sender's id, or None unless the update comes from a person's own chat with the bot."""
+    def sender(self) -> Sender | None:
         event = self.message or self.edited_message or self.callback_query or self.my_chat_member
-        if event is None or event.sender is None:
-            return None
-        source = event.message if isinstance(event, _CallbackQuery) else event
-        return event.sender.id if source is None or source.chat.type == "private" else None
+        return event.sender if event else None
 
     @property
-    def sender_name(self) -> str | None:
-        return clean_text(self.message.sender.first_name)[:64] if self.message and self.message.sender else None
+    def chat(self) -> Chat | None:
+        pressed = self.callback_query.message if self.callback_query else None
+        source = self.message or self.edited_message or pressed or self.my_chat_member
+        return source.chat if source else None
+
+    @property
+    def sender_id(self) -> int | None:
+        """The sender's id, or None unless the update comes from a person's own chat with the bot."""
+        return self.sender.id if self.sender and (self.chat is None or self.chat.type == "private") else None
 
     @property
     def start_code(self) -> str | None:
@@ -197,21 +206,21 @@ class TelegramUpdate(Value):
         """Whether the user has blocked the bot, or None if the update does not say."""
         return self.my_chat_member.new_chat_member.get("status") == "kicked" if self.my_chat_member else None
 
-    def pinned(self, bot_id: str) -> str | None:
+    def pinned(self, chat: str) -> str | None:
         """Return the name of the message that the user has pinned, if that is what the update says."""
         pinned = self.message.pinned_message if self.message else None
-        return message_name(bot_id, pinned.message_id) if pinned else None
+        return message_name(chat, pinned.message_id) if pinned else None
 
-    def incoming(self, bot_id: str, now: datetime) -> Incoming | None:
+    def incoming(self, chat: str, now: datetime) -> Incoming | None:
         """Convert the update. Return None for what needs no answer, such as a pin or a live location moving."""
         if press := self.callback_query:
-            message_id = message_name(bot_id, press.message.message_id) if press.message else None
+            message_id = message_name(chat, press.message.message_id) if press.message else None
             tap = {"tap_id": press.id, "thread": press.message and press.message.thread}
             return Incoming(kind="press", text=clean_text(press.data), sent_at=now, message_id=message_id).but(**tap)
         if (message := self.message or self.edited_message) is None:
             return None
         is_own = message.origin is None and message.via_bot is None and message.poll is None
-        shared, quoted = message.shared(), message.quoted(bot_id)
+        shared, quoted = message.shared(), message.quoted(chat)
         has_content = shared.text or shared.file or message.contact or message.location or message.has_unread_content
         if not (has_content or message.text is not None) or (self.edited_message and not (shared.text and is_own)):
             return None
@@ -222,22 +231,30 @@ class TelegramUpdate(Value):
             text=shared.text,
             sent_at=_moment(message.date, now),
             edited_at=_moment(message.edit_date or 0, now) if self.edited_message else None,
-            message_id=message_name(bot_id, message.message_id),
+            message_id=message_name(chat, message.message_id),
             reply_to=quoted.message_id if quoted else None,
             quoted=quoted,
             is_quote=message.quote is not None,
             file=shared.file,
             sender=shared.sender,
             contact=message.contact.person() if message.contact else None,
-            album=message.media_group_id and f"{bot_id}:{message.media_group_id}",
+            album=message.media_group_id and f"{chat}:{message.media_group_id}",
             location=message.place,
             thread=message.thread,
         )
 
 
-def message_name(bot_id: str, number: int) -> str:
-    """Qualify a message's number with its bot, since numbers restart with another bot and the store outlives it."""
-    return f"{bot_id}:{number}"
+def chat_name(bot_id: str, chat_id: int) -> str:
+    """Name the run of numbers that a chat's messages have. Another bot has its own, and so has each supergroup."""
+    return bot_id if chat_id > 0 else f"{bot_id}:{chat_id}"
+
+
+def message_name(chat: str, number: int) -> str:
+    return f"{chat}:{number}"
+
+
+def is_in(chat: str, name: str) -> bool:
+    return name.rpartition(":")[0] == chat
 
 
 def message_number(name: str) -> int:

@@ -116,6 +116,7 @@ class _EditorPage:
             409 if conflict else 422 if error else 200,
             path=editor.noun,
             editor=editor,
+            sharing_options=forms.sharing_options,
             record=record,
             attached=self._attached(user_id, record),
             form=form,

@@ -17,6 +17,7 @@ from store.patches import Day, Long, Title
 from store.records.base import Shape
 from store.records.events import Event
 from store.records.routines import Routine
+from store.spaces.model import Household
 from store.time.repeats import Repeat
 
 Values = dict[str, str]
@@ -40,7 +41,7 @@ class Input:
     name: str
     label: str
     type: str = "text"
-    """An input's type; or area, select, tags or repeat."""
+    """An input's type; or area, select, tags, repeat, or space or member, whose options are the user's own."""
     options: Mapping[str, str] = field(default_factory=dict)
     hint: str = ""
     is_half: bool = False
@@ -70,11 +71,19 @@ def _inputs(spec: FormField, info: FieldInfo) -> Iterator[Input]:
             for value in get_args(bare)
             if get_origin(bare) is Literal
         }
-        by_name = {"rrule": "repeat", "phone": "tel"}.get(spec.name)
+        by_name = {"rrule": "repeat", "phone": "tel", "space_id": "space", "assignee": "member"}.get(spec.name)
         sort = (
             "select" if options else "tags" if get_origin(bare) is tuple else by_name or _TYPES.get(annotation, "text")
         )
         yield Input(spec.name, label, sort, options, spec.hint, spec.is_half, is_required=annotation == Title)
+
+
+def sharing_options(household: Household, sort: str) -> dict[str, str]:
+    """Return the options of a "space" or a "member" input."""
+    spaces = household.spaces.values()
+    if sort == "space":
+        return {"": "private", **{str(space.id): household.title(space) for space in spaces}}
+    return {"": "anyone", **{str(member): household.name(member) for space in spaces for member in space.everyone}}
 
 
 class Editor:

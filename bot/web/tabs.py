@@ -142,9 +142,8 @@ def router(pages: Pages) -> APIRouter:
     def system(request: Request, user_id: UserId) -> Response:
         with pages.app.reading(user_id) as scope:
             sessions = tokens.count(scope, "session")
-        return pages.render(
-            request, "system.html", "system", state=pages.query(user_id, "system.get"), sessions=sessions
-        )
+        state, spaces = pages.query(user_id, "system.get"), pages.query(user_id, "spaces.query", limit=1000)["items"]
+        return pages.render(request, "system.html", "system", state=state, spaces=spaces, sessions=sessions)
 
     @routes.get("/export")
     def export(user_id: UserId) -> Response:

@@ -19,6 +19,7 @@ from store.records.base import Kinds, Record, Shape
 from store.records.events import Event
 from store.records.preferences import Preferences
 from store.serializers import SETTINGS
+from store.spaces.shareable import Shareable
 from store.text import clean_text
 from store.time.schedules import Schedule, wall_time
 from store.values import Value
@@ -86,6 +87,7 @@ def _add_record(batch: Batch, name: str, kind: type[Record] | None, shape: Shape
         batch.notices.append((str(shape["source"]), str(shape["title"]), str(shape["text"]), at.astimezone(UTC)))
         return
     record = kind.model_validate(_COMPLETERS.get(name, lambda shape, _: shape)(shape, local))
+    record = record.as_private() if isinstance(record, Shareable) else record  # An import shares nothing.
     _check(name, record)
     if not record.label.strip():
         raise EntryError("it has no name or title")

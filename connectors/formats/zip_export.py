@@ -27,7 +27,7 @@ def write(scope: Scope, stream: IO[bytes]) -> None:
     with zipfile.ZipFile(stream, "w") as archive:
         archive.writestr(_RECORDS, serializers.export_json(scope), zipfile.ZIP_DEFLATED)
         for file in changes.find(scope, StoredFile):
-            if content := blobs.get(scope, file.digest):
+            if content := blobs.get(scope, file):
                 archive.writestr(_member_name(file), content)
 
 

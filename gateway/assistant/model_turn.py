@@ -54,8 +54,7 @@ class ModelTurn:
     presence: Presence
 
     def _scope(self, connection: Connection) -> Scope:
-        entry = self.entry
-        return Scope(connection, entry.user_id, self.clock(), origin="user", turn=entry.id, spoken_at=entry.sent_at)
+        return self.entry.scope(connection, self.clock())
 
     @contextmanager
     def _writing(self, longer_by: float = 0) -> Iterator[Scope]:
@@ -71,7 +70,8 @@ class ModelTurn:
             with self._writing(seconds):
                 self.presence.working()
 
-        return Caller(self.entry.user_id, self.entry.id, before_each=before_each)
+        payer_id = self.entry.incoming.speaker_id or self.entry.user_id
+        return Caller(payer_id, self.entry.id, before_each=before_each)
 
     def _fetch(self, file: File) -> bytes:
         self.presence.working()

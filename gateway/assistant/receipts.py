@@ -7,7 +7,7 @@ from itertools import filterfalse
 from gateway.assistant.tool_executor import ToolLog
 from gateway.base import Reply
 from gateway.language import words
-from store.changelog import changes
+from store.changelog.entries import Change
 from store.messages.model import Line, Offer
 from store.messages.wording import Local
 from store.search import similarity
@@ -98,7 +98,7 @@ def build_reply(log: ToolLog, user_text: str, text: str, error: str | None) -> R
     return Reply(tuple(lines), tuple(offers), about, outside=is_outside)
 
 
-def interrupted(local: Local, written: list[changes.Change]) -> Reply:
+def interrupted(local: Local, written: list[Change]) -> Reply:
     """Report what a turn had written before it was cut short."""
     lines = (
         change.after.describe(local) if change.after else f"🗑 Deleted: {change.record.describe(local)}"

@@ -88,7 +88,7 @@ def _attempt(call: Call, action: Action[Any], arguments: Json) -> Reply:
     except (ArithmeticError, LookupError, ValueError):
         raise ToolCallError("Those arguments are out of range.") from None
     finally:
-        call.scope.preferences_changed()
+        call.scope.refresh()
     return reply
 
 
@@ -147,7 +147,7 @@ def _write(call: Call, log: ToolLog, action: Action[Any], arguments: Json) -> st
             approval = approvals.offer("Approve", written, reply)
         approval = approval or action.approval("Approve", **arguments)
         savepoint.rollback()
-    call.scope.preferences_changed()
+    call.scope.refresh()
     if len(log.proposals) >= _MOST_PROPOSALS:
         raise ToolCallError("Too many changes are waiting for the user. Stop here.")
     log.proposals.append(Proposal(tuple(preview), replace(approval, once=False, alone=True), reply.outside))

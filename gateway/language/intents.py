@@ -80,3 +80,20 @@ class Anchor(Value):
     minutes: int
     part: str | None = None
     """For "the night before": the part of that day, in place of the event's own hour."""
+
+
+ME, US = "me", "us"
+
+
+class Audience(Value):
+    """Whom a new record is for, besides or instead of the user."""
+
+    names: tuple[str, ...] = ()
+    """As they were said, with ME for the user and US for the household."""
+    takes_turns: bool = False
+    calendar: str | None = None
+    """The shared calendar that it goes on. Empty for "ours"."""
+    group: str | None = None
+    """The group that it goes to. Empty for "the group"."""
+    if_given: str | None = None
+    """Where the words may as well be the user's own errand, as "ask Tom to ring" may: its title for Tom."""

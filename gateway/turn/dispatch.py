@@ -50,7 +50,7 @@ def act(call: Call, understanding: Understanding) -> DispatchResult:
         is_done = any(reply.about or reply.did_write for reply in replies)
         if savepoint and not is_done:
             savepoint.rollback()  # The edit has come to nothing yet, so what the message did before stands.
-            scope.preferences_changed()
+            scope.refresh()
             return result
         if is_done and result.reply.asking is None:
             removals = (f"Removed: {capitalize(record.label)}" for record in history.delete_replaced(call))
@@ -84,7 +84,7 @@ def _unless_missing(call: Call, intent: Intent) -> tuple[Intent, ...]:
             continue
         except ActionError:
             pass
-        call.scope.preferences_changed()
+        call.scope.refresh()
         return (reading,)
     return intent.otherwise or (intent,)
 
@@ -105,7 +105,7 @@ def _draft(call: Call, intents: list[Intent], text: str) -> Reply:
         undoubted = [Intent(intent.action, intent.arguments, provider=intent.provider) for intent in intents]
         _, replies = _run_all(replace(call, replacing=[*call.replacing]), undoubted, text)
         trial.rollback()
-    call.scope.preferences_changed()
+    call.scope.refresh()
     lines = tuple(line for reply in replies for line in reply.lines)
     merged = replace(_merge(replies, intents[0]).reply, lines=lines, about=())
     return drafts.present(call, intents, replace(merged, did_write=merged.did_write or len(replies) > 1), text)
@@ -122,7 +122,9 @@ def with_undo(scope: Scope, reply: Reply) -> Reply:
 def _revert(call: Call, edit: Edit) -> None:
     """Put back what an edited message changed, unless it has changed again. What it made waits to be written over."""
     for change in reversed(edit.changes):
-        if change.before and not changes.is_superseded(call.scope, change):
+        if change.before and not (
+            changes.is_superseded(call.scope, change) or changes.has_changed_hands(call.scope, change)
+        ):
             changes.revert(call.scope, change)
     call.replacing[:] = [change.record.ref for change in edit.changes if not change.before]
 
@@ -144,7 +146,7 @@ def _run_with_fallbacks(call: Call, intent: Intent, text: str) -> tuple[Intent, 
         except NoMatchError as missing:
             misses.append((reading, replace(missing.reply, listing=_is_listing(call, reading))))
         except ActionError as error:
-            call.scope.preferences_changed()
+            call.scope.refresh()
             refusals.add(call.scope, reading.action, str(error))
             return reading, say(error.sentence)
         reading = reading.fallback

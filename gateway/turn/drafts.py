@@ -55,7 +55,7 @@ class RecordDraft(Value):
         requests = []
         for arguments in (request.arguments for request in self.requests):
             titles = (arguments.get("title") or arguments.get("text"), *arguments.get("more", ()))
-            kept = {name: arguments[name] for name in ("when", "shared") if name in arguments}
+            kept = {name: arguments[name] for name in ("when", "shared", "audience") if name in arguments}
             requests += [ActionRequest(action=action, arguments={"title": title, **kept}) for title in titles]
         return self.but(requests=tuple(requests))
 

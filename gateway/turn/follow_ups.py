@@ -79,6 +79,9 @@ def _correction(raw: str, situation: Situation, plain: Intent) -> Intent | None:
         return None
     if plain.action in CREATE_ACTIONS and not plain.loose and plain.action != f"{situation.recent[0][0].kind}.create":
         return None  # "Remind me at 7" asks for a reminder of the task, not for a new deadline.
+    is_named = plain.arguments.get("title", "it").lower() not in words.PRONOUNS
+    if plain.action == "reminders.create" and not plain.loose and (is_named or plain.arguments.get("audience")):
+        return None  # "Remind me at 2 to go" is a new one, though its words could all be padding.
     when, place = read_correction(raw, situation.local, spans=True), _PLACE.fullmatch(raw)
     # A lone "tomorrow" asks for the agenda, unless it is sent as a reply.
     is_asking = plain.action == "agenda.show" and not (situation.is_reply or plain.loose)

@@ -150,7 +150,7 @@ class Gateway:
         hold = partial(self._extend_lease, entry, presence)
         intake = Intake(self._models, self._database, self._clock, presence=presence, extend_lease=hold)
         entry = intake.with_album(entry)
-        if importing.is_import_request(entry.incoming):
+        if importing.is_import_request(entry.incoming) and not entry.incoming.speaker_id:
             return self._import(entry, presence)
         entry, uploads = intake.receive(entry)
         fetcher = Fetcher(self._keyring, self._recall, hold)
@@ -332,4 +332,4 @@ class Gateway:
             yield self._scope(connection, entry)
 
     def _scope(self, connection: Connection, entry: InboxEntry) -> Scope:
-        return Scope(connection, entry.user_id, self._clock(), origin="user", turn=entry.id, spoken_at=entry.sent_at)
+        return entry.scope(connection, self._clock())

@@ -11,7 +11,7 @@ from gateway.turn.situation import Situation
 from gateway.turn.understand import Understanding, understand_press
 from store.changelog import changes, outside
 from store.db.scope import Scope
-from store.messages import buttons, findings, questions
+from store.messages import buttons, findings, live_lists, questions
 from store.messages.buttons import PressedButton
 from store.messages.model import Button, Message
 from store.messages.questions import ActionRequest, Question
@@ -120,10 +120,17 @@ def buttons_left(scope: Scope, context: TurnContext, registry: Registry) -> tupl
     entry, pressed = context.entry, context.pressed
     if pressed is None or entry.incoming.kind != "press":
         return None
+    is_anothers_undo = pressed.action == "history.undo" and changes.actor_of(scope, pressed.turn or 0) not in (
+        None,
+        scope.actor_id,
+    )
+    if is_anothers_undo or live_lists.is_live(scope, entry.incoming.message_id):
+        return None
     if pressed.choice == entry.incoming.text and (message := _message_with_button(scope, entry, pressed)):
         spent = buttons.spent(scope, [button.token for button in message.buttons])
         return tuple(button for button in message.buttons if button.token not in spent)
     is_read = pressed.action in registry.actions and registry.actions[pressed.action].effect == "read"
+    is_read |= pressed.action == "spaces.join"
     return None if is_read and not pressed.choice else ()
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import takewhile
 
+from gateway.references import members
 from store.changelog import changes
-from store.changelog.changes import Change
+from store.changelog.entries import Change
 from store.db.scope import Scope
 from store.messages import questions
 from store.messages.model import Button, Incoming, Message
@@ -64,6 +65,8 @@ class Situation:
     """The files that the message itself brings."""
     files: tuple[StoredFile, ...] = ()
     """The files that "this" is, kept or not."""
+    members: tuple[str, ...] = ()
+    """What the user may call the other members."""
 
 
 def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] = ()) -> Situation:
@@ -75,6 +78,7 @@ def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] 
     )
     if incoming.kind == "press":
         return situation
+    situation = replace(situation, members=tuple(members.directory(scope)))
     earlier = inbox.previous_entries(scope, entry, limit=4)
     versions = inbox.earlier_versions(scope, entry) if incoming.kind == "edit" else []
     if incoming.kind == "forward" and _is_comment(incoming, earlier):

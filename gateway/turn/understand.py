@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from gateway.language import pasted, words
+from gateway.language import pasted, sharing, words
 from gateway.language.intents import Intent, Route, explanation
 from gateway.language.interpret.doubts import NOT_ASKED
 from gateway.language.lessons import read_with_lessons
 from gateway.language.matching import Phrasebook
 from gateway.language.reading import Reading, read_time
+from gateway.language.sharing.circle import Circle
 from gateway.language.times.when import When
 from gateway.registry import Registry
 from gateway.turn import answers, captions, drafts, follow_ups
@@ -56,7 +57,8 @@ def warm_up(phrasebook: Phrasebook) -> None:
 
 
 def _read(text: str, situation: Situation, registry: Registry) -> Reading:
-    reading = read_with_lessons(text, situation.local, registry.phrasebook, lessons=situation.lessons)
+    read = partial(read_with_lessons, local=situation.local, phrasebook=registry.phrasebook, lessons=situation.lessons)
+    reading = sharing.read(text, read, Circle(situation.members, situation.local))
     has_file = situation.files or any(ref.kind == StoredFile.KIND for about in situation.recent[:1] for ref in about)
     return captions.without_false_attach(reading, has_file=bool(has_file))
 

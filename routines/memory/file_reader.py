@@ -52,7 +52,7 @@ def read(models: Models, caller: Caller, file: StoredFile, content: bytes, *, se
 def run(run: JobRun) -> None:
     with run.read() as scope:
         file = changes.get(scope, StoredFile, run.job.record_id)
-        content = blobs.get(scope, file.digest) if file else None
+        content = blobs.get(scope, file) if file else None
     try:
         caller = Caller(run.job.user_id)
         found = read(run.models, caller, file, content, seconds=_JOB_SECONDS) if file and content else FileText()

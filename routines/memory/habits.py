@@ -41,7 +41,7 @@ class Habit:
         """Its latest entries up to today, oldest first. An open task's earlier times count as missed."""
         local, columns = self.scope.local, TABLE.c
         is_its = or_(
-            columns.title.in_(self.titles),
+            columns.title.in_(self.titles) & (columns.user_id == self.scope.user_id),
             columns.reminder_id.in_([one.id for one in self.series if isinstance(one, Reminder)]),
             columns.task_id.in_([one.id for one in self.series if isinstance(one, Task)]),
         )
@@ -113,12 +113,18 @@ def list_all(scope: Scope) -> list[Habit]:
     def named(title: str) -> Habit:
         return habits.setdefault(tuple(map(similarity.stem, similarity.keywords(title))), Habit(scope, title))
 
-    series: list[Reminder | Task] = [one for one in Reminder.current(scope) if one.schedule.rrule]
+    series: list[Reminder | Task] = [
+        one for one in Reminder.current(scope) if one.schedule.rrule and one.is_for(scope.user_id)
+    ]
     series += tasks.repeating(scope)
     for record in series:
         named(record.title).series.append(record)
     present = {(record.KIND, record.id) for record in series}
-    logged = scope.select(TABLE).with_only_columns(TABLE.c.title, TABLE.c.reminder_id, TABLE.c.task_id).distinct()
+    logged = (
+        scope.select(TABLE, TABLE.c.user_id == scope.user_id)
+        .with_only_columns(TABLE.c.title, TABLE.c.reminder_id, TABLE.c.task_id)
+        .distinct()
+    )
     for title, reminder_id, task_id in scope.connection.execute(logged):
         if present.isdisjoint({(Reminder.KIND, reminder_id), (Task.KIND, task_id)}):
             named(title).titles.add(title)

@@ -11,7 +11,7 @@ from store.changelog import changes
 from store.db import locking
 from store.db.engine import Database
 from store.db.scope import Scope
-from store.messages import findings, notices, pins
+from store.messages import findings, live_lists, notices, pins
 from store.messages.model import Message
 from store.queues import outbox
 from store.queues.outbox import OutboxItem
@@ -20,6 +20,7 @@ from store.records.events import Event
 from store.records.files import StoredFile
 from store.records.reminders import Reminder
 from store.records.tasks import Task
+from store.spaces import groups
 from store.time.schedules import Clock
 
 FailureKind = Literal["unreachable", "limited", "refused", "rejected"]
@@ -34,6 +35,7 @@ _MAX_WAIT_SECONDS = {"unreachable": 30, "limited": 30, "refused": 900, "rejected
 class ClaimedMessage:
     outbox_item: OutboxItem
     address: int
+    """Telegram's id for the chat. A group's is negative."""
     message: Message
     """The item's message as it reads at this moment."""
 
@@ -41,10 +43,14 @@ class ClaimedMessage:
 class SendError(Exception):
     """Telegram could not be reached, told us to slow down, refuses this chat, or rejected this one message."""
 
-    def __init__(self, why: FailureKind, detail: str, retry_after: timedelta | None = None) -> None:
+    def __init__(
+        self, why: FailureKind, detail: str, retry_after: timedelta | None = None, moved_to: int | None = None
+    ) -> None:
         super().__init__(detail)
         self.why = why
         self.retry_after = retry_after
+        self.moved_to = moved_to
+        """The new id of a group that has become a supergroup."""
 
 
 class Delivery:
@@ -57,13 +63,19 @@ class Delivery:
             return min(outbox.ready_times(connection, _CHANNEL).values(), default=None)
 
     def claim(self, may_push: Callable[[int], bool] = lambda _address: True) -> list[ClaimedMessage]:
-        """Lease each user's next message. `may_push` paces notices; a reply never waits for it."""
+        """Lease each user's next message. `may_push` paces notices, and all that goes to a group."""
         with self._database.read() as connection:
             waiting = outbox.ready_users(connection, _CHANNEL, self._clock())
-        user_ids = [user_id for user_id, address, is_reply in waiting if is_reply or may_push(address)]
-        return self.claim_for(*user_ids) if user_ids else []
+        user_ids = [
+            user_id for user_id, address, is_reply in waiting if (is_reply and address > 0) or may_push(address)
+        ]
+        return self._claim(user_ids, with_groups=True) if user_ids else []
 
-    def claim_for(self, *user_ids: int) -> list[ClaimedMessage]:
+    def claim_reply(self, user_id: int) -> list[ClaimedMessage]:
+        """Lease a user's next message at once, unless the user is a group."""
+        return self._claim([user_id], with_groups=False)
+
+    def _claim(self, user_ids: list[int], *, with_groups: bool) -> list[ClaimedMessage]:
         claimed = []
         with self._database.write() as connection:
             for user_id in user_ids:
@@ -71,7 +83,7 @@ class Delivery:
                     continue
                 scope = Scope(connection, user_id, self._clock())
                 address = outbox.address_if_ready(scope, _CHANNEL)
-                if address and (outbox_item := _next_sendable(scope)):
+                if address and (address > 0 or with_groups) and (outbox_item := _next_sendable(scope)):
                     outbox.lease(connection, outbox_item, scope.now + _LEASE)
                     message = outbox_item.message.as_of(scope.local) if outbox_item.message.due else outbox_item.message
                     claimed.append(ClaimedMessage(outbox_item, address, message))
@@ -86,7 +98,7 @@ class Delivery:
         with self._database.read() as connection:
             scope = Scope(connection, user_id, self._clock())
             file = changes.get(scope, StoredFile, file_id)
-            return file, blobs.get(scope, file.digest) if file else None
+            return file, blobs.get(scope, file) if file else None
 
     def record_progress(self, sending: ClaimedMessage, parts_sent: int) -> None:
         """Record how many parts of a long message have arrived, so that a retry carries on after them."""
@@ -102,6 +114,8 @@ class Delivery:
                 notices.mark_sent(connection, outbox_item.notice_id, now)
             if sending.message.pin == "now":
                 pins.start(Scope(connection, outbox_item.user_id, now), message_id, sending.message.text)
+            if sending.message.live_list and not sending.message.edits:
+                live_lists.start(Scope(connection, outbox_item.user_id, now), sending.message, message_id)
             if outbox_item.attempts:
                 outbox.retry_now(connection, _CHANNEL, now, outbox_item.user_id)
 
@@ -110,13 +124,19 @@ class Delivery:
         back_off = timedelta(seconds=min(2 ** min(outbox_item.attempts, 12), _MAX_WAIT_SECONDS[error.why]))
         until = self._clock() + (error.retry_after or back_off)
         with self._database.write() as connection:
-            locking.lock_user(connection, outbox_item.user_id)
+            scope = Scope(connection, outbox_item.user_id, self._clock())
+            if error.why == "refused" and scope.is_group:
+                groups.unlink(scope)
+                return
+            if error.moved_to:
+                groups.move(scope, error.moved_to)
             if error.why != "rejected":
                 outbox.postpone_all(connection, outbox_item, until)
                 return
             if edited := outbox_item.message.edits:  # The user has deleted the message.
                 outbox.finish(connection, outbox_item)
-                if pins.message_id(scope := Scope(connection, outbox_item.user_id, self._clock())) == edited:
+                live_lists.stop(scope, edited)
+                if pins.message_id(scope) == edited:
                     pins.stop(scope)
                 return
             outbox.postpone(connection, outbox_item, until, str(error))

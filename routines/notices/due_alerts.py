@@ -36,10 +36,11 @@ def send(run: JobRun) -> None:
         due = FIRE[run.job.kind](scope, run.job.record_id)
         if len(others) < _MOST_SINGLY:
             for alert in due:
-                alert.post(scope)
+                alert.post()
             return
         due += [alert for kind, record_id in others for alert in _fire_apart(scope, kind, record_id)]
-        _post_digests(scope, due)
+        for reader in {alert.reader.user_id: alert.reader for alert in due}.values():
+            _post_digests(reader, [alert for alert in due if alert.reader.user_id == reader.user_id])
         jobs.give_way(scope, FIRE, until=run.clock() + _GIVE_WAY)
 
 
@@ -56,7 +57,7 @@ def _fire_apart(scope: Scope, kind: str, record_id: int) -> list[Alert]:
 def _post_digests(scope: Scope, due: list[Alert]) -> None:
     """Post alerts together. One that brings a message or a file goes alone, and those that go out of date go apart."""
     for alert in (alert for alert in due if alert.draft.shared or alert.draft.files):
-        alert.post(scope)
+        alert.post()
     plain = [alert for alert in due if not (alert.draft.shared or alert.draft.files)]
     lasting, expiring = ([alert for alert in plain if bool(alert.expires_at) is ends] for ends in (False, True))
     for group in filter(None, (lasting, expiring)):

@@ -14,7 +14,6 @@ from store.queues import effects, inbox, jobs, outbox
 from store.records import mails
 from store.time.schedules import instant
 
-JOB = "housekeeping"
 _RUNS_AT = time(3, 30)
 _RETENTION = timedelta(days=90)
 _DELETED_FILE_RETENTION = timedelta(days=30)
@@ -34,4 +33,4 @@ def run(run: JobRun) -> None:
         blobs.prune(scope, scope.now - _DELETED_FILE_RETENTION)
         tokens.prune(scope)
         changes.prune_orphan_jobs(scope)
-        jobs.schedule(scope, JOB, 0, next_night(scope.local))
+        jobs.schedule(scope, jobs.HOUSEKEEPING, 0, next_night(scope.local))

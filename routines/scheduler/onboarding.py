@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from routines import kinds
+from routines.observer.detectors import DETECTORS
 from routines.scheduler import housekeeping
 from store.accounts import users
 from store.changelog import changes
@@ -10,6 +11,7 @@ from store.db.engine import Database
 from store.db.scope import Scope
 from store.queues import jobs
 from store.records import routines
+from store.spaces import groups
 
 
 def create_defaults(scope: Scope) -> None:
@@ -17,7 +19,15 @@ def create_defaults(scope: Scope) -> None:
         if capability.is_default:
             changes.seed(scope, routines.blank(scope, capability).resumed(scope.now))
     jobs.schedule(scope, jobs.SCAN, 0, jobs.next_scan(scope.now))
-    jobs.schedule(scope, housekeeping.JOB, 0, housekeeping.next_night(scope.local))
+    jobs.schedule(scope, jobs.HOUSEKEEPING, 0, housekeeping.next_night(scope.local))
+
+
+def link_group(member: Scope, chat_id: int, title: str, thread: int | None) -> None:
+    """Link a group's chat. A new one has no routines, and the observer says nothing there."""
+    group = groups.link(member, chat_id, title, thread)
+    if not jobs.due_times(group, jobs.SCAN):
+        changes.save(group, group.preferences.but(muted=tuple(DETECTORS)))
+        jobs.schedule(group, jobs.SCAN, 0, jobs.next_scan(group.now))
 
 
 def ensure_owner(database: Database, zone: str, now: datetime) -> int:

@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from connectors.keyring import Keyring
 from connectors.models.metered import ModelConfig, Models
 from routines.memory import extraction, file_reader, link_reader, summary
-from routines.notices import due_alerts, predictions, trips
+from routines.notices import due_alerts, predictions, shared_digest, trips
 from routines.runner import scan
 from routines.scheduler import housekeeping
 from routines.scheduler.job_run import JobRun, LeaseLostError
@@ -16,7 +16,7 @@ from routines.sync import mail_actions, runner
 from store.accounts import accounts
 from store.db.engine import Database
 from store.errors import StoreError
-from store.messages import pins
+from store.messages import live_lists, pins
 from store.queues import effects, jobs
 from store.records.predictions import Prediction
 from store.records.routines import Routine
@@ -31,6 +31,11 @@ def _refresh_pin(run: JobRun) -> None:
         pins.refresh(scope)
 
 
+def _refresh_lists(run: JobRun) -> None:
+    with run.write() as scope:
+        live_lists.refresh(scope)
+
+
 ALERT_JOBS: Mapping[str, Handler] = {
     **dict.fromkeys(due_alerts.FIRE, due_alerts.send),
     Prediction.KIND: predictions.ask,
@@ -41,8 +46,10 @@ ROUTINE_JOBS: Mapping[str, Handler] = {
     jobs.SCAN: scan.run,
     scan.ISOLATED_JOB: scan.run_isolated,
     summary.JOB: summary.run,
-    housekeeping.JOB: housekeeping.run,
+    jobs.HOUSEKEEPING: housekeeping.run,
     jobs.PIN: _refresh_pin,
+    jobs.LIVE_LISTS: _refresh_lists,
+    jobs.DIGEST: shared_digest.run,
 }
 SYNC_JOBS: Mapping[str, Handler] = {accounts.JOB: runner.run}
 MAIL_JOBS: Mapping[str, Handler] = {effects.JOB: mail_actions.run}

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Row, Select, bindparam, false
 from store.accounts import conditions
 from store.changelog import changes
 from store.db import tables
+from store.db.households import PEOPLE
 from store.db.scope import Scope
 from store.db.tables import users
 from store.records.preferences import Preferences
@@ -22,10 +23,12 @@ class User:
     telegram_id: int | None
     is_owner: bool
     name: str | None
+    last_name: str | None
+    username: str | None
 
 
 def _user(row: Row[Any]) -> User:
-    return User(row.id, row.telegram_id, row.role == "owner", row.name)
+    return User(row.id, row.telegram_id, row.role == "owner", row.name, row.last_name, row.username)
 
 
 @cache
@@ -44,9 +47,16 @@ def get(connection: Connection, user_id: int) -> User:
     return user
 
 
+def chat_id(connection: Connection, user_id: int) -> int | None:
+    """Return a user's or a group's id in Telegram, if they still exist and have one."""
+    user = _find(connection, "id", user_id)
+    return user.telegram_id if user else None
+
+
 def change_positions(connection: Connection) -> list[tuple[int, str, int]]:
-    """List each user's id, creation time and last change number."""
-    return [(row.id, row.created_at.isoformat(), row.last_change) for row in connection.execute(users.select())]
+    """List each user's id, creation time and last change number. A group counts, since it can be searched."""
+    rows = connection.execute(users.select().where(users.c.role != "space"))
+    return [(row.id, row.created_at.isoformat(), row.last_change) for row in rows]
 
 
 def any_has_changes(connection: Connection) -> bool:
@@ -62,7 +72,7 @@ def get_by_telegram_id(connection: Connection, telegram_id: int) -> User | None:
 
 
 def list_all(connection: Connection) -> list[User]:
-    return [_user(row) for row in connection.execute(users.select().order_by(users.c.id))]
+    return [_user(row) for row in connection.execute(users.select().where(PEOPLE).order_by(users.c.id))]
 
 
 def create(
@@ -74,12 +84,20 @@ def create(
     return scope
 
 
-def attach_telegram(connection: Connection, user_id: int, telegram_id: int) -> None:
+def set_names(
+    connection: Connection, user_id: int, name: str, last_name: str | None = None, username: str | None = None
+) -> None:
+    connection.execute(
+        users.update().where(users.c.id == user_id).values(name=name, last_name=last_name, username=username)
+    )
+
+
+def attach_telegram(connection: Connection, user_id: int, telegram_id: int | None) -> None:
     connection.execute(users.update().where(users.c.id == user_id).values(telegram_id=telegram_id))
 
 
 def remove(scope: Scope) -> None:
-    """Delete a user and all their data."""
+    """Delete a user and all their data. They must have left their spaces."""
     index.clear(scope)
     scope.connection.execute(users.delete().where(users.c.id == scope.user_id))
 
@@ -90,5 +108,7 @@ def wipe(scope: Scope) -> None:
     spared = {tables.inbox: tables.inbox.c.id == scope.turn, tables.marks: conditions.IS_BOT_MARK}
     for table in dict.fromkeys((*tables.metadata.tables.values(), *(kind.TABLE for kind in scope.kinds.values()))):
         if table not in (users, Preferences.TABLE, tables.model_calls):
-            scope.connection.execute(scope.delete(table, ~spared.get(table, false())))
+            scope.connection.execute(
+                table.delete().where(table.c.user_id == scope.user_id, ~spared.get(table, false()))
+            )
     scope.connection.execute(users.update().where(users.c.id == scope.user_id).values(created_at=scope.now))

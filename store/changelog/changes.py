@@ -1,44 +1,31 @@
 """The one write path for records, and the log that it keeps."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
 from sqlalchemy import Executable, bindparam, func, select
 
-from store.changelog import outside
+from store.changelog import entries, fan_out
+from store.changelog.entries import Change
 from store.db import tables
 from store.db.scope import Scope, user_select
+from store.errors import ActionError
 from store.queues import jobs
 from store.records.base import Record, Ref
-from store.search import index, relations
+from store.search import index
+from store.spaces.shareable import NOT_SHARED, check_member, space_of
 
 R = TypeVar("R", bound=Record)
 _log, _users = tables.changes, tables.users
+_FENCE = "undo"
 _LAST_SEQUENCE = select(_users.c.last_change).where(_users.c.id == bindparam("user"))
 _LAST_UNDOABLE = (
-    user_select(_log, _log.c.undoable).with_only_columns(_log.c.turn).order_by(_log.c.sequence.desc()).limit(1)
+    user_select(_log, _log.c.undoable, func.coalesce(_log.c.actor, _log.c.user_id) == bindparam("actor"))
+    .with_only_columns(_log.c.turn)
+    .order_by(_log.c.sequence.desc())
+    .limit(1)
 )
-# Updating the user's row is the lock under which sequence numbers are taken.
-_TAKE_SEQUENCE = (
-    _users.update()
-    .where(_users.c.id == bindparam("user"))
-    .values(last_change=_users.c.last_change + bindparam("count"))
-    .returning(_users.c.last_change)
-)
-
-
-@dataclass(frozen=True)
-class Change:
-    before: Record | None
-    after: Record | None
-
-    @property
-    def record(self) -> Record:
-        record = self.after or self.before
-        assert record is not None
-        return record
 
 
 def load(scope: Scope, kind: type[R], query: Executable, **values: Any) -> list[R]:
@@ -59,12 +46,26 @@ def get_by_ref(scope: Scope, ref: Ref) -> Record | None:
 
 def save(scope: Scope, record: R) -> R:
     """Create or replace a record, log the change and schedule its job. Return it as the database now has it."""
-    kind = type(record)
-    table = kind.TABLE
+    before, saved = _write(scope, record)
+    if before != saved:
+        _log_changes(scope, [Change(before, saved)])
+    return saved
+
+
+def save_all(scope: Scope, records: Iterable[Record]) -> None:
+    """Save some records as `save` would, and log them together."""
+    if made := [change for record in records if (change := Change(*_write(scope, record))).before != change.after]:
+        _log_changes(scope, made)
+
+
+def _write(scope: Scope, record: R) -> tuple[R | None, R]:
+    kind, table = type(record), record.TABLE
     before = get(scope, kind, record.id) if record.id else None
-    if before == record:
-        return record
-    values = record.model_dump(exclude=set() if record.id else {"id"})
+    if record.id and before is None and is_out_of_reach(scope, record.ref):
+        raise ActionError(NOT_SHARED)
+    if before == record or before == (record := record.checked(scope, before)):
+        return before, record
+    values = record.model_dump(exclude=set() if record.id else {"id"}) | {"user_id": _owner_id(scope, record)}
     record_id = record.id
     if before:
         scope.update_rows(table, {"id": values.pop("id")}, **values)
@@ -72,8 +73,17 @@ def save(scope: Scope, record: R) -> R:
         record_id = scope.insert(table, **values)
     saved = get(scope, kind, record_id)
     assert saved is not None
-    _log_changes(scope, [Change(before, saved)])
-    return saved
+    return before, saved
+
+
+def _owner_id(scope: Scope, record: Record | None) -> int:
+    return space_of(record) or scope.user_id
+
+
+def is_out_of_reach(scope: Scope, ref: Ref) -> bool:
+    """Whether a record exists where the user cannot see it."""
+    table = scope.kinds[ref.kind].TABLE
+    return scope.connection.scalar(select(table.c.user_id).where(table.c.id == ref.id)) not in (None, *scope.owner_ids)
 
 
 def create_all(scope: Scope, records: Sequence[R]) -> list[R]:
@@ -81,7 +91,8 @@ def create_all(scope: Scope, records: Sequence[R]) -> list[R]:
     if not records:
         return []
     kind = type(records[0])
-    table, rows = kind.TABLE, [{"user_id": scope.user_id, **record.model_dump(exclude={"id"})} for record in records]
+    table, checked = kind.TABLE, (record.checked(scope, None) for record in records)
+    rows = [{"user_id": _owner_id(scope, record), **record.model_dump(exclude={"id"})} for record in checked]
     inserted = scope.connection.execute(table.insert().returning(*table.c), rows)
     saved = [kind.model_validate(row._asdict()) for row in sorted(inserted, key=lambda row: row.id)]
     _log_changes(scope, [Change(None, record) for record in saved])
@@ -97,8 +108,10 @@ def seed(scope: Scope, record: Record) -> None:
 
 def delete(scope: Scope, record: Record) -> None:
     table = record.TABLE
-    scope.connection.execute(scope.delete(table, table.c.id == record.id))
-    _log_changes(scope, [Change(record, None)])
+    if space_id := space_of(record):
+        check_member(scope, space_id)
+    if scope.connection.execute(scope.delete(table, table.c.id == record.id)).rowcount:
+        _log_changes(scope, [Change(record, None)])
 
 
 def remove(scope: Scope, record: Record) -> None:
@@ -108,31 +121,25 @@ def remove(scope: Scope, record: Record) -> None:
 
 
 def _log_changes(scope: Scope, made: Sequence[Change]) -> None:
-    """Log some changes, and bring the alarms, the marks of outside text and the search index into step."""
-    last = scope.connection.execute(_TAKE_SEQUENCE, {"user": scope.user_id, "count": len(made)}).scalar_one()
-    common = {"turn": scope.turn, "origin": scope.origin, "undoable": scope.origin == "user", "at": scope.now}
-    rows = []
-    for sequence, change in enumerate(made, last - len(made) + 1):
-        record, before, after = change.record, change.before, change.after
-        own = {"sequence": sequence, "kind": record.KIND, "record_id": record.id, "before": before, "after": after}
-        rows.append(common | own)
-        wakes_at = after.wakes_at if after else None
-        if wakes_at or (before and before.wakes_at):
-            jobs.schedule(scope, record.KIND, record.id, due_at=wakes_at)
-        if before and (after is None or (before.label, before.body) != (after.label, after.body)):
-            relations.delete_for_record(scope, record.ref)
-    scope.insert_all(_log, rows)
-    kept = (change for change in made if change.after)
-    outside.mark(scope, *(change.record.ref for change in kept if _brings_outside_text(scope, change)))
-    if scope.origin != "routine":
-        jobs.wake_scan(scope)
+    """Log some changes for all who can see them, and bring the alarms and the search index into step."""
+    for change in made:
+        _set_alarm(scope, change)
     index.update(scope, [(change.before, change.after) for change in made])
+    entries.append(scope, made, scope.origin, actor_id=scope.actor_id)
+    fan_out.to_members(scope, made)
     for change in made:
         change.record.on_change(scope, change.before, change.after)
+        for kind in scope.kinds.values() if change.is_move else ():
+            kind.follow_move(scope, change.record)
 
 
-def _brings_outside_text(scope: Scope, change: Change) -> bool:
-    return scope.origin == "sync" or (change.record.is_outside and not change.before)
+def _set_alarm(scope: Scope, change: Change) -> None:
+    """Set a record's job. That of a shared record is its space's."""
+    record, before, after = change.record, change.before, change.after
+    if before and before.wakes_at and (change.is_move or not (after and after.wakes_at)):
+        jobs.schedule(scope.of(_owner_id(scope, before)), record.KIND, record.id, due_at=None)
+    if after and after.wakes_at:
+        jobs.schedule(scope.of(_owner_id(scope, after)), record.KIND, record.id, due_at=after.wakes_at)
 
 
 def in_turns(scope: Scope, *turns: int) -> list[Change]:
@@ -153,8 +160,22 @@ def last_sequence(scope: Scope) -> int:
 
 
 def last_undoable_turn(scope: Scope) -> int | None:
-    turn: int | None = scope.run(_LAST_UNDOABLE).scalar()
+    turn: int | None = scope.run(_LAST_UNDOABLE, actor=scope.actor_id).scalar()
     return turn
+
+
+def actor_of(scope: Scope, turn: int) -> int | None:
+    """Return who made the changes of a turn."""
+    row = scope.rows(_log, turn=turn).first()
+    return (row.actor or scope.user_id) if row else None
+
+
+def has_changed_hands(scope: Scope, change: Change) -> bool:
+    """Whether a record is not in the space that a change left it in. Reverting could then show it to others."""
+    current, ref = get_by_ref(scope, change.record.ref), change.record.ref
+    if current:
+        return space_of(current) != space_of(change.record)
+    return is_out_of_reach(scope, ref) or space_of(change.before) not in (None, *scope.owner_ids)
 
 
 def is_superseded(scope: Scope, change: Change) -> bool:
@@ -171,6 +192,18 @@ def revert(scope: Scope, change: Change) -> None:
         save(scope, change.before.restored(scope.now, current))
     elif current:
         delete(scope, current)
+
+
+def fence_undo(scope: Scope) -> None:
+    """Note that this turn has done something which Undo cannot take back, so that "undo" does not reach past it."""
+    scope.put(tables.cursors, {"name": _FENCE}, sequence=scope.turn or 0, piece=0)
+
+
+def pass_fence(scope: Scope, turn: int | None) -> bool:
+    """Remove the note, and return whether it stood in the way of undoing a turn."""
+    fence = scope.rows(tables.cursors, name=_FENCE).first()
+    scope.connection.execute(scope.delete(tables.cursors, tables.cursors.c.name == _FENCE))
+    return fence is not None and fence.sequence > (turn or 0)
 
 
 def disable_undo(scope: Scope, turn: int) -> None:

@@ -39,11 +39,12 @@ class LogEntry:
     ref: Ref
     before: Record | None
     after: Record | None
+    actor_id: int | None
 
 
 def _entry(scope: Scope, row: Row[Any]) -> LogEntry:
     before, after = (side and scope.kinds[row.kind].model_validate(side) for side in (row.before, row.after))
-    return LogEntry(row.sequence, row.at, row.origin, Ref(kind=row.kind, id=row.record_id), before, after)
+    return LogEntry(row.sequence, row.at, row.origin, Ref(kind=row.kind, id=row.record_id), before, after, row.actor)
 
 
 def _entries(scope: Scope, *where: ColumnElement[bool]) -> list[LogEntry]:
@@ -57,6 +58,11 @@ def for_record(scope: Scope, ref: Ref) -> list[LogEntry]:
 
 def entries_after(scope: Scope, sequence: int) -> list[LogEntry]:
     return _entries(scope, log.c.sequence > sequence)
+
+
+def members_entries_after(scope: Scope, sequence: int) -> list[LogEntry]:
+    """List what other members have done since a numbered change, but for what they did in a group's sight."""
+    return _entries(scope, log.c.origin == "member", log.c.sequence > sequence)
 
 
 def refs_after(scope: Scope, sequence: int, limit: int) -> list[tuple[int, Ref]]:

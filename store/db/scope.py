@@ -20,12 +20,15 @@ from sqlalchemy import (
     bindparam,
 )
 
-from store.db import locking
+from store.db import households, locking
+from store.db.tables.base import is_shareable
 from store.messages.wording import Local
 from store.records.base import Kinds
 from store.records.preferences import Preferences
+from store.spaces.model import Household
 
-Origin = Literal["user", "routine", "sync", "import"]
+Origin = Literal["user", "routine", "sync", "import", "member", "group", "membership"]
+"""The last three are: another member's change, one made in a group's chat, and what joining or leaving brings about."""
 
 # The zones of the United States and the Philippines, where 3/4 is in March.
 _MONTH_FIRST_ZONES = (
@@ -38,7 +41,10 @@ _MONTH_FIRST_ZONES = (
 
 @dataclass
 class Scope:
-    """One user's view of a transaction. Every statement built here is limited to their own rows."""
+    """One user's view of a transaction. Every statement built here is limited to their own rows and their spaces'.
+
+    The user may be a space, as in a group's chat. It then sees nothing of its members'.
+    """
 
     connection: Connection
     user_id: int
@@ -46,9 +52,34 @@ class Scope:
     origin: Origin = "routine"
     turn: int | None = None
     spoken_at: datetime | None = None
+    speaker_id: int | None = None
+    """In a group, the member who spoke."""
 
     def __post_init__(self) -> None:
         locking.lock_user(self.connection, self.user_id)
+
+    @property
+    def actor_id(self) -> int:
+        """Who is acting."""
+        return self.speaker_id or self.user_id
+
+    @cached_property
+    def household(self) -> Household:
+        return households.load(self.connection, self.user_id)
+
+    @property
+    def is_group(self) -> bool:
+        return (space := self.household.own_space) is not None and space.kind == "group"
+
+    @property
+    def owner_ids(self) -> list[int]:
+        """The user and the spaces whose records they can reach. A sync reaches only what is private."""
+        shared = () if self.origin == "sync" else self.household.spaces
+        return list(dict.fromkeys((self.user_id, *shared)))
+
+    def of(self, user_id: int) -> "Scope":
+        """Return another user's view of this transaction, for bookkeeping on their behalf."""
+        return self if user_id == self.user_id else Scope(self.connection, user_id, self.now)
 
     @property
     def sent_at(self) -> datetime:
@@ -65,17 +96,21 @@ class Scope:
         return kinds
 
     def select(self, table: Table, *where: ColumnElement[bool]) -> Select[Any]:
-        return table.select().where(table.c.user_id == self.user_id, *where)
+        return table.select().where(self._is_visible(table), *where)
 
     def update(self, table: Table, *where: ColumnElement[bool]) -> Update:
-        return table.update().where(table.c.user_id == self.user_id, *where)
+        return table.update().where(self._is_visible(table), *where)
 
     def delete(self, table: Table, *where: ColumnElement[bool]) -> Delete:
-        return table.delete().where(table.c.user_id == self.user_id, *where)
+        return table.delete().where(self._is_visible(table), *where)
+
+    def _is_visible(self, table: Table) -> ColumnElement[bool]:
+        return table.c.user_id.in_(self.owner_ids) if is_shareable(table) else table.c.user_id == self.user_id
 
     def run(self, query: Executable, /, **values: Any) -> CursorResult[Any]:
         """Run a prebuilt query, such as one from `user_select`, for this user."""
-        return self.connection.execute(query, {"user": self.user_id, **values})
+        owners = {"owners": self.owner_ids} if query.is_select else {}
+        return self.connection.execute(query, {"user": self.user_id, **owners, **values})
 
     def insert(self, table: Table, /, **values: Any) -> int:
         result = self.connection.execute(_insert(table), {"user_id": self.user_id, **values})
@@ -92,21 +127,24 @@ class Scope:
 
     def update_rows(self, table: Table, key: dict[str, Any], /, **values: Any) -> int:
         """Update the rows whose columns have the key's values, and count them."""
-        return self.connection.execute(_update_by(table, tuple(key)), {**self._key_params(key), **values}).rowcount
+        params = {**self._key_params(table, key), **values}
+        return self.connection.execute(_update_by(table, tuple(key)), params).rowcount
 
     def rows(self, table: Table, /, **key: Any) -> CursorResult[Any]:
         """Select the rows whose columns have the key's values, oldest first."""
-        return self.connection.execute(_select_by(table, tuple(key)), self._key_params(key))
+        return self.connection.execute(_select_by(table, tuple(key)), self._key_params(table, key))
 
-    def _key_params(self, key: dict[str, Any]) -> dict[str, Any]:
-        return {f"key_{name}": value for name, value in {"user_id": self.user_id, **key}.items()}
+    def _key_params(self, table: Table, key: dict[str, Any]) -> dict[str, Any]:
+        owner = {"owners": self.owner_ids} if is_shareable(table) else {"user": self.user_id}
+        return {f"key_{name}": value for name, value in key.items()} | owner
 
     @cached_property
     def preferences(self) -> Preferences:
         return Preferences.model_validate(self.rows(Preferences.TABLE).mappings().one())
 
-    def preferences_changed(self) -> None:
-        for name in ("preferences", "local"):
+    def refresh(self) -> None:
+        """Forget the user's settings and spaces, after a change to them or a rollback."""
+        for name in ("preferences", "household", "local"):
             vars(self).pop(name, None)
 
     @cached_property
@@ -114,7 +152,8 @@ class Scope:
         preferences = self.preferences
         customary = not preferences.zone.startswith(_MONTH_FIRST_ZONES)
         day_first = customary if preferences.day_first is None else preferences.day_first
-        return Local(self.now, ZoneInfo(preferences.zone), preferences.twelve_hour, day_first, preferences.hours)
+        zone, hours = ZoneInfo(preferences.zone), preferences.hours
+        return Local(self.now, zone, preferences.twelve_hour, day_first, hours, household=self.household)
 
 
 # Building a statement costs more than running it, so the commonest kinds are built once.
@@ -122,11 +161,16 @@ class Scope:
 
 def user_select(table: Table, *where: ColumnElement[bool]) -> Select[Any]:
     """Build a query like `Scope.select`, for whichever user it is later run for."""
-    return table.select().where(table.c.user_id == bindparam("user"), *where)
+    return table.select().where(_is_the_users(table), *where)
+
+
+def _is_the_users(table: Table) -> ColumnElement[bool]:
+    owner = table.c.user_id
+    return owner.in_(bindparam("owners", expanding=True)) if is_shareable(table) else owner == bindparam("user")
 
 
 def _key_conditions(table: Table, names: tuple[str, ...]) -> list[ColumnElement[bool]]:
-    return [table.c[name] == bindparam(f"key_{name}") for name in ("user_id", *names)]
+    return [_is_the_users(table), *(table.c[name] == bindparam(f"key_{name}") for name in names)]
 
 
 @cache

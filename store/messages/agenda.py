@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 from store.db.scope import Scope
 from store.messages.lists import ListItem, list_item
 from store.messages.model import Offer
-from store.messages.wording import Local, capitalize
+from store.messages.wording import Local, capitalize, join_dotted
 from store.records import calendar, people, reminders, tasks
 from store.records.tasks import Task
 from store.text import first_line
@@ -76,11 +76,13 @@ def _timed_by_day(scope: Scope, first: date, last: date) -> dict[date, list[tupl
         ]
         for occurrence in on_day[day]:
             text = f"📅 {_hours_on(day, occurrence, local)} {capitalize(occurrence.title)}{occurrence.location_suffix}"
+            text += occurrence.sharing_suffix(local)
             timed.append((max(midnight, occurrence.bounds(local)[0]), ListItem(text, occurrence.ref)))
         for reminder in waiting:
             if moments := reminders.firings(reminder, midnight, local.day_end(day)):
                 more = f" (and {len(moments) - 1} more)" if len(moments) > 1 else ""
                 text = f"⏰ {local.clock(moments[0])} {capitalize(reminder.title)}{more}"
+                text = join_dotted(text, reminder.sharing(local))
                 timed.append((moments[0], ListItem(text, reminder.ref)))
         for task in due:
             if task.due and local.date_of(task.due) == day:

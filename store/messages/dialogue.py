@@ -37,6 +37,8 @@ def _exchanges(scope: Scope, limit: int, *where: ColumnElement[bool]) -> list[Ex
     pairs = [(row.turn, Incoming.model_validate(row.incoming), Message.model_validate(row.message)) for row in rows]
     outside_refs, exchanges = outside.among(scope, (ref for _, _, reply in pairs for ref in reply.about)), []
     for turn, incoming, reply in reversed(pairs):
+        if incoming.speaker_id != scope.speaker_id:  # In a group, another member's words are outside text.
+            continue
         if incoming.kind in ("text", "edit") and incoming.text:
             asked = _truncate(incoming.text)
         else:

@@ -60,6 +60,8 @@ class Incoming(Value):
     """The topic of the chat that it was sent in."""
     tap_id: str | None = None
     """For a press, the channel's name for the tap, which it waits to have answered."""
+    speaker_id: int | None = None
+    """In a group, the member who sent it."""
 
     @property
     def parts(self) -> tuple[Shared, ...]:
@@ -128,6 +130,7 @@ class Draft:
     pin: Literal["now", "if_asked"] | None = None
     unpins: str | None = None
     asks_outcome: Ref | None = None
+    live_list: str | None = None
 
     @property
     def text(self) -> str:
@@ -181,6 +184,8 @@ class Message(Value):
     """The earlier message whose text it replaces, in the place of being sent."""
     asks_outcome: Ref | None = None
     """The meeting of which it asks what came of it."""
+    live_list: str | None = None
+    """The shared list that it shows, and is to be kept in step with by edits."""
 
     @property
     def text(self) -> str:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, bindparam, func, literal
 
 from store.accounts import users
 from store.db.scope import Scope, user_select
-from store.db.tables import mentions, notices
+from store.db.tables import mentions, notices, spaces
 from store.messages import buttons
 from store.messages.evidence import Evidence
 from store.messages.model import Draft, Line, Message
@@ -70,7 +70,8 @@ def post(
     """Store a notice and queue it. If its key has been used, do nothing and return False: a rerun is harmless."""
     if exists(scope, key):
         return False
-    message = buttons.attach(scope, draft).but(notice=key)
+    thread = scope.rows(spaces).one().thread if scope.is_group else None
+    message = buttons.attach(scope, draft).but(notice=key, thread=thread)
     is_unpaired = delivery == "telegram" and users.get(scope.connection, scope.user_id).telegram_id is None
     channel: Channel = "web" if is_unpaired else delivery
     notice_id = scope.insert(

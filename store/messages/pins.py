@@ -39,7 +39,11 @@ def start(scope: Scope, pinned: str, text: str) -> None:
 
 def adopt(scope: Scope, pinned: str) -> None:
     """Keep a message that the user has pinned up to date, if it is a day's agenda."""
-    if (message := outbox.get_sent(scope, "telegram", pinned)) and (message.pin or message.edits):
+    if (
+        (message := outbox.get_sent(scope, "telegram", pinned))
+        and (message.pin or message.edits)
+        and not message.live_list
+    ):
         start(scope, pinned, message.text)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from store.spaces.model import Household
 from store.time.repeats import Repeat
 from store.time.schedules import Schedule, day_start, wall_time
 from store.values import Value
@@ -51,6 +52,8 @@ class Local:
     hours: Hours = field(default_factory=Hours)
     names_near_days: bool = True
     """False for words that may be read on another day, when "tomorrow" would be wrong."""
+    household: Household = field(default=Household(), compare=False)
+    """For saying whose a shared record is."""
 
     @property
     def wall(self) -> datetime:

@@ -46,6 +46,18 @@ class InboxEntry:
         """When the user spoke, or for an edit, when they edited."""
         return self.incoming.edited_at or self.incoming.sent_at
 
+    def scope(self, connection: Connection, now: datetime) -> Scope:
+        """Return the view in which its turn acts."""
+        return Scope(
+            connection,
+            self.user_id,
+            now,
+            origin="user",
+            turn=self.id,
+            spoken_at=self.sent_at,
+            speaker_id=self.incoming.speaker_id,
+        )
+
 
 def add(
     scope: Scope,

@@ -17,7 +17,8 @@ from store.db.scope import Scope, user_select
 from store.db.tables import jobs
 from store.db.tables.base import Instant
 
-SCAN, PIN = "scan", "pin"
+SCAN, PIN, DIGEST, LIVE_LISTS = "scan", "pin", "shared-digest", "live-lists"
+HOUSEKEEPING = "housekeeping"
 READ_LINK, READ_FILE = "read-link", "read-file"
 SCAN_EVERY = timedelta(minutes=15)
 
@@ -54,6 +55,11 @@ def next_scan(now: datetime) -> datetime:
 def wake_scan(scope: Scope) -> None:
     """Bring the scan forward after a change, since it sleeps while it could find nothing, and the pinned agenda too."""
     scope.run(_BRING_FORWARD, now=scope.now, to=next_scan(scope.now))
+
+
+def bring_forward(scope: Scope, kind: str) -> None:
+    """Make a job due now, if the user has it."""
+    scope.update_rows(jobs, {"kind": kind}, due_at=scope.now, ready_at=scope.now, lease=None, attempts=0)
 
 
 def due_times(scope: Scope, kind: str) -> dict[int, datetime]:

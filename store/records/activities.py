@@ -8,18 +8,19 @@ from sqlalchemy import Column, Date, Index, Integer, Table, Text, bindparam
 
 from store.changelog import changes, outside
 from store.db.scope import Scope, user_select
-from store.db.tables.base import Instant, required, user_table
+from store.db.tables.base import Instant, required, shareable_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, join_dotted
 from store.patches import Id, Patch, Short, Start, Title
 from store.records.base import Record, Ref
 from store.search.listing import Filters
+from store.spaces.shareable import Assignable
 from store.time.schedules import TICK, Schedule, day_start
 from store.values import Internal
 
 Outcome = Literal["done", "skipped", "missed"]
 
-TABLE = user_table(
+TABLE = shareable_table(
     "activities",
     required("title", Text),
     required("outcome", Text),
@@ -32,6 +33,7 @@ TABLE = user_table(
     Index(None, "user_id", "day"),
     Index(None, "user_id", "reminder_id", "due"),
     Index(None, "user_id", "task_id", "due"),
+    is_assignable=True,
 )
 SIGNS: dict[Outcome, str] = {"done": "✅", "skipped": "⏭", "missed": "✖️"}
 JUST_BEFORE = timedelta(hours=6)
@@ -45,7 +47,7 @@ _LAST_DUE = (
 )
 
 
-class Activity(Record):
+class Activity(Assignable):
     KIND, NOUN, TABLE = "activities", "activity", TABLE
     IN_REPLAY = IS_WATCHED = False
     REFERENCES: ClassVar[Mapping[str, str]] = {field: kind for kind, field in _LINKS.items()}
@@ -75,16 +77,25 @@ class Activity(Record):
     def identity(self) -> object:
         return self.title, self.day, self.due or self.at
 
+    @property
+    def series(self) -> list[Ref]:
+        """The reminder or task that it is a time of, if any."""
+        return [Ref(kind=kind, id=number) for kind, field in _LINKS.items() if (number := getattr(self, field))]
+
+    @property
+    def completion(self) -> object:
+        return self.outcome == "done"
+
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
         """An entry repeats its series' title, so it is outside text if that is."""
-        links = [Ref(kind=kind, id=number) for kind, field in _LINKS.items() if (number := getattr(self, field))]
-        if before is None and outside.among(scope, links):
+        if before is None and outside.among(scope, self.series):
             outside.mark(scope, self.ref)
 
     def describe(self, local: Local) -> str:
         at = self.at if self.outcome == "done" else self.due
         when = local.when(at if at and local.date_of(at) == self.day else self.day)
-        return join_dotted(f"{SIGNS[self.outcome]} {capitalize(self.details or self.title)}", when)
+        by = f"by {local.household.name(self.done_by)}" if self.done_by else None
+        return join_dotted(f"{SIGNS[self.outcome]} {capitalize(self.details or self.title)}", when, by)
 
 
 class ActivityPatch(Patch):
@@ -133,7 +144,8 @@ def last_due(scope: Scope, reminder_id: int, now: datetime) -> Activity | None:
 def missed(local: Local, series: Record, due: datetime) -> Activity:
     """Make the entry of a time that nothing has been heard of, unsaved."""
     blank = Activity(title=series.label, outcome="missed", day=local.date_of(due), due=due)
-    return blank.but(**{_LINKS[series.KIND]: series.id})
+    whose = series.model_dump(include={"space_id", "assignee"})
+    return blank.but(**whose, **{_LINKS[series.KIND]: series.id})
 
 
 def log_missed(scope: Scope, series: Record, times: Collection[datetime]) -> None:

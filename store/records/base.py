@@ -145,11 +145,19 @@ class Record(Value):
         """Return it as it should be when undo brings it back in the place of `current`."""
         return self.resumed(now)
 
+    def checked(self, scope: "Scope", before: Self | None) -> Self:
+        """Return it as it is to be stored in the place of `before`, or refuse the write."""
+        return self
+
     def on_change(self, scope: "Scope", before: Self | None, after: Self | None) -> None:
         """Queue whatever has to follow a write, in the same transaction."""
 
     def update_dependents(self, scope: "Scope") -> None:
         """Bring the records that depend on it into line, after it has been deleted or put back."""
+
+    @classmethod
+    def follow_move(cls, scope: "Scope", moved: "Record") -> None:
+        """Move the records of this kind that belong to one which has gone to another space."""
 
 
 class Kinds(dict[str, type[Record]]):

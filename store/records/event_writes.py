@@ -12,10 +12,11 @@ from store import occasions
 from store.changelog import changes
 from store.db.scope import Scope
 from store.errors import FieldError
-from store.patches import Long, Patch, Short, Start, Title
+from store.patches import Long, Short, Start, Title
 from store.records import events
 from store.records.events import DAY_MINUTES, Event
 from store.records.people import ContactIndex
+from store.spaces.shareable import ShareablePatch
 from store.time import rescheduling
 from store.time.occurrences import Occurrence, Override
 from store.time.repeats import Repeat
@@ -25,7 +26,7 @@ from store.values import Internal
 _LONGEST = 3660 * DAY_MINUTES
 
 
-class EventPatch(Patch):
+class EventPatch(ShareablePatch):
     title: Title | None = None
     start: Start | None = Field(None, description="A day makes it all-day.")
     end: Start | None = Field(None, description="For an all-day event, its last day. Left out, the length stays.")
@@ -58,7 +59,7 @@ def update(scope: Scope, event: Event, patch: EventPatch) -> Event:
     current = occurrence or event.regular_occurrence(event.schedule.first)
     start = patch.require("start") if patch.has("start") else None
     minutes, named = _length(scope, current, start, patch), patch.values("title", "free", optional=("location",))
-    event = event.but(**patch.values("attendees", optional=("description",)))
+    event = event.but(**patch.values("attendees", optional=("description",)), **patch.sharing(scope, event))
     if patch.has("alert_minutes"):
         event = event.but(alert_minutes=patch.alert_minutes)
     if named.get("title", current.title) != current.title:

@@ -16,19 +16,21 @@ from store import occasions
 from store.accounts import sync_mappings
 from store.changelog import changes
 from store.db.scope import Scope
-from store.db.tables.base import Instant, Json, required, user_table
+from store.db.tables.base import Instant, Json, required, shareable_table
+from store.errors import ActionError
 from store.messages.wording import Due, Local, join_dotted, join_words
 from store.records import trips
 from store.records.base import Record, Shape
 from store.records.people import Person
 from store.records.reminders import Reminder
-from store.search.listing import TextFilters
+from store.search.listing import SpaceFilter, TextFilters
+from store.spaces.shareable import Shareable
 from store.text import join_lines
 from store.time.occurrences import Occurrence, Override
 from store.time.repeats import TOO_DENSE, Repeat
 from store.time.schedules import TICK, Schedule, day_start, instant
 
-TABLE = user_table(
+TABLE = shareable_table(
     "events",
     required("title", Text),
     required("schedule", Json),
@@ -67,7 +69,7 @@ class _EventTimes(TypedDict):
     exceptions: list[Shape]
 
 
-class Event(Record):
+class Event(Shareable):
     KIND, NOUN, TABLE, SEARCH_CODE = "events", "event", TABLE, 2
     JOURNAL_VERB = "🗓 Planned"
     HIDDEN: ClassVar[set[str]] = {"schedule", "all_day", "minutes", "exceptions", "alert_at", "first_at", "last_at"}
@@ -196,6 +198,15 @@ class Event(Record):
             exceptions.append({"of": usual["start"], "cancelled": not moved, **fields})
         return {"start": first["start"], "end": first["end"], "rrule": self.schedule.rrule, "exceptions": exceptions}
 
+    def checked(self, scope: Scope, before: Self | None) -> Self:
+        if self.space_id and (self.attendees or self.source not in ("local", "import")):
+            cause = "has guests" if self.attendees else "comes from a connected calendar"
+            raise ActionError(f"An event that {cause} can't be shared here, since others here could then change it.")
+        return super().checked(scope, before)
+
+    def after_others_change(self, scope: Scope) -> None:
+        realign_reminders(scope, self.id)
+
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
         if scope.origin == "user" and differ_remotely(before, after):
             sync_mappings.queue_push(scope, self)
@@ -224,14 +235,14 @@ def differ_remotely(first: Record | None, second: Record | None) -> bool:
     """Whether two versions of an event differ in anything that its provider keeps."""
 
     def synced(event: Record | None) -> dict[str, Any] | None:
-        if not isinstance(event, Event):
+        if not isinstance(event, Event) or event.space_id:  # No provider has a shared event.
             return None
         return {name: set(event.exceptions) if name == "exceptions" else getattr(event, name) for name in SYNCED_FIELDS}
 
     return synced(first) != synced(second)
 
 
-class EventFilters(TextFilters):
+class EventFilters(TextFilters, SpaceFilter):
     def order(self, table: Table) -> tuple[Any, ...]:
         return table.c.first_at, table.c.id
 

@@ -10,16 +10,18 @@ from pathlib import PureWindowsPath
 from typing import Any, ClassVar, Self
 
 from pydantic import Field
-from sqlalchemy import Boolean, Column, Index, Integer, Text, cast
+from sqlalchemy import Boolean, Column, Index, Integer, Text, cast, literal, select
 
 from store.changelog import changes
 from store.db.scope import Scope
-from store.db.tables.base import Instant, Json, required, user_table
+from store.db.tables import blobs
+from store.db.tables.base import Instant, Json, required, shareable_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, join_dotted
 from store.patches import Id, Long, Patch, Short
 from store.queues import jobs
 from store.records.base import File, Record, Ref, Shared
+from store.spaces.shareable import Shareable, space_of
 from store.text import clean_text, first_line, join_lines
 
 HOLDERS = ("notes", "tasks", "events", "people", "reminders")
@@ -31,7 +33,7 @@ _TYPES = {".docx": DOCX, ".ogg": "audio/ogg", ".oga": "audio/ogg", ".m4a": "audi
 _TYPES |= dict.fromkeys((".text", ".log", ".srt", ".rst", ".md"), "text/plain")
 _SIGNS = {"image": ("🖼", "photo picture"), "audio": ("🎧", "recording audio"), "video": ("🎬", "video recording")}
 
-TABLE = user_table(
+TABLE = shareable_table(
     "files",
     required("name", Text),
     required("media_type", Text),
@@ -68,7 +70,7 @@ def media_type_of(name: str, declared: str | None) -> str:
     return by_name or (declared if re.fullmatch(r"[a-z]+/[a-z0-9.+-]{1,100}", declared) else UNKNOWN_TYPE)
 
 
-class StoredFile(Record):
+class StoredFile(Shareable):
     KIND, NOUN, TABLE, SEARCH_CODE = "files", "file", TABLE, 10
     IN_REPLAY, JOURNAL_VERB = False, "📎 Kept"
     BOOKKEEPING: ClassVar[set[str]] = {"text", "is_read", "is_dictation"}
@@ -135,7 +137,10 @@ class StoredFile(Record):
         has_own_name = self.source is None or self.source.name is not None
         title = capitalize(self.label) if self.caption else self.name
         return join_dotted(
-            f"{sign} {title}", self.name if self.caption and has_own_name else None, format_size(self.size)
+            f"{sign} {title}",
+            self.name if self.caption and has_own_name else None,
+            format_size(self.size),
+            self.sharing(local),
         )
 
     def describe_fully(self, scope: Scope) -> list[str]:
@@ -143,7 +148,17 @@ class StoredFile(Record):
         kept = f"Kept {scope.local.when(scope.local.date_of(self.at))}."
         return [self.describe(scope.local), *([f"“{text}”"] if text else []), kept]
 
+    def check_may_move(self, scope: Scope) -> None:
+        """It goes wherever its record may."""
+
+    @classmethod
+    def follow_move(cls, scope: Scope, moved: Record) -> None:
+        for file in attached_to(scope, [moved.ref]):
+            _follow(scope, file, moved)
+
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
+        if after and (before is None or before.space_id != after.space_id) and scope.household.spaces:
+            _copy_content(scope, after)
         if after is None or after.is_read:
             jobs.schedule(scope, jobs.READ_FILE, self.id, None)
         elif before is None or before.is_read:
@@ -188,10 +203,37 @@ def update(scope: Scope, file: StoredFile, patch: FilePatch) -> StoredFile:
         caption=(patch.caption or "") if patch.has("caption") else file.caption,
         **{kind: tuple(dict.fromkeys(getattr(patch, kind) or ())) for kind in HOLDERS if patch.has(kind)},
     )
-    for ref in set(changed.holders) - set(file.holders):
-        if changes.get_by_ref(scope, ref) is None:
+    added = {ref: changes.get_by_ref(scope, ref) for ref in changed.holders if ref not in file.holders}
+    for ref, holder in added.items():
+        if holder is None:
             raise FieldError(ref.kind, f"there is no {scope.kinds[ref.kind].NOUN} {ref.id}.")
-    return changes.save(scope, changed)
+    saved = changes.save(scope, changed)
+    for holder in filter(None, added.values()):
+        saved = _follow(scope, saved, holder) if space_of(holder) else saved
+    return saved
+
+
+def _follow(scope: Scope, file: StoredFile, holder: Record) -> StoredFile:
+    """Put a file in its record's space. If it has other records, it stays with those, and this one gets a copy."""
+    space_id = space_of(holder)
+    if file.space_id == space_id:
+        return file
+    if file.holders == [holder.ref]:
+        return changes.save(scope, file.but(space_id=space_id))
+    only_holder = dict.fromkeys(HOLDERS, ()) | {holder.KIND: (holder.id,)}
+    changes.save(scope, file.but(id=0, space_id=space_id, message_id="", album=None, **only_holder))
+    others = tuple(number for number in getattr(file, holder.KIND) if number != holder.id)
+    return changes.save(scope, file.but(**{holder.KIND: others}))
+
+
+def _copy_content(scope: Scope, file: StoredFile) -> None:
+    """Give a file's space the bytes too, so that the file outlives the member who sent it."""
+    owner_id, columns = file.space_id or scope.user_id, blobs.c
+    holding = select(columns.user_id).where(columns.user_id.in_(scope.owner_ids), columns.digest == file.digest)
+    if (owners := scope.connection.scalars(holding).all()) and owner_id not in owners:
+        source = select(literal(owner_id), columns.digest, columns.size, columns.content)
+        source = source.where(columns.user_id == owners[0], columns.digest == file.digest)
+        scope.connection.execute(blobs.insert().from_select(["user_id", "digest", "size", "content"], source))
 
 
 def attach(scope: Scope, file: StoredFile, holder: Ref) -> StoredFile:

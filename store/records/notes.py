@@ -8,16 +8,17 @@ from sqlalchemy import Boolean, Column, Index, Table, Text
 
 from store.changelog import changes
 from store.db.scope import Scope
-from store.db.tables.base import Instant, Json, required, user_table
+from store.db.tables.base import Instant, Json, required, shareable_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, hashtags, join_dotted
-from store.patches import Long, Patch, Short, Tags
-from store.records.base import Record, Shared
-from store.search.listing import TagFilters
+from store.patches import Long, Short, Tags
+from store.records.base import Shared
+from store.search.listing import SpaceFilter, TagFilters
+from store.spaces.shareable import Shareable, ShareablePatch
 from store.text import first_line, join_lines
 from store.values import Internal
 
-TABLE = user_table(
+TABLE = shareable_table(
     "notes",
     required("title", Text),
     required("content", Text),
@@ -31,7 +32,7 @@ TABLE = user_table(
 )
 
 
-class Note(Record):
+class Note(Shareable):
     KIND, NOUN, TABLE, SEARCH_CODE = "notes", "note", TABLE, 3
     JOURNAL_VERB = "📝 Noted"
     HIDDEN: ClassVar[set[str]] = {"shared", "written_at"}
@@ -80,7 +81,8 @@ class Note(Record):
     def describe(self, local: Local) -> str:
         sender = self.shared and self.shared.sender and f"from {self.shared.sender}"
         title = f"{'📌' if self.pinned else '📝'} {capitalize(self.title)}"
-        return join_dotted(title, sender or None, hashtags(self.tags), "archived" if self.archived else None)
+        archived = "archived" if self.archived else None
+        return join_dotted(title, sender or None, hashtags(self.tags), archived, self.sharing(local))
 
     def describe_fully(self, scope: Scope) -> list[str]:
         local = scope.local
@@ -91,7 +93,7 @@ class Note(Record):
         return [*filter(None, lines), f"Noted {local.when(local.date_of(self.written_at))}."]
 
 
-class NotePatch(Patch):
+class NotePatch(ShareablePatch):
     title: Short | None = Field(None, description="With none, it goes by its first line.")
     content: Long | None = None
     tags: Tags | None = None
@@ -111,10 +113,10 @@ def update(scope: Scope, note: Note, patch: NotePatch) -> Note:
     note = note.but(**patch.values("content", "tags", "pinned", "archived", optional=("shared",)))
     if not (title := title or first_line(note.content)):
         raise FieldError("content", "it is required, unless there is a title.")
-    return changes.save(scope, note.but(title=title))
+    return changes.save(scope, note.but(title=title, **patch.sharing(scope, note)))
 
 
-class NoteFilters(TagFilters):
+class NoteFilters(TagFilters, SpaceFilter):
     pinned: bool | None = None
     archived: bool | None = None
 

@@ -80,4 +80,4 @@ class Preferences(Record):
         return f"⚙️ {self.zone}, {clock} clock, {order} first"
 
     def on_change(self, scope: "Scope", before: Self | None, after: Self | None) -> None:
-        scope.preferences_changed()
+        scope.refresh()

@@ -10,19 +10,20 @@ from sqlalchemy import Boolean, Column, Index, Integer, Select, Table, Text, bin
 from store.changelog import changes
 from store.db.scope import Scope, user_select
 from store.db.tables import jobs
-from store.db.tables.base import Instant, Json, required, user_table
+from store.db.tables.base import Instant, Json, required, shareable_table
 from store.errors import FieldError
 from store.messages.wording import Local, capitalize, format_minutes, join_dotted
-from store.patches import Patch, Start, Title, wall_start
+from store.patches import Start, Title, wall_start
 from store.records import activities
 from store.records.base import Record, Shared
 from store.records.tasks import Timing
-from store.search.listing import TextFilters
+from store.search.listing import SpaceFilter, TextFilters
+from store.spaces.shareable import Assignable, AssignablePatch
 from store.time import rescheduling
 from store.time.schedules import NEVER, TICK, Schedule, wall_time
 from store.values import Internal, Value
 
-TABLE = user_table(
+TABLE = shareable_table(
     "reminders",
     required("title", Text),
     required("schedule", Json),
@@ -39,6 +40,7 @@ TABLE = user_table(
     Index(None, "user_id"),
     Index(None, "user_id", "paused"),
     Index(None, "event_id"),
+    is_assignable=True,
 )
 
 
@@ -51,11 +53,11 @@ class Snooze(Value):
     until: datetime
 
 
-class Reminder(Record):
+class Reminder(Assignable):
     KIND, NOUN, TABLE, SEARCH_CODE = "reminders", "reminder", TABLE, 1
     IS_WATCHED = False
     REFERENCES: ClassVar[Mapping[str, str]] = {"event_id": "events"}
-    HIDDEN: ClassVar[set[str]] = set(TABLE.c.keys()) - {"id", "title"}
+    HIDDEN: ClassVar[set[str]] = set(TABLE.c.keys()) - {"id", "title", *Assignable.SHARING_FIELDS}
     BOOKKEEPING: ClassVar[set[str]] = {"next_at", "snoozes"}
 
     title: str
@@ -146,12 +148,19 @@ class Reminder(Record):
     def identity(self) -> object:
         return self.title, self.schedule.start, self.schedule.rrule
 
+    @property
+    def completion(self) -> object:
+        return self.done_for
+
     def describe(self, local: Local) -> str:
+        return join_dotted(self._describe_timing(local), self.sharing(local))
+
+    def _describe_timing(self, local: Local) -> str:
         title, repeat, lead = f"⏰ {capitalize(self.title)}", self.schedule.repeat, self.lead_minutes
         if self.paused:
             return join_dotted(title, local.repeat(repeat) if repeat else None, "paused")
         if self.wakes_at is None:
-            return join_dotted(title, "done" if self.done_for else "already sent")
+            return join_dotted(title, None if self.done_by else "done" if self.done_for else "already sent")
         notes = (
             f"{format_minutes(abs(lead))} {'before' if lead > 0 else 'after'}" if lead else None,
             f"again every {format_minutes(self.nag_minutes)} until done" if self.nag_minutes else None,
@@ -171,7 +180,7 @@ class Reminder(Record):
         return [*changes.load(scope, cls, _WAITING, before=NEVER), *changes.find(scope, cls, paused=True)]
 
 
-class ReminderPatch(Patch):
+class ReminderPatch(AssignablePatch):
     title: Title | None = None
     due: Start | None = None
     rrule: str | None = None
@@ -199,7 +208,7 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     """Change a reminder. Through a new time or rule, a series keeps its pause, skips, count and other times of day."""
     if reminder.schedule.rrule:
         _log_habit(scope, reminder, patch)
-    named = patch.values("title", optional=("nag_minutes", "shared"))
+    named = patch.values("title", optional=("nag_minutes", "shared")) | patch.sharing(scope, reminder)
     reminder, *split_off = _rescheduled(scope, reminder.but(**named), patch)
     reminder = reminder.but(**patch.values("paused", "snoozes", "event_id", "event_occurrence", "lead_minutes"))
     moved = [snooze.occurrence for snooze in reminder.snoozes] if patch.paused else []
@@ -310,7 +319,7 @@ _WAITING = (
 )
 
 
-class ReminderFilters(TextFilters):
+class ReminderFilters(TextFilters, SpaceFilter):
     def query(self, scope: Scope, kind: type[Record]) -> Select[Any]:
         """Leave out those that have fired for the last time."""
         return super().query(scope, kind).outerjoin(jobs, _ALARM).where(jobs.c.id.is_not(None) | TABLE.c.paused)
@@ -320,8 +329,8 @@ class ReminderFilters(TextFilters):
 
 
 def waiting(scope: Scope, *, before: datetime | None = None) -> list[Reminder]:
-    """Those that will fire again, soonest first."""
-    return changes.load(scope, Reminder, _WAITING, before=before or NEVER)
+    """Those that will fire again, soonest first, but for those that are somebody else's to do."""
+    return [one for one in changes.load(scope, Reminder, _WAITING, before=before or NEVER) if one.is_for(scope.user_id)]
 
 
 def firings(reminder: Reminder, start: datetime, end: datetime) -> list[datetime]:

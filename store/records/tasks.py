@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from itertools import islice
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
@@ -28,14 +28,16 @@ from typing_extensions import TypedDict
 
 from store.changelog import changes
 from store.db.scope import Scope, user_select
-from store.db.tables.base import Instant, Json, required, user_table
+from store.db.tables.base import Instant, Json, required, shareable_table
 from store.errors import FieldError
 from store.messages.wording import Due, Local, capitalize, format_minutes, join_dotted
-from store.patches import Day, Id, Long, Patch, Short, Start, Title, due_of, wall_start
+from store.patches import Day, Id, Long, Short, Start, Title, due_of, wall_start
 from store.records import activities
 from store.records.base import Record
 from store.search import index, similarity
-from store.search.listing import TextFilters
+from store.search.listing import SpaceFilter, TextFilters
+from store.spaces.model import Space
+from store.spaces.shareable import Assignable, AssignablePatch
 from store.text import join_lines
 from store.time import rescheduling
 from store.time.schedules import TICK, Schedule, day_start, instant, wall_time
@@ -44,7 +46,7 @@ from store.values import Internal
 Status = Literal["todo", "in_progress", "done"]
 Priority = Literal["low", "medium", "high"]
 
-TABLE = user_table(
+TABLE = shareable_table(
     "tasks",
     required("title", Text),
     Column("details", Text),
@@ -62,6 +64,7 @@ TABLE = user_table(
     Index(None, "user_id", "status", "due_at"),
     Index(None, "user_id", "status"),
     Index(None, "user_id", "list", "status"),
+    is_assignable=True,
 )
 
 
@@ -79,7 +82,7 @@ class Timing(TypedDict):
     rrule: str | None
 
 
-class Task(Record):
+class Task(Assignable):
     KIND, NOUN, TABLE, SEARCH_CODE = "tasks", "task", TABLE, 0
     JOURNAL_VERB = "☐ Added"
     BOOKKEEPING: ClassVar[set[str]] = {"alert_at"}
@@ -147,6 +150,7 @@ class Task(Record):
             f"takes {format_minutes(self.estimate_minutes)}" if self.estimate_minutes else None,
             self.list and f"{self.list} list",
             "in progress" if self.status == "in_progress" else None,
+            self.sharing(local),
         )
 
     def describe(self, local: Local) -> str:
@@ -156,6 +160,26 @@ class Task(Record):
         steps = (f"{STEP}{step.describe(scope.local)}" for step in subtasks(scope, self))
         return [self.describe(scope.local), *filter(None, [self.details]), *steps]
 
+    @property
+    def completion(self) -> object:
+        return self.is_over
+
+    def checked(self, scope: Scope, before: Self | None) -> Self:
+        """Keep a subtask in its task's space, and a task of a shared list under that list's name."""
+        parent = changes.get(scope, Task, self.parent_id) if self.parent_id and scope.household.spaces else None
+        task = self.but(space_id=parent.space_id) if parent else self
+        space = task.space(scope.local)
+        return super(Task, task.but(list=space.name) if space and space.kind == "list" else task).checked(scope, before)
+
+    def check_may_move(self, scope: Scope) -> None:
+        if not self.parent_id:
+            super().check_may_move(scope)
+
+    @classmethod
+    def follow_move(cls, scope: Scope, moved: Record) -> None:
+        if isinstance(moved, Task):
+            changes.save_all(scope, (step.but(space_id=moved.space_id) for step in subtasks(scope, moved)))
+
     def update_dependents(self, scope: Scope) -> None:
         for step in subtasks(scope, self) if changes.get(scope, Task, self.id) is None else ():
             changes.remove(scope, step)
@@ -164,7 +188,7 @@ class Task(Record):
         return {"due": local.iso(self.due), "rrule": self.rrule}
 
 
-class TaskPatch(Patch):
+class TaskPatch(AssignablePatch):
     title: Title | None = None
     details: Long | None = None
     list: Short | None = None
@@ -191,6 +215,7 @@ def update(scope: Scope, task: Task, patch: TaskPatch) -> Task:
     if patch.parent_id not in (None, task.parent_id):
         _check_parent(scope, task, changes.get(scope, Task, patch.parent_id or 0))
     before, task = task, rescheduled(task, patch, scope.local_as_sent).but(**named)
+    task = _placed(scope, before, task, patch)
     status = patch.values("status").get("status", task.status)
     if status == "done" and not task.is_over:
         return _finish(scope, task, for_today=patch.for_today)
@@ -208,6 +233,32 @@ def update(scope: Scope, task: Task, patch: TaskPatch) -> Task:
     else:
         task = task.but(status=status)
     return changes.save(scope, task)
+
+
+def _placed(scope: Scope, before: Task, task: Task, patch: TaskPatch) -> Task:
+    """Put a task in the space that a patch names, or else in that of its new list."""
+    is_named = patch.has("space_id") and patch.space_id != before.space_id
+    if task.list != before.list and not is_named:
+        old, new = before.space(scope.local), shared_list(scope, task.list)
+        task = task.but(space_id=new.id if new else None if old and old.kind == "list" else task.space_id)
+        patch = patch.but(space_id=task.space_id)
+    return task.but(**patch.sharing(scope, task))
+
+
+def shared_list(scope: Scope, name: str | None) -> Space | None:
+    """Return the space that the user's additions to a list go to.
+
+    A group's list takes them once the user has added to it there, unless they are using one of their own by that name.
+    """
+    household = scope.household
+    if not (name and household.spaces):
+        return None
+    if spaces := household.of_kind("list", name):
+        return spaces[0]
+    is_mine = (_c.added_by == scope.user_id) | (_c.space_id.is_(None) & _IS_OPEN)
+    query = scope.select(TABLE, _c.list == name, is_mine).with_only_columns(_c.space_id).distinct()
+    used = set(scope.connection.scalars(query))
+    return next((group for group in household.of_kind("group") if group.id in used and None not in used), None)
 
 
 def _check_parent(scope: Scope, task: Task, parent: Task | None) -> None:
@@ -232,8 +283,8 @@ def _finish(scope: Scope, task: Task, *, for_today: bool) -> Task:
     saved = changes.save(scope, _finished(scope, task, until))
     if task.schedule:
         *passed, due = times_so_far(task, replace(local, now=until))
-        activities.log_missed(scope, saved, passed)
-        activities.log_done(scope, saved, task.schedule, due)
+        activities.log_missed(scope, task, passed)
+        activities.log_done(scope, task, task.schedule, due)
     for step in subtasks(scope, task):
         changes.save(scope, step.but(status="done" if saved.is_over else "todo"))
     return saved
@@ -305,6 +356,7 @@ def _finished(scope: Scope, task: Task, until: datetime) -> Task:
     following = task.schedule.next_after(done_until) if task.schedule else None
     if following is None:
         return task.but(status="done")
+    task = task.next_turn()
     if task.due_day:
         return task.but(status="todo", due_day=scope.local.date_of(following), alert_at=None)
     return task.but(status="todo", due_at=following, alert_at=following)
@@ -313,11 +365,13 @@ def _finished(scope: Scope, task: Task, until: datetime) -> Task:
 _c = TABLE.c
 _IS_OPEN = _c.status.in_(("todo", "in_progress"))
 _OPEN = user_select(TABLE, _IS_OPEN)
-_DUE_BY = _OPEN.where(or_(_c.due_at <= bindparam("moment"), _c.due_day <= bindparam("day")))
-_DUE_ON = _OPEN.where(
+_OWN = _OPEN.where(_c.assignee.is_(None) | (_c.assignee == bindparam("user")) | (_c.user_id == bindparam("user")))
+"""Leaves out what is somebody else's to do."""
+_DUE_BY = _OWN.where(or_(_c.due_at <= bindparam("moment"), _c.due_day <= bindparam("day")))
+_DUE_ON = _OWN.where(
     _c.due_at.between(bindparam("start"), bindparam("end")) | _c.due_day.between(bindparam("first"), bindparam("last"))
 )
-_REPEATING = _OPEN.where(_c.schedule.is_not(None))
+_REPEATING = _OWN.where(_c.schedule.is_not(None))
 _MOST_LATER = 400
 _MISSES_KEPT = timedelta(days=366)
 _LATELY_DONE = user_select(TABLE, _c.status == "done").order_by(_c.id.desc()).limit(_MOST_SIMILAR)
@@ -333,7 +387,7 @@ def _is_due_by(scope: Scope, day: date) -> ColumnElement[bool]:
     return (_c.due_day <= day) | (_c.due_at < scope.local.day_end(day))
 
 
-class TaskFilters(TextFilters):
+class TaskFilters(TextFilters, SpaceFilter):
     status: Status | None = None
     priority: Priority | None = None
     list: Short | None = None
@@ -361,7 +415,7 @@ def focus(scope: Scope, today: date, limit: int) -> list[Task]:
     """List the open tasks that most need doing: due by today, begun, urgent, and then the soonest. Not the shopping."""
     rank = case((_is_due_by(scope, today), 0), (_c.status == "in_progress", 1), (_c.priority == "high", 2), else_=3)
     is_work = _c.list.is_(None) | _c.list.not_in(list(filter(is_checklist, list_names(scope))))
-    query = scope.select(TABLE, _c.status != "done", is_work | (rank < 3))
+    query = _OWN.where(is_work | (rank < 3))
     return changes.load(scope, Task, query.order_by(rank, *_SOONEST).limit(limit))
 
 
@@ -439,4 +493,5 @@ def list_names(scope: Scope) -> dict[str, int]:
     """Each list that has ever had a task, with the number still open."""
     open_count = func.count(_c.id).filter(_IS_OPEN)
     query = scope.select(TABLE, _c.list.is_not(None)).with_only_columns(_c.list, open_count)
-    return {name: count for name, count in scope.connection.execute(query.group_by(_c.list))}  # noqa: C416
+    shared = {space.name: 0 for space in scope.household.of_kind("list")}
+    return shared | {name: count for name, count in scope.connection.execute(query.group_by(_c.list))}  # noqa: C416

@@ -9,6 +9,7 @@ from store.db.scope import Scope
 from store.records.base import SEARCH_CODES, Record, Ref
 from store.search import similarity
 from store.search.dialects import DIALECTS, Dialect, words
+from store.spaces.shareable import space_of
 
 _MAX_TERMS = 24
 
@@ -52,11 +53,11 @@ def update(scope: Scope, versions: Sequence[tuple[Record | None, Record | None]]
     rows = []
     for before, after in versions:
         record, old, new = after or before, _indexed_text(before), _indexed_text(after)
-        if record and old != new:
+        if record and (old or new) and (old != new or space_of(before) != space_of(after)):
             rowid = _rowid(scope, record.ref)
             if old:
-                scope.run(_sql("DELETE FROM search_index WHERE rowid = :row AND user_id = :user"), row=rowid)
-            rows += [(rowid, scope.user_id, *new)] if new else []
+                scope.run(_sql("DELETE FROM search_index WHERE rowid = :row"), row=rowid)
+            rows += [(rowid, space_of(after) or scope.user_id, *new)] if new else []
     if rows:
         put(scope.connection, rows)
 
@@ -77,9 +78,13 @@ def _query(scope: Scope, terms: Sequence[str], *, every: bool = True) -> str:
     return _dialect(scope.connection).query(list(filter(None, map(words, terms[:_MAX_TERMS]))), every)
 
 
+def _is_visible(scope: Scope) -> str:
+    return f"user_id IN ({', '.join(map(str, scope.owner_ids))})"
+
+
 def _of_kinds(scope: Scope, kinds: Collection[str]) -> str:
     codes = ", ".join(str(scope.kinds.codes[kind]) for kind in kinds)
-    return f"rowid % {SEARCH_CODES} IN ({codes}) AND user_id = :user"
+    return f"rowid % {SEARCH_CODES} IN ({codes}) AND {_is_visible(scope)}"
 
 
 def _find(scope: Scope, where: str, limit: int, **values: str) -> list[Ref]:
@@ -108,7 +113,8 @@ def count_matches(scope: Scope, term: str, limit: int) -> int:
     """Count the user's records that have a term, no further than `limit`."""
     if not (query := _query(scope, [term])):
         return 0
-    matches = f"SELECT 1 FROM search_index WHERE {_dialect(scope.connection).matches} AND user_id = :user LIMIT :limit"
+    where = f"{_dialect(scope.connection).matches} AND {_is_visible(scope)}"
+    matches = f"SELECT 1 FROM search_index WHERE {where} LIMIT :limit"
     return int(scope.run(_sql(f"SELECT count(*) FROM ({matches}) AS found"), query=query, limit=limit).scalar_one())
 
 
@@ -123,12 +129,13 @@ def with_term(scope: Scope, refs: Sequence[Ref], term: str) -> list[Ref]:
 def existing(scope: Scope, refs: Sequence[Ref]) -> set[Ref]:
     """Return those of the records that are in the index, and so have not been deleted."""
     rows = {_rowid(scope, ref): ref for ref in refs}
-    sql = f"SELECT rowid FROM search_index WHERE rowid IN ({', '.join(map(str, rows))}) AND user_id = :user"
+    sql = f"SELECT rowid FROM search_index WHERE rowid IN ({', '.join(map(str, rows))}) AND {_is_visible(scope)}"
     return {rows[row] for row in scope.run(text(sql)).scalars()} if rows else set()
 
 
 def has_all_terms(scope: Scope, ref: Ref, terms: Sequence[str]) -> bool:
-    sql = f"SELECT 1 FROM search_index WHERE {_dialect(scope.connection).matches} AND rowid = :row AND user_id = :user"
+    matches = _dialect(scope.connection).matches
+    sql = f"SELECT 1 FROM search_index WHERE {matches} AND rowid = :row AND {_is_visible(scope)}"
     query = _query(scope, terms)
     return bool(query) and scope.run(_sql(sql), query=query, row=_rowid(scope, ref)).first() is not None
 
@@ -145,4 +152,4 @@ def ids_with(scope: Scope, search: str, kind: str) -> TextualSelect:
         values["substring"] = search
     select_ids = f"SELECT rowid / {SEARCH_CODES} AS id FROM search_index"
     sql = " UNION ".join(f"{select_ids} WHERE {condition} AND {_of_kinds(scope, [kind])}" for condition in conditions)
-    return text(sql).bindparams(user=scope.user_id, **values).columns(column("id"))
+    return text(sql).bindparams(**values).columns(column("id"))

@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Select, Table, Text, and_, cast, func
 
 from store.changelog import changes
 from store.db.scope import Scope
-from store.patches import Short
+from store.patches import Id, Short
 from store.records.base import Record
 from store.search import index
 from store.values import Internal, Value
@@ -42,6 +42,10 @@ class TextFilters(Filters):
         if name == "q":
             return kind.TABLE.c.id.in_(index.ids_with(scope, value, kind.KIND))
         return super().condition(scope, kind, name, value)
+
+
+class SpaceFilter(Filters):
+    space_id: Id | None = Field(None, description="A shared space that it must be in.")
 
 
 class TagFilters(TextFilters):

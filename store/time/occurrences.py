@@ -74,7 +74,10 @@ class Occurrence:
         else:
             span = f"{local.when(self.start)} to {local.when(self.end)}"
         free = " · shown as free" if self.free and not self.event.all_day else ""
-        return f"{sign} {capitalize(self.title)} · {span}{self.location_suffix}{free}"
+        return f"{sign} {capitalize(self.title)} · {span}{self.location_suffix}{free}{self.sharing_suffix(local)}"
+
+    def sharing_suffix(self, local: Local) -> str:
+        return f" · {sharing}" if (sharing := self.event.sharing(local)) else ""
 
     def own_fields(self, local: Local) -> Shape:
         """Return the public fields in which it can differ from its series."""

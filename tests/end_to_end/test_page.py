@@ -125,7 +125,7 @@ def test_library(page):
 
 
 def test_briefs(page):
-    add(page, "notes", "note", {"Note": "Order toner"})
+    add(page, "tasks", "task", {"Title": "Order toner", "Due": "2020-01-01"})
     page.goto("briefs")
     press(page, "Generate")
     page.get_by_role("link", name="Edit").click()

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from mcp import Client, StdioServerParameters
 
+from bot.subjects import registry
 from tests.support.installation import WEB_TOKEN, eventually
 
 pytestmark = pytest.mark.slow
@@ -22,7 +23,7 @@ def test_an_mcp_client_uses_the_brain_and_its_reminder_fires_in_the_server(insta
                 return await client.call_tool(f"second_brain_{name}", arguments)
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 30
+            assert len(tools) == sum(bool(action.mcp) for action in registry().actions.values()) > 30
             for tool in tools:
                 if tool.annotations.read_only_hint:
                     assert not (await client.call_tool(tool.name, {"q": "a"} if "search" in tool.name else {})).is_error

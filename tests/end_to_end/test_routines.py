@@ -63,6 +63,7 @@ def test_a_pinned_agenda_is_edited_until_it_is_deleted(bot, telegram, pinned_by)
     telegram.ask("todo: pay rent today")
     agenda = telegram.ask("/pin" if pinned_by == "the bot" else "/today")
     if pinned_by == "the user":
+        telegram.ask("thanks")  # By its answer, the bot has recorded which message the agenda is.
         telegram.pin(agenda)
     telegram.ask("todo: fix the gate today")
     telegram.wait_for(lambda: telegram.pinned and "Fix the gate" in telegram.pinned[0]["text"])

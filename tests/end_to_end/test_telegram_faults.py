@@ -134,7 +134,7 @@ def test_a_stranger_or_a_group_gets_nothing_read_or_written(bot, telegram):
 def test_odd_messages_get_help_and_write_nothing(bot, telegram):
     bot.start()
     sticker = {"file_id": "a", "file_unique_id": "b", "type": "regular", "width": 1, "height": 1}
-    assert "only read text" in telegram.ask(sticker=sticker).text
+    assert "can't read that kind" in telegram.ask(sticker=sticker).text
     assert "was empty" in telegram.ask(" \u0000").text
     assert re.search("haven't saved|Not saved", telegram.ask("flibber \ud83d jabber").text)
     telegram.push(message={"message_id": "not a number"})

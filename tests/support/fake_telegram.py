@@ -12,7 +12,7 @@ from tests.support.telegram_rules import ApiError, bad_request, checked_buttons,
 from tests.support.telegram_wire import TOKEN, Handler
 
 BOT = {"id": 7000000001, "is_bot": True, "first_name": "Second Brain", "username": "brain_test_bot"}
-OWNER, STRANGER = 2**51 + 7, 4242
+OWNER, STRANGER, TOM = 2**51 + 7, 4242, 5151
 HANG = "hang"
 BAD_GATEWAY = ApiError(502, "Bad Gateway")
 CONFLICT = ApiError(409, "Conflict: terminated by other getUpdates request; make sure that only one bot is running")
@@ -59,6 +59,8 @@ class FakeTelegram:
         self.always = {}
         """Per method, or "*", an error for every call."""
         self.blocked, self.webhook = set(), ""
+        self.migrated = {}
+        """The new id of each group that has become a supergroup."""
         self.next_update_id = 500
         self._chats, self._messages, self._queries = set(), {}, set()
         self._kinds, self.topics, self.toasts = {}, set(), []
@@ -223,6 +225,10 @@ class FakeTelegram:
     def _check_chat(self, chat_id, thread=None):
         if thread and int(thread) not in self.topics:
             raise bad_request("message thread not found")
+        if chat_id in self.migrated:
+            error = bad_request("group chat was upgraded to a supergroup chat")
+            error.body["parameters"] = {"migrate_to_chat_id": self.migrated[chat_id]}
+            raise error
         if chat_id in self.blocked:
             raise ApiError(403, "Forbidden: bot was blocked by the user")
         if chat_id not in self._chats:
@@ -266,6 +272,8 @@ class FakeTelegram:
         pointing = reply_parameters or {"allow_sending_without_reply": True}
         if pointing.get("message_id") not in self._messages and not pointing.get("allow_sending_without_reply"):
             raise bad_request("message to be replied not found")
+        if chat_id < 0 and sum(sent.chat == chat_id and sent.at > time.time() - 60 for sent in self.sent) >= 20:
+            raise too_many(30)
         text, buttons = checked_text(text, parse_mode), checked_buttons(reply_markup)
         message = self._message(_private(chat_id), BOT, text, **({"reply_markup": reply_markup} if buttons else {}))
         message |= {"message_thread_id": message_thread_id, "is_topic_message": True} if message_thread_id else {}
@@ -300,14 +308,16 @@ class FakeTelegram:
         message.update({"reply_markup": reply_markup} if reply_markup else {})
         return message
 
-    def _editMessageText(self, chat_id, message_id, text, parse_mode=None, link_preview_options=None):
+    def _editMessageText(
+        self, chat_id, message_id, text, parse_mode=None, link_preview_options=None, reply_markup=None
+    ):
         message, text = self._messages.get(message_id), checked_text(text, parse_mode)
         if message is None or message["chat"]["id"] != chat_id:
             raise bad_request("message to edit not found")
-        if text == message["text"] and "reply_markup" not in message:
+        if text == message["text"] and checked_buttons(reply_markup) == checked_buttons(message.get("reply_markup")):
             raise bad_request("message is not modified: specified new message content and reply markup are the same")
         message.pop("reply_markup", None)
-        message["text"] = text
+        message.update(text=text, **({"reply_markup": reply_markup} if reply_markup else {}))
         return message
 
     def _pinChatMessage(self, chat_id, message_id, disable_notification=False):
@@ -344,9 +354,15 @@ class FakeTelegram:
         return message
 
 
+def group(chat_id):
+    return {"id": chat_id, "type": "supergroup" if chat_id < -(10**12) else "group", "title": "Flat 4"}
+
+
 def _person(user_id):
-    return {"id": user_id, "is_bot": False, "first_name": "Sam"}
+    return {"id": user_id, "is_bot": False, "first_name": "Tom" if user_id == TOM else "Sam"}
 
 
 def _private(user_id):
+    if user_id < 0:
+        return group(user_id)
     return {"id": user_id, "type": "private", "first_name": "Sam"}

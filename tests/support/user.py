@@ -80,3 +80,32 @@ class User(Simulation):
         if len(fields) > 1:
             return [tuple(value(record, name) for name in fields) for record in found]
         return [value(record, fields[0] if fields else "title") for record in found]
+
+
+class Household(User):
+    """Ana, who owns it, and the members that she has invited. `home["Tom"]` has Tom pick up his phone."""
+
+    def __init__(self, *names, **options):
+        super().__init__(**options)
+        self.add_members(*names or ("Ana", "Tom", "Bea"))
+
+    def __getitem__(self, name):
+        self.open_chat(is_group=False)
+        self.speak_as(name)
+        return self
+
+    def in_group(self, name):
+        self[name].open_chat(is_group=True)
+        return self
+
+    def connect(self, name="Tom", what="my shopping list"):
+        self["Ana"].say(f"share {what} with {name}")
+        self[name].press("Accept")
+        return self["Ana"]
+
+    def told(self, name, source="reminder"):
+        return [notice["text"] for notice in self.notices if (notice["to"], notice["source"]) == (name, source)]
+
+    @property
+    def chat(self):
+        return "\n".join(message.text for message in self.shown)

@@ -13,6 +13,7 @@ from gateway.language.slots import (
     habits,
     library,
     mail,
+    members,
     memory,
     people,
     planning,
@@ -132,6 +133,12 @@ SLOTS = {
     "tie": Slot(people.tie, 4),
     "job": Slot(people.job, 5),
     "past": Slot(people.past, 5),
+    # Sharing
+    "members": Slot(members.members, 8),
+    "member": Slot(members.members, 1),
+    "members_own": Slot(members.members_own, 3),
+    "shared_calendar": Slot(members.shared_calendar, 3),
+    "group": Slot(members.group, 5),
     # Mail and accounts
     "recipients": Slot(partial(mail.people, name="to"), 7),
     "guests": Slot(partial(mail.people, name="who"), 7),

@@ -1,7 +1,7 @@
 """Events."""
 
 from gateway.registry import Subject
-from gateway.resources import REPEAT_FIELD, FormField, Resource
+from gateway.resources import REPEAT_FIELD, SPACE_FIELD, FormField, Resource
 from store.records import event_writes, events
 
 RESOURCE = Resource(
@@ -18,6 +18,7 @@ RESOURCE = Resource(
         FormField("start"),
         FormField("location", "Place"),
         REPEAT_FIELD,
+        SPACE_FIELD,
         FormField("free", "Show this time as free"),
         FormField("alert_minutes", "Alert, in minutes before"),
         FormField("attendees", "Guests", "Email addresses, with commas between."),

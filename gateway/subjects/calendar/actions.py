@@ -10,6 +10,7 @@ from pydantic import Field
 from gateway import repeats, timing
 from gateway.base import Arguments, Ask, Call, Reply
 from gateway.language import words
+from gateway.language.intents import Audience
 from gateway.language.places import normalize
 from gateway.language.times.when import When
 from gateway.references import pointing
@@ -46,6 +47,7 @@ class Create(Arguments):
     alert_minutes: int | None = Field(None, description="Negative for no alert. Left out, the user's usual.")
     shared: Internal[Shared | None] = None
     """The pasted text that it comes from, which becomes its description."""
+    audience: Internal[Audience | None] = None
 
 
 @action("events.create", "write", tool=True)

@@ -136,7 +136,10 @@ def _split(call: Call, event: Event, rest: str, when: When) -> Reply:
     """Give a part of a series a time of its own. It becomes a second event, which has no guests."""
     if event.attendees or event.source != "local":
         raise ActionError("Others share that series, so I won't split it. Change it in its own calendar.")
-    kept = event.model_dump(include={"title", "minutes", "location", "description", "free", "alert_minutes"})
+    kept = (
+        event.model_dump(include={"title", "minutes", "location", "description", "free", "alert_minutes"})
+        | event.placement
+    )
     part = event_writes.create(call.scope, EventPatch().but(**kept | time_fields(call, when, all_day=False)))
     zone = ZoneInfo(part.schedule.zone)
     cancelled = tuple(override.original.astimezone(zone).date() for override in event.exceptions if not override.start)

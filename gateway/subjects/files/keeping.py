@@ -23,7 +23,8 @@ def _store(call: Call, upload: Upload, caption: str) -> tuple[StoredFile, bool]:
     if upload.refusal:
         raise ActionError(upload.refusal)
     blobs.put(scope, upload.content, call.site.file_quota)
-    known = next(iter(changes.find(scope, StoredFile, digest=file.digest)), None)
+    same = changes.find(scope, StoredFile, digest=file.digest)
+    known = next((other for other in same if other.space_id in (None, scope.user_id)), None)
     if known is None:
         return changes.save(scope, file.but(caption=caption)), False
     origin = {"message_id": file.message_id, "album": file.album, "source": file.source or known.source}

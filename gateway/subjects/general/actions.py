@@ -33,6 +33,8 @@ _OPENINGS = {
 @action("general.greet", "none", commands=(Command("start"),))
 def greet(call: Call, _: NoArguments) -> Reply:
     """Welcome a new user."""
+    if call.scope.is_group:
+        return call.actions["spaces.welcome"](call)
     reply = say(
         "👋 Hello! I'm your Second Brain. I keep your reminders, tasks, calendar and notes, and brief you daily.",
         "",
@@ -57,6 +59,8 @@ def more(_: Call, args: More) -> Reply:
 @action("general.help", "none", commands=(Command("help", (8, "What I can do")),))
 def help_(call: Call, _: NoArguments) -> Reply:
     """Say what the assistant can do."""
+    if call.scope.is_group:
+        return call.actions["spaces.welcome"](call)
     return say(
         "Write to me as you would to a person.",
         "",
@@ -89,6 +93,11 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• or send me a voice note, a photo, a file or a link, or forward a message",
         "• send me the boiler receipt",
         "",
+        heading("With others"),
+        "• share my shopping list with Tom",
+        "• remind Tom at 6 to move the car",
+        "• put swimming on the family calendar, Tuesday at 4",
+        "",
         heading("Your day"),
         "• what's on tomorrow?",
         "• what should I do now? or, plan my day",
@@ -104,7 +113,7 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• I'm in Mumbai",
         "",
         " ".join(f"/{name}" for name in call.registry.phrasebook.menu if name != "help"),
-        "/files /accounts /export /erase, and for the owner /invite /users",
+        "/files /shared /accounts /export /erase, and for the owner /invite /users",
     )
 
 

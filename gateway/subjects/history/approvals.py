@@ -7,7 +7,7 @@ from gateway.base import NEVER_MIND, Arguments, Call, Reply, say
 from gateway.registry import action
 from store.accounts import accounts, sync_mappings
 from store.changelog import changes, history
-from store.changelog.changes import Change
+from store.changelog.entries import Change
 from store.db.scope import Scope
 from store.errors import ActionError
 from store.messages.model import Offer
@@ -122,6 +122,6 @@ def run_guarded(call: Call, run: Callable[[], Reply]) -> Reply:
             return reply
         lines = preview(call, entries, reply)
         trial.rollback()
-    scope.preferences_changed()
+    scope.refresh()
     offers = (offer("Approve, and tell them", entries, reply), NEVER_MIND)
     return Reply(("This has guests, so nothing has changed yet:", *lines), offers, topic=Event.KIND, outside=True)

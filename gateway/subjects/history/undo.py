@@ -26,9 +26,18 @@ def undo(call: Call, args: Undo) -> Reply:
     """Take back what one of the user's turns changed. Asks first if a record has changed again since."""
     scope = call.scope
     turn = args.turn or changes.last_undoable_turn(scope)
+    if args.turn is None and changes.pass_fence(scope, turn):
+        return say("Undo doesn't change who shares what; /shared does. Say it again for the change before that.")
     to_undo = changes.in_turns(scope, turn) if turn else []
     if turn is None or not to_undo:
         return say("That has already been undone." if args.turn else "There is nothing to undo.")
+    if (actor_id := changes.actor_of(scope, turn)) != scope.actor_id:
+        return say(f"Only {scope.household.name(actor_id)} can undo that.")
+    if moved := next((change.record for change in to_undo if changes.has_changed_hands(scope, change)), None):
+        changes.disable_undo(scope, turn)
+        return replace(
+            say(f"I can't undo that: who shares “{capitalize(moved.label)}” has changed since."), outside=True
+        )
     changed_again = [change for change in to_undo if changes.is_superseded(scope, change)]
     if changed_again and not args.anyway:
         record = changed_again[0].record

@@ -152,6 +152,8 @@ def _as_event(request: ItemRequest, record: Record) -> Reply | None:
     call, args, when = request.call, request.args, request.extra.get("when")
     if not isinstance(record, Reminder | Task) or record.is_over or getattr(record, "event_id", None) or args.confirm:
         return None
+    if record.space_id not in (None, call.scope.user_id):
+        return None
     due, is_lasting = record.planned_for, bool(getattr(when, "minutes", None)) or "minutes" in request.extra
     is_lasting |= args.verb == "end" and getattr(when, "clock_said", False)
     has_more = record.body or record.shape(call.local)["rrule"] or getattr(record, "nag_minutes", None)

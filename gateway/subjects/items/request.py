@@ -24,7 +24,7 @@ from store.time.repeats import Repeat
 
 Verb = Literal[
     "complete", "reopen", "update", "snooze", "skip", "pause", "resume",
-    "stop", "end", "delete", "run", "edit", "regenerate", "invite", "split",
+    "stop", "end", "delete", "run", "edit", "regenerate", "invite", "split", "share", "assign",
 ]  # fmt: skip
 
 UNCLEAR = "I'm not sure which one you mean, so nothing has changed. Say it again with its name."

@@ -10,10 +10,10 @@ from store import time_limit
 from store.accounts import conditions, tokens, users
 from store.accounts.users import User
 from store.changelog import changes
-from store.db.scope import Scope
 from store.errors import ActionError
 from store.messages.model import heading
 from store.records.files import StoredFile
+from store.spaces import memberships
 
 _MAX_LISTED = 40
 
@@ -58,10 +58,12 @@ def remove(call: Call, args: ById) -> Reply:
     if user is None:
         raise ActionError("There is no such user. /users lists them.")
     if not call.is_approved:
-        question = f"Remove {_describe(user)}? All their records are erased, and that cannot be undone."
+        question = f"Remove {_describe(user)}? All their private records are erased, and that cannot be undone."
         return replace(say(question, offers=(remove.approval("Remove them", id=user.id), NEVER_MIND)), outside=True)
     time_limit.lift()
-    users.remove(Scope(call.scope.connection, user.id, call.scope.now))
+    memberships.leave_all(leaver := call.scope.of(user.id))
+    users.remove(leaver)
+    call.scope.refresh()
     return replace(say(f"Removed {_describe(user)}."), outside=True)
 
 
@@ -82,8 +84,10 @@ def erase(call: Call, _: NoArguments) -> Reply:
         question = (
             "Erase all your records, accounts and history here? That cannot be undone. /export first gives you a copy."
         )
+        question += " What you share stays with the others." if call.scope.household.spaces else ""
         return say(question, offers=(erase.approval("Erase everything"), NEVER_MIND))
     time_limit.lift()
+    memberships.leave_all(call.scope)
     users.wipe(call.scope)
     onboarding.create_defaults(replace(call.scope, origin="routine"))
     return say("Everything of yours has been erased, but for your settings and the count of model tokens.")

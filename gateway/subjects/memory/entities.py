@@ -38,6 +38,7 @@ from store.records.reminders import Reminder
 from store.records.routines import Routine
 from store.records.tasks import Task
 from store.search.relations import Relation
+from store.spaces.shareable import space_of
 from store.text import first_line
 
 _MAX_SHOWN = 12
@@ -144,7 +145,7 @@ class Forget(Named):
 
 
 def _erased_and_kept(call: Call, subject: Dossier) -> tuple[list[Record], list[Record]]:
-    """Return what forgetting erases, and what it keeps: other contacts, and events that a sync would bring back."""
+    """Return what forgetting erases, and what it keeps: other contacts, what is shared, and synced events."""
     mentions = subject.records((*call.scope.kinds.searched, Brief.KIND, Mail.KIND), _NO_LIMIT)
     unindexed = (record for kind in (Routine, Lesson, Activity) for record in changes.find(call.scope, kind))
     texts = (
@@ -155,11 +156,11 @@ def _erased_and_kept(call: Call, subject: Dossier) -> tuple[list[Record], list[R
     to_keep: list[Record] = []
     for record in mentions:
         mappings = sync_mappings.for_record(call.scope, record.ref) if isinstance(record, Event) else []
-        if isinstance(record, Person) or any(mapping.etag for mapping in mappings):
+        if isinstance(record, Person) or space_of(record) or any(mapping.etag for mapping in mappings):
             to_keep.append(record)
     to_erase = [*filter(None, (subject.person, subject.entity)), *(one for one in mentions if one not in to_keep)]
     attached = files.attached_to(call.scope, (record.ref for record in to_erase))
-    return [*to_erase, *(file for file in attached if file not in to_erase)], to_keep
+    return [*to_erase, *(file for file in attached if file not in to_erase and not file.space_id)], to_keep
 
 
 @action("entities.forget", "write")

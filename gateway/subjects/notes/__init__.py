@@ -1,7 +1,7 @@
 """Notes."""
 
 from gateway.registry import Subject
-from gateway.resources import TAGS_FIELD, FormField, Resource
+from gateway.resources import SPACE_FIELD, TAGS_FIELD, FormField, Resource
 from store.records import notes
 
 RESOURCE = Resource(
@@ -15,6 +15,7 @@ RESOURCE = Resource(
         FormField("content", "Note"),
         FormField("title", hint="Left empty, it is the first line."),
         TAGS_FIELD,
+        SPACE_FIELD,
         FormField("pinned", is_half=True),
         FormField("archived", is_half=True),
     ),

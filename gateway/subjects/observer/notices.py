@@ -14,6 +14,7 @@ from store.messages.notices import Notice
 from store.records import routines
 from store.records.events import Event
 from store.records.routines import Routine, RoutinePatch
+from store.spaces import invitations
 
 _MAX_SHOWN = 8
 
@@ -62,6 +63,8 @@ def mute(call: Call, args: NoticeKey) -> Reply:
     """Stop notices like this one: switch off its detector, or pause its routine."""
     notice = _notice(call, args)
     grounds = notice.grounds
+    if grounds and notice.source == invitations.SOURCE:
+        return call.actions["spaces.digest"](call, on=False)
     if grounds and grounds.detector:
         return actions.switch(call, detector=grounds.detector, on=False)
     if grounds and grounds.routine_id:

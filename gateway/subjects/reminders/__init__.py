@@ -1,7 +1,7 @@
 """Reminders."""
 
 from gateway.registry import Subject
-from gateway.resources import REPEAT_FIELD, FormField, Resource
+from gateway.resources import ASSIGNEE_FIELD, REPEAT_FIELD, SPACE_FIELD, FormField, Resource
 from store.records import reminders
 
 RESOURCE = Resource(
@@ -12,7 +12,7 @@ RESOURCE = Resource(
     update=reminders.update,
     upsert_help="A day with no time means the usual hour, or a series' own.",
     tab="tasks",
-    form=(FormField("title"), FormField("due", "Day"), REPEAT_FIELD),
+    form=(FormField("title"), FormField("due", "Day"), REPEAT_FIELD, SPACE_FIELD, ASSIGNEE_FIELD),
 )
 SUBJECT = Subject(
     resources=(RESOURCE,),

@@ -11,7 +11,7 @@ from pydantic import Field
 from gateway import repeats, timing
 from gateway.base import Arguments, Call, Reply, say
 from gateway.language import words
-from gateway.language.intents import Anchor, Target
+from gateway.language.intents import ME, Anchor, Audience, Target
 from gateway.language.interpret.leads import Lead
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
@@ -31,7 +31,7 @@ from store.time.repeats import Repeat
 from store.time.schedules import TICK, Schedule, wall_time
 from store.values import Internal
 
-_ONLY_YOU = "I message nobody but you, so it is you that I'll remind."
+_ONLY_YOU = "I can message only the members here, so it is you that I'll remind."
 
 
 class Create(Arguments):
@@ -46,7 +46,8 @@ class Create(Arguments):
     nag_minutes: int | None = Field(None, ge=1)
     shared: Internal[Shared | None] = None
     for_another: Internal[bool] = False
-    """The user asked for someone else to be reminded."""
+    """The user asked for someone else to be reminded, who is not a member."""
+    audience: Internal[Audience | None] = None
 
 
 @action("reminders.create", "write", tool=True)
@@ -54,7 +55,10 @@ def create(call: Call, args: Create) -> Reply:
     """Set a reminder: once, repeating, or relative to an event."""
     if args.anchor and not args.when:
         return _create_for_event(call, args, args.anchor)
-    if (args.title or "it").lower() in words.PRONOUNS and args.when and (snoozed := _snooze_last_fired(call, args)):
+    is_again = (args.title or "it").lower() in words.PRONOUNS and (
+        args.audience is None or args.audience.names == (ME,)
+    )
+    if is_again and args.when and (snoozed := _snooze_last_fired(call, args)):
         return snoozed
     title, shared = pointing.resolve_this(call, args.title, args.shared)
     args, earlier = args.but(title=title, shared=shared, anchor=None), call.record_to_replace(Reminder)
@@ -80,7 +84,7 @@ def create(call: Call, args: Create) -> Reply:
 def _ask_when(args: Create, problem: str | None) -> Reply:
     question = f"When should I remind you? ({capitalize(args.title or '')})"
     offers = [create.offer(label, once=True, **args.stored(when=label)) for label in ("In 1 hour", "Tomorrow")]
-    task = {"title": args.title, "shared": args.shared}
+    task = {"title": args.title, "shared": args.shared, "audience": args.audience}
     as_task = Offer("No time: make it a task", "tasks.create", task, once=True)
     return create.ask(args, "when", f"{problem} {question}" if problem else question, *offers, as_task)
 

@@ -9,7 +9,7 @@ from gateway.language.times.when import When
 from gateway.registry import action
 from store.changelog import changes
 from store.errors import ActionError
-from store.messages.wording import capitalize
+from store.messages.wording import capitalize, join_dotted
 from store.records import activities, reminders
 from store.records.activities import ActivityPatch
 from store.records.reminders import Reminder, ReminderPatch, Snooze
@@ -61,7 +61,8 @@ def nag_patch(call: Call, reminder: Reminder, minutes: int) -> ReminderPatch:
 
 
 def _next_line(call: Call, reminder: Reminder) -> str | None:
-    return f"Next: {call.local.when(reminder.wakes_at)}" if reminder.wakes_at else None
+    turn = reminder.whose_job(call.local) if reminder.rotation else None
+    return join_dotted(f"Next: {call.local.when(reminder.wakes_at)}", turn) if reminder.wakes_at else None
 
 
 @action("reminders.complete", "write", tool=True, on_page=True)
@@ -76,12 +77,15 @@ def complete(call: Call, args: ByOccurrence) -> Reply:
         activities.create(call.scope, ActivityPatch.of(title=reminder.title, reminder_id=reminder.id))
     elif done or occurrence == reminder.done_for:
         when = f" · {local.when(done.at)}" if done and done.at else ""
+        when += reminder.but(done_by=done.done_by if done else reminder.done_by).by_whom(local)
         return say(
             f"✅ Already done: {capitalize(reminder.title)}{when}", _next_line(call, reminder), about=(reminder,)
         )
     else:
         reminder = reminders.update(call.scope, reminder, ReminderPatch(done_for=occurrence))
-    return say(f"✅ Done: {capitalize(reminder.title)}", _next_line(call, reminder), about=(reminder,))
+    return say(
+        f"✅ Done: {capitalize(reminder.title)}{reminder.by_whom(local)}", _next_line(call, reminder), about=(reminder,)
+    )
 
 
 class Timed(ByOccurrence):

@@ -45,7 +45,7 @@ def _is_off(reminder: Reminder, occurrence: datetime) -> bool:
 def _split(call: Call, reminder: Reminder, rest: str, when: When) -> Reminder:
     """Leave a reminder with the `rest` of its rule, and make another for a part, as paused and skipped as it was."""
     saved = reminders.update(call.scope, reminder, ReminderPatch(rrule=rest))
-    kept = {name: getattr(reminder, name) for name in ("title", "nag_minutes", "shared", "paused")}
+    kept = {name: getattr(reminder, name) for name in ("title", "nag_minutes", "shared", "paused")} | reminder.placement
     skipped = {"except_days": tuple({call.local.date_of(skip) for skip in reminder.skips})}
     reminders.create(call.scope, ReminderPatch().but(**kept | time_fields(call, when) | skipped))
     return saved

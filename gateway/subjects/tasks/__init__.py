@@ -1,7 +1,7 @@
 """Tasks and named lists."""
 
 from gateway.registry import Subject
-from gateway.resources import REPEAT_FIELD, FormField, Resource
+from gateway.resources import ASSIGNEE_FIELD, REPEAT_FIELD, SPACE_FIELD, FormField, Resource
 from store.records import tasks
 
 RESOURCE = Resource(
@@ -19,6 +19,8 @@ RESOURCE = Resource(
         FormField("list", is_half=True),
         FormField("estimate_minutes", "Takes, in minutes", is_half=True),
         REPEAT_FIELD,
+        SPACE_FIELD,
+        ASSIGNEE_FIELD,
         FormField("details"),
     ),
 )

@@ -9,13 +9,14 @@ from pydantic import Field
 from gateway import repeats, timing
 from gateway.base import Arguments, ById, ByOccurrence, Call, NoMatchError, Reply, say, with_previous
 from gateway.language import commitments
+from gateway.language.intents import Audience
 from gateway.language.times.when import When
 from gateway.references import pointing, resolve
 from gateway.registry import action
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages import agenda
-from store.messages.wording import capitalize
+from store.messages.wording import capitalize, join_dotted
 from store.records import tasks
 from store.records.activities import Activity
 from store.records.base import Shared
@@ -39,6 +40,7 @@ class Create(Arguments):
     known_list: Internal[bool] = False
     """The words make sense only if there is such a list already."""
     shared: Internal[Shared | None] = None
+    audience: Internal[Audience | None] = None
 
 
 @action("tasks.create", "write", tool=True)
@@ -60,7 +62,9 @@ def create(call: Call, args: Create) -> Reply:
         undated = create.offer("No date", once=True, **args.stored(when=None))
         return create.ask(args, "when", f"{when.fault} When is it due? ({capitalize(title)})", undated)
     details = args.details or (shared.text if shared and shared.text != title else None) or None
-    listed = changes.find(call.scope, Task, list=name, status="todo") if name and not when else []
+    space = tasks.shared_list(call.scope, name)
+    where = {"user_id": space.id if space else call.scope.user_id, "list": name}
+    listed = changes.find(call.scope, Task, **where, status="todo") if name and not when else []
     saved, existing = [], {task.title.casefold(): task for task in listed if task.ref not in call.replacing}
     for text, time in product(dict.fromkeys((title, *args.more)), when.each(call.as_sent) if when else [None]):
         fields = {"list": name, "details": details, **timing.due_fields(time, call.as_sent)}
@@ -153,7 +157,9 @@ def _add_steps(call: Call, task: Task, steps: tuple[str, ...]) -> None:
 
 def _split(call: Call, task: Task, rest: TaskPatch, when: When) -> Reply:
     """Give some days of a repeating task a time of their own."""
-    part = TaskPatch.of(title=task.title, details=task.details, list=task.list, priority=task.priority)
+    part = TaskPatch.of(
+        title=task.title, details=task.details, list=task.list, priority=task.priority, **task.placement
+    )
     both = (
         tasks.update(call.scope, task, rest),
         tasks.create(call.scope, part.but(**timing.due_fields(when, call.as_sent))),
@@ -170,16 +176,18 @@ def complete(call: Call, args: ById) -> Reply:
     is_ahead = task.schedule and task.due and local.date_of(task.due) > local.today and args.occurrence is None
     is_repeated = is_ahead and changes.find(call.scope, Activity, task_id=task.id, day=local.today, outcome="done")
     if task.status == "done" or is_old_button or (is_repeated and task.schedule and task.schedule.is_daily):
-        return say(f"✅ Already done: {capitalize(task.title)}", about=(task,))
+        return say(f"✅ Already done: {capitalize(task.title)}{task.by_whom(local)}", about=(task,))
     task = tasks.update(call.scope, task, TaskPatch(status="done", for_today=args.occurrence is None))
-    next_line = f"Next: {local.when(task.due)}" if task.due and not task.is_over else None
+    done = f"✅ Done: {capitalize(task.title)}{task.but(done_by=call.scope.actor_id).by_whom(local)}"
+    turn = task.whose_job(local) if task.rotation else None
+    next_line = join_dotted(f"Next: {local.when(task.due)}", turn) if task.due and not task.is_over else None
     parent = changes.get(call.scope, Task, task.parent_id) if task.parent_id else None
     if parent is None or parent.is_over:
-        return say(f"✅ Done: {capitalize(task.title)}", next_line, about=(task,))
+        return say(done, next_line, about=(task,))
     left = [step for step in tasks.subtasks(call.scope, parent) if not step.is_over]
     rest = f"Next step: {capitalize(left[0].title)}" if left else f"That was the last step of “{parent.title}”."
     button = agenda.complete_button(left[0] if left else parent, local)
-    return say(f"✅ Done: {capitalize(task.title)}", next_line, rest, offers=(button,), about=(task,))
+    return say(done, next_line, rest, offers=(button,), about=(task,))
 
 
 @action("tasks.reopen", "write", tool=True)

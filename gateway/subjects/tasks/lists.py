@@ -14,12 +14,13 @@ from gateway.registry import action
 from gateway.subjects.tasks.actions import resolve_list
 from store.changelog import changes
 from store.errors import ActionError
-from store.messages import agenda
+from store.messages import agenda, live_lists
 from store.messages.lists import ListItem, list_item, section
 from store.messages.model import heading
 from store.messages.wording import Local, capitalize
 from store.records import tasks
 from store.records.tasks import Task, TaskFilters, TaskPatch
+from store.spaces import invitations
 
 _TITLES = {"open": "Tasks", "overdue": "Overdue", "done": "Done", "urgent": "High priority", "started": "In progress"}
 _IF_EMPTY = {
@@ -65,6 +66,10 @@ def list_(call: Call, args: Listing) -> Reply:
         title, if_empty = f"{capitalize(name)} list", f"Your {name} list is empty."
         if name not in tasks.list_names(scope):
             raise NoMatchError(say(f"{if_empty} Start it with “add … to my {name} list”."))
+        is_shared = scope.is_group or scope.household.of_kind("list", name) or any(task.space_id for task in matches)
+        if is_shared and args.which == "open" and not (args.when or matches[live_lists.MOST_ITEMS :]):
+            in_order = [row.ref.id for row in _with_steps_nested(matches, local) if row.ref]
+            return Reply(**vars(live_lists.draft(scope, name, in_order)))
     if not matches:
         return say(if_empty)
     entries = []
@@ -100,7 +105,7 @@ def lists(call: Call, _: NoArguments) -> Reply:
         return say("No lists yet. Start one with “add milk and eggs to my shopping list”.")
     offers = tuple(list_.offer(capitalize(name), list=name) for name in counts)
     lines = (f"{capitalize(name)} · {count} open" for name, count in counts.items())
-    return say(heading("Lists"), *lines, offers=offers)
+    return replace(say(heading("Lists"), *lines, offers=offers), outside=bool(call.scope.household.spaces))
 
 
 class Rename(Arguments):
@@ -117,6 +122,9 @@ def rename(call: Call, args: Rename) -> Reply:
         raise ActionError("That name is taken by your tasks.")
     if not listed:
         raise ActionError(f"I can't find a list called “{args.list}”.")
+    for space in call.scope.household.of_kind("list", name):
+        invitations.rename_list(call.scope, space, args.to_list)
+        listed = [task for task in listed if task.space_id is None]
     for task in listed:
         tasks.update(call.scope, task, TaskPatch.of(list=args.to_list))
     return say(f"Your {name} list is now your {args.to_list} list.")

@@ -21,6 +21,7 @@ from store.db.tables.messages import (
     summaries,
     tokens,
 )
+from store.db.tables.spaces import connections, live_lists, memberships, spaces
 
 __all__ = [
     "accounts",
@@ -29,12 +30,15 @@ __all__ = [
     "changes",
     "collections",
     "conditions",
+    "connections",
     "cursors",
     "effects",
     "findings",
     "inbox",
     "jobs",
+    "live_lists",
     "marks",
+    "memberships",
     "mentions",
     "metadata",
     "model_calls",
@@ -45,6 +49,7 @@ __all__ = [
     "questions",
     "refusals",
     "relations",
+    "spaces",
     "subscriptions",
     "summaries",
     "sync_mappings",

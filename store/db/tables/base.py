@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import (
     JSON,
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     Dialect,
@@ -15,6 +16,7 @@ from sqlalchemy import (
     Table,
     Text,
     TypeDecorator,
+    false,
 )
 from sqlalchemy.schema import SchemaItem
 
@@ -55,6 +57,19 @@ def user_table(name: str, *items: SchemaItem, metadata: MetaData = metadata) -> 
     return Table(name, metadata, Column("id", Integer, primary_key=True), owner, *items, sqlite_autoincrement=True)
 
 
+def shareable_table(name: str, *items: SchemaItem, is_assignable: bool = False) -> Table:
+    """Define a table whose rows may be in a shared space. Such a row has the space as its `user_id` too."""
+    columns: list[Column[Any]] = [Column("space_id", Integer), Column("added_by", Integer)]
+    if is_assignable:
+        rotation = Column("rotation", Json, nullable=False, server_default="[]")
+        columns += [Column("assignee", Integer), rotation, Column("done_by", Integer)]
+    return user_table(name, *columns, *items)
+
+
+def is_shareable(table: Table) -> bool:
+    return "added_by" in table.c
+
+
 users = Table(
     "users",
     metadata,
@@ -64,5 +79,8 @@ users = Table(
     required("last_change", Integer),
     required("created_at", Instant),
     Column("name", Text),
+    Column("last_name", Text),
+    Column("username", Text),
+    Column("is_sharing", Boolean, nullable=False, server_default=false()),
     sqlite_autoincrement=True,
 )

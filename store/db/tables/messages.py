@@ -14,6 +14,7 @@ changes = user_table(
     Column("before", Json),
     Column("after", Json),
     required("undoable", Boolean),
+    Column("actor", Integer),
     required("at", Instant),
     UniqueConstraint("user_id", "sequence"),
     Index(None, "user_id", "turn"),
