@@ -12,7 +12,7 @@ from gateway.subjects.history import approvals
 from gateway.subjects.spaces import audience, groups
 from store.accounts.accounts import stale_warnings
 from store.changelog import changes
-from store.records import calendar
+from store.queries import calendar
 
 _MOST_NAMED = 3
 
@@ -20,6 +20,8 @@ _MOST_NAMED = 3
 def perform(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply:
     """Run an action, whether for a message, a button or a model."""
     groups.check_allowed(call, action)
+    if question := groups.confirm_zone(call, action, arguments):
+        return question
     if call.provider:
         accounts.require_accounts(call, None)
     run = partial(audience.run_for, call, action, arguments)

@@ -4,7 +4,8 @@ from datetime import datetime, timedelta
 
 from store.changelog import changes
 from store.db.scope import Scope
-from store.records import activities, tasks
+from store.queries import task_queries
+from store.records import activities
 from store.records.base import Record
 from store.records.reminders import Reminder
 from store.records.routines import Routine
@@ -75,7 +76,7 @@ def move_to_user_zone(scope: Scope, *, trip_at: datetime | None = None) -> list[
     for routine in changes.find(scope, Routine):
         if schedule := in_new_zone(routine.schedule):
             moved.append(routine.but(schedule=schedule).resumed(now))
-    for task in tasks.unfinished(scope):
+    for task in task_queries.unfinished(scope):
         if task.space_id in own and task.schedule and (schedule := in_new_zone(task.schedule)):
             moved.append(_moved_task(task, task.schedule, schedule, since))
     return [changes.save(scope, record) for record in moved]

@@ -96,4 +96,4 @@ class Audience(Value):
     group: str | None = None
     """The group that it goes to. Empty for "the group"."""
     if_given: str | None = None
-    """Where the words may as well be the user's own errand, as "ask Tom to ring" may: its title for Tom."""
+    """Where it may as well be the user's own, as "ask Tom to ring" may: its title if a tap passes it on."""

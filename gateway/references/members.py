@@ -12,6 +12,11 @@ from store.search.similarity import plain_words
 from store.spaces import connections
 
 _BY_ID = "#"
+_PET_NAMES = {
+    "husband": ("hubby", "partner", "other half"),
+    "wife": ("wifey", "missus", "partner", "other half"),
+    "partner": ("other half",),
+}
 
 
 class UnclearMemberError(Exception):
@@ -68,6 +73,7 @@ def directory(scope: Scope) -> dict[str, list[User]]:
                 if _is_contact_of(person, user, alias)
                 else ()
             )
+        names += [pet for relation in names for pet in _PET_NAMES.get(_key(relation), ())]
         for name in set(map(_key, names)) - {"", ME, US}:
             named[name].append(user)
     return dict(named)

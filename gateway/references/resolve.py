@@ -15,7 +15,8 @@ from gateway.references import names, routine_names
 from gateway.references.names import stems
 from store.accounts import sync_mappings
 from store.changelog import changes
-from store.records import calendar, reminders, tasks, trips
+from store.queries import calendar, task_queries
+from store.records import reminders, tasks, trips
 from store.records.base import Record, Ref
 from store.records.briefs import Brief
 from store.records.events import Event
@@ -96,8 +97,12 @@ def candidates(call: Call, kind: str, target: Target) -> list[Record]:
     """List the records of a kind that could be meant, a reminder that has just fired included."""
     scope = call.scope
     if kind == Task.KIND:
-        load = {"done": tasks.finished, "overdue": tasks.overdue, None: tasks.unfinished}[target.state]
-        loaded = tasks.finished_like(scope, target.words) if target.state == "done" and target.words else load(scope)
+        load = {"done": task_queries.finished, "overdue": task_queries.overdue, None: task_queries.unfinished}[
+            target.state
+        ]
+        loaded = (
+            task_queries.finished_like(scope, target.words) if target.state == "done" and target.words else load(scope)
+        )
         name = find_list(call, target.list) if target.list else None
         return [task for task in loaded if not target.list or task.list == (name or target.list)]
     # Mail, lessons and logged activities are only meant as "it" or "the second one".
@@ -155,7 +160,7 @@ def contacts(call: Call, name: str) -> list[Person]:
 
 def find_list(call: Call, typed: str) -> str | None:
     """Return the user's own name for a list. Groceries are the shopping, unless they keep both."""
-    names = tasks.list_names(call.scope)
+    names = task_queries.list_names(call.scope)
     alike = (name for name in names if stems(_SAME_LIST.get(name, name)) == stems(_SAME_LIST.get(typed, typed)))
     return typed if typed in names else next(alike, None)
 

@@ -1,6 +1,6 @@
 """Runs a message's intents inside its transaction, and merges their replies into one."""
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from gateway.base import Call, NoMatchError, Reply, say
@@ -126,6 +126,9 @@ def _revert(call: Call, edit: Edit) -> None:
             changes.is_superseded(call.scope, change) or changes.has_changed_hands(call.scope, change)
         ):
             changes.revert(call.scope, change)
+    if edit.undoing:
+        with suppress(NoMatchError):
+            call.actions[edit.undoing.action](call, **edit.undoing.arguments)
     call.replacing[:] = [change.record.ref for change in edit.changes if not change.before]
 
 

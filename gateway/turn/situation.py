@@ -9,7 +9,8 @@ from gateway.references import members
 from store.changelog import changes
 from store.changelog.entries import Change
 from store.db.scope import Scope
-from store.messages import questions
+from store.messages import buttons, questions
+from store.messages.buttons import PressedButton
 from store.messages.model import Button, Incoming, Message
 from store.messages.questions import Question
 from store.messages.wording import Local
@@ -35,6 +36,8 @@ class Edit:
     old_text: str
     changes: tuple[Change, ...]
     """What came of the message, the answers to its questions included."""
+    undoing: PressedButton | None = None
+    """The Undo of what it shared, which the change log does not hold."""
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,9 @@ def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] 
         versions = earlier[:1]
     if versions:
         written = changes.in_turns(scope, *inbox.turns_with_answers(scope, [version.id for version in versions]))
-        situation = replace(situation, edit=Edit(versions[0].incoming.text, tuple(written)))
+        situation = replace(
+            situation, edit=Edit(versions[0].incoming.text, tuple(written), _undoing(scope, versions[0]))
+        )
     situation = replace(situation, shared=_shared(incoming, earlier), lessons=tuple(changes.find(scope, Lesson)))
     texts = (other.incoming.text for other in earlier if other.incoming.kind == "text")
     situation = replace(situation, earlier_texts=tuple(texts))
@@ -93,6 +98,14 @@ def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] 
     pointed_at = [upload.file for upload in uploads] or files.sent_in(scope, situation.shared)
     situation = replace(situation, files=tuple(pointed_at))
     return situation if versions or _is_open(scope, situation, incoming) else replace(situation, question=None)
+
+
+def _undoing(scope: Scope, entry: InboxEntry) -> PressedButton | None:
+    reply = outbox.get_reply(scope, entry.id)
+    stored = (
+        buttons.find(scope, button.token) for button in (reply.buttons if reply else ()) if button.label == "Undo"
+    )
+    return next((button for button in stored if button and button.action.startswith("spaces.")), None)
 
 
 def _is_open(scope: Scope, situation: Situation, incoming: Incoming) -> bool:

@@ -7,7 +7,8 @@ from routines.runner.context import ScanContext
 from store.changelog import changes, history
 from store.messages.lists import ListItem
 from store.messages.wording import capitalize
-from store.records.tasks import Task, is_checklist
+from store.queries.task_queries import is_checklist
+from store.records.tasks import Task
 from store.time.occurrences import Occurrence
 
 WEEK = timedelta(days=7)

@@ -9,6 +9,7 @@ from store.messages import agenda, evidence, notices
 from store.messages.evidence import Evidence
 from store.messages.lists import capped, list_item
 from store.messages.model import Offer
+from store.queries import task_queries
 from store.queues import jobs
 from store.records import tasks
 from store.records.routines import Routine
@@ -44,7 +45,7 @@ def check(context: ScanContext, watch: Routine) -> RoutineResult:
         due = task.due_at or day_start(task.due_day or local.today, local.zone)
         return context.reached(due - (horizon - context.now))
 
-    near = [task for task in tasks.due_by(scope, horizon + MAX_SLEEP) if is_near(task)]
+    near = [task for task in task_queries.due_by(scope, horizon + MAX_SLEEP) if is_near(task)]
     near = [task for task in near if watch.include_overdue or not tasks.is_overdue(task, local)]
     warned = notices.mentioned(scope, [_key(watch, task) for task in near])
     unwarned = [task for task in near if _key(watch, task) not in warned and context.covers(watch, task)]

@@ -10,7 +10,7 @@ from routines.runner.context import ScanContext
 from store.messages.lists import ListItem, capped
 from store.messages.model import Offer
 from store.messages.wording import capitalize
-from store.records import tasks
+from store.queries import task_queries
 from store.records.base import Record
 
 _MAX_ROWS = 15
@@ -24,11 +24,11 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
         return topic is None or context.subject(topic).covers(record)
 
     done = [record for record in journal.finished_on(scope, local.today) if is_wanted(record)]
-    left = [slipped.of_task(scope, task) for task in tasks.due_by(scope, scope.now)]
+    left = [slipped.of_task(scope, task) for task in task_queries.due_by(scope, scope.now)]
     left = [one for one in (*left, *slipped.unanswered(scope, local.today)) if is_wanted(one.record)][:_MAX_ROWS]
     first, tomorrow = writing.first_tomorrow(context), local.today + timedelta(days=1)
     ahead = [ListItem(first.describe(local), first.ref)] if first and is_wanted(first.event) else []
-    ahead += writing.brief_rows(filter(is_wanted, tasks.due_on(scope, tomorrow, tomorrow)), local)
+    ahead += writing.brief_rows(filter(is_wanted, task_queries.due_on(scope, tomorrow, tomorrow)), local)
     sections = {
         "Done today": capped([ListItem(f"✅ {capitalize(one.label)}", one.ref) for one in done], _MAX_ROWS),
         "Still open": [one.row for one in left],

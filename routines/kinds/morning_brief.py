@@ -14,6 +14,7 @@ from store.messages import agenda, lists
 from store.messages.lists import ListItem
 from store.messages.model import Offer
 from store.messages.wording import join_words
+from store.queries import task_queries
 from store.records import tasks
 from store.records.base import Ref
 from store.records.tasks import Task
@@ -33,7 +34,7 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
     ranked = [one for one in priorities.rank(scope) if is_wanted((one.parent or one.task).ref)]
     first = [one for one in ranked if one.is_pressing][:1]
     today = [row for row in agenda.with_free_time(scope, local.today) if is_wanted(row.ref)]
-    late = [slipped.of_task(scope, task) for task in tasks.overdue(scope)]
+    late = [slipped.of_task(scope, task) for task in task_queries.overdue(scope)]
     late = [
         one for one in (*late, *slipped.unanswered(scope, local.today - timedelta(days=1))) if is_wanted(one.row.ref)
     ]
@@ -53,7 +54,9 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
         "An early start tomorrow": [row for row in writing.early_start(context) if is_wanted(row.ref)],
         "Also noticed": [ListItem(line, is_heading=False) for finding in findings for line in finding.lines],
     }
-    due = {task.id: task for task in (*(one.task for one in first), *tasks.due_on(scope, local.today, local.today))}
+    due = {
+        task.id: task for task in (*(one.task for one in first), *task_queries.due_on(scope, local.today, local.today))
+    }
     due = {number: task for number, task in due.items() if task.ref in shown and not tasks.is_overdue(task, local)}
     offers = [agenda.complete_button(task, local) for task in due.values()][:_MAX_BUTTONS]
     offers += [offer for one in late[: _MAX_SLIPPED + 1 + len(said)] for offer in one.offers]

@@ -16,7 +16,7 @@ from store.messages import evidence, notices
 from store.messages.evidence import Evidence, RecordState
 from store.messages.lists import ListItem, capped, list_item
 from store.messages.model import Offer
-from store.records import tasks
+from store.queries import task_queries
 from store.records.events import Event
 from store.records.routines import Routine
 from store.records.tasks import Task
@@ -50,7 +50,7 @@ def _upcoming_plans(context: ScanContext, *, with_tasks: bool) -> list[_Plan]:
             plans.append(
                 _Plan(occurrence.event, at, row, proof=evidence.occurrence_state(occurrence), occurrence=occurrence)
             )
-    for task in tasks.due_on(context.scope, local.today, local.today + timedelta(days=2)) if with_tasks else ():
+    for task in task_queries.due_on(context.scope, local.today, local.today + timedelta(days=2)) if with_tasks else ():
         at = task.due_at or default_time(task.due_day or local.today)
         if at > context.now and not (task.schedule and task.schedule.is_daily):
             plans.append(_Plan(task, at, list_item(task, local), proof=evidence.record_state(task)))

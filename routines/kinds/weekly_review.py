@@ -13,7 +13,8 @@ from store.changelog import changes, history
 from store.messages.lists import ListItem, capped
 from store.messages.model import Offer
 from store.messages.wording import capitalize
-from store.records import calendar, notes, people, predictions, tasks
+from store.queries import calendar, task_queries
+from store.records import notes, people, predictions, tasks
 from store.records.base import Record
 from store.records.links import Link
 
@@ -35,7 +36,9 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
     last_day = local.today + WEEK - timedelta(days=1)
     fortnight = calendar.between(scope, now - WEEK, local.day_end(last_day))
     planned = [occurrence for occurrence in fortnight if is_wanted(occurrence.event)]
-    still_open = [task for task in tasks.unfinished(scope) if topic or task.due or not tasks.is_checklist(task.list)]
+    still_open = [
+        task for task in task_queries.unfinished(scope) if topic or task.due or not task_queries.is_checklist(task.list)
+    ]
     still_open = list(filter(is_wanted, still_open))
     overdue = [task for task in still_open if tasks.is_overdue(task, local)]
     due = [task for task in still_open if task.due and task not in overdue and local.date_of(task.due) <= last_day]

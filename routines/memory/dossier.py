@@ -6,7 +6,8 @@ from functools import cached_property
 
 from store.changelog import changes
 from store.db.scope import Scope
-from store.records import calendar, people
+from store.queries import calendar
+from store.records import people
 from store.records.base import Record
 from store.records.entities import Entity, EntityKind
 from store.records.events import Event

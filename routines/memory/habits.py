@@ -10,6 +10,7 @@ from sqlalchemy import or_
 from store.changelog import changes, outside
 from store.db.scope import Scope
 from store.messages.wording import join_dotted, pluralize
+from store.queries import task_queries
 from store.records import activities, tasks
 from store.records.activities import TABLE, Activity, Outcome
 from store.records.base import Ref
@@ -116,7 +117,7 @@ def list_all(scope: Scope) -> list[Habit]:
     series: list[Reminder | Task] = [
         one for one in Reminder.current(scope) if one.schedule.rrule and one.is_for(scope.user_id)
     ]
-    series += tasks.repeating(scope)
+    series += task_queries.repeating(scope)
     for record in series:
         named(record.title).series.append(record)
     present = {(record.KIND, record.id) for record in series}

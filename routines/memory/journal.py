@@ -7,13 +7,14 @@ from store.changelog import changes, history
 from store.changelog.history import LogEntry
 from store.db.scope import Scope
 from store.messages.wording import capitalize
-from store.records import calendar
+from store.queries import calendar
+from store.queries.task_queries import is_checklist
 from store.records.activities import Activity
 from store.records.base import Record
 from store.records.journal import JournalEntry
 from store.records.people import Person
 from store.records.reminders import Reminder
-from store.records.tasks import Task, is_checklist
+from store.records.tasks import Task
 from store.time.schedules import day_start
 
 _MAX_LINES = 60

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from store.db.scope import Scope
 from store.messages.lists import ListItem
 from store.messages.wording import Local, capitalize, format_minutes, join_dotted
+from store.queries import task_queries
 from store.records import tasks
 from store.records.tasks import Task
 
@@ -62,7 +63,7 @@ def rank(scope: Scope, day: date | None = None) -> list[RankedTask]:
     day = day or local.today
     doable = [
         task
-        for task in tasks.focus(scope, day, _MOST_RANKED)
+        for task in task_queries.focus(scope, day, _MOST_RANKED)
         if not (task.schedule and task.due and local.date_of(task.due) > day)
     ]
     parent_ids, ranked = {task.parent_id for task in doable}, []

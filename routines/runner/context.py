@@ -8,8 +8,8 @@ from routines.notices import gate
 from store.changelog import changes
 from store.db.scope import Scope
 from store.messages.findings import Finding
+from store.queries import calendar
 from store.queues import jobs
-from store.records import calendar
 from store.records.base import Record
 from store.records.people import ContactIndex
 from store.records.routines import Routine

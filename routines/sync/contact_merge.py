@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from store.accounts import sync_mappings
 from store.changelog import changes, outside
 from store.db.scope import Scope
-from store.records import calendar
+from store.queries import calendar
 from store.records.people import ContactPoint, Person
 from store.search import similarity
 from store.text import join_lines

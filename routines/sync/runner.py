@@ -18,8 +18,8 @@ from store.db.scope import Scope
 from store.messages import notices
 from store.messages.model import Draft
 from store.messages.wording import pluralize
+from store.queries.calendar import unfinished
 from store.queues import jobs
-from store.records.calendar import unfinished
 
 _DEAD_RETRY_WAIT = timedelta(hours=6)
 _DEFAULT_CHOSEN_MARK = "default-calendar"

@@ -7,7 +7,8 @@ from store.db.scope import Scope
 from store.messages.lists import ListItem, list_item
 from store.messages.model import Offer
 from store.messages.wording import Local, capitalize, join_dotted
-from store.records import calendar, people, reminders, tasks
+from store.queries import calendar, task_queries
+from store.records import people, reminders, tasks
 from store.records.tasks import Task
 from store.text import first_line
 from store.time.gaps import free_between
@@ -34,7 +35,7 @@ def complete_button(task: Task, local: Local) -> Offer:
 
 
 def overdue(scope: Scope) -> list[ListItem]:
-    return [list_item(task, scope.local) for task in tasks.overdue(scope)]
+    return [list_item(task, scope.local) for task in task_queries.overdue(scope)]
 
 
 def by_day(scope: Scope, first: date, last: date) -> dict[date, list[ListItem]]:
@@ -57,8 +58,12 @@ def with_free_time(scope: Scope, day: date) -> list[ListItem]:
 
 def _timed_by_day(scope: Scope, first: date, last: date) -> dict[date, list[tuple[datetime, ListItem]]]:
     local = scope.local
-    due = [task for task in tasks.due_on(scope, first, last) if last < local.today or not tasks.is_overdue(task, local)]
-    due += tasks.due_later_on(scope, first, last) if last > local.today else []
+    due = [
+        task
+        for task in task_queries.due_on(scope, first, last)
+        if last < local.today or not tasks.is_overdue(task, local)
+    ]
+    due += task_queries.due_later_on(scope, first, last) if last > local.today else []
     waiting = reminders.waiting(scope, before=local.day_end(last))
     occurrences = calendar.between(scope, day_start(first, local.zone), local.day_end(last))
     birthdays = people.with_birthdays(scope, first, last)

@@ -11,6 +11,7 @@ from store.db.tables import outbox as outbox_table
 from store.messages import agenda, buttons
 from store.messages.model import Draft, Message, heading
 from store.messages.wording import Local, capitalize, join_dotted, join_words
+from store.queries import task_queries
 from store.queues import jobs, outbox
 from store.records import tasks
 from store.records.tasks import Task
@@ -38,7 +39,7 @@ def draft(scope: Scope, name: str, shown_ids: Sequence[int]) -> Draft:
     """Word a list. What has been shown keeps its place, ticked off or not, so that "the second one" stays true."""
     local, space = scope.local, next(iter(scope.household.of_kind("list", name)), None)
     shown = [task for task_id in shown_ids if (task := changes.get(scope, Task, task_id)) and task.list == name]
-    listed = [*shown, *(task for task in tasks.unfinished(scope) if task.list == name and task not in shown)]
+    listed = [*shown, *(task for task in task_queries.unfinished(scope) if task.list == name and task not in shown)]
     listed = [task for task in listed if not task.is_over] if listed[MOST_ITEMS:] else listed
     listed, rest = listed[:MOST_ITEMS], len(listed) - MOST_ITEMS
     others = f"shared with {join_words(scope.household.others(space))}" if space else None

@@ -205,7 +205,7 @@ class Event(Shareable):
         return super().checked(scope, before)
 
     def after_others_change(self, scope: Scope) -> None:
-        realign_reminders(scope, self.id)
+        realign_reminders(scope, self.id, may_delete=False)
 
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
         if scope.origin == "user" and differ_remotely(before, after):
@@ -298,10 +298,11 @@ def _occurrence_that_day(event: Event, original: datetime) -> Occurrence | None:
     return event.occurrence(original) or (event.occurrence(new_start) if new_start and is_same_day else None)
 
 
-def realign_reminders(scope: Scope, event_id: int) -> list[Reminder]:
+def realign_reminders(scope: Scope, event_id: int, *, may_delete: bool = True) -> list[Reminder]:
     """Move an event's reminders with it, or delete them with it. Return those that moved.
 
-    One whose new time has passed, for an event that has not begun, fires at once.
+    One whose new time has passed, for an event that has not begun, fires at once. One that may not be deleted is
+    silenced, and so comes back if another member's Undo brings the event back.
     """
     event, moved = changes.get(scope, Event, event_id), []
     for reminder in reminders_of(scope, event_id):
@@ -318,6 +319,8 @@ def realign_reminders(scope: Scope, event_id: int) -> list[Reminder]:
             timed = reminder.but(schedule=Schedule.fixed(scope.now, scope.local.zone), next_at=scope.now)
         if timed and timed.next_at != reminder.next_at:
             moved.append(changes.save(scope, timed))
+        elif timed is None and not may_delete:
+            changes.save(scope, reminder.but(next_at=None))
         elif timed is None and (reminder.next_at or event is None):
             changes.delete(scope, reminder)
     return moved

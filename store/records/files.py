@@ -154,7 +154,8 @@ class StoredFile(Shareable):
     @classmethod
     def follow_move(cls, scope: Scope, moved: Record) -> None:
         for file in attached_to(scope, [moved.ref]):
-            _follow(scope, file, moved)
+            if file.added_by in (None, scope.actor_id) or space_of(moved):  # Another's file is not taken from them.
+                _follow(scope, file, moved)
 
     def on_change(self, scope: Scope, before: Self | None, after: Self | None) -> None:
         if after and (before is None or before.space_id != after.space_id) and scope.household.spaces:

@@ -213,6 +213,9 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
     reminder = reminder.but(**patch.values("paused", "snoozes", "event_id", "event_occurrence", "lead_minutes"))
     moved = [snooze.occurrence for snooze in reminder.snoozes] if patch.paused else []
     reminder = reminder.unskipped({*patch.unskip, *moved}, scope.now)
+    # Where it goes to several people, one's snooze does not cancel what another has been promised.
+    is_for_all = patch.snooze and reminder.space_id and not reminder.assignee
+    promised = tuple(one for one in reminder.snoozes if is_for_all and one != patch.snooze and not reminder.nag_minutes)
     # Latest first, so that it is armed again only once.
     for occurrence in (
         *sorted(patch.skip, reverse=True),
@@ -224,7 +227,7 @@ def update(scope: Scope, reminder: Reminder, patch: ReminderPatch) -> Reminder:
         reminder = reminder.but(schedule=afresh, skips=()).armed_after(scope.sent_at)
     if patch.snooze:
         done_for = None if reminder.done_for == patch.snooze.occurrence else reminder.done_for
-        reminder = reminder.but(snoozes=(*reminder.snoozes, patch.snooze), done_for=done_for)
+        reminder = reminder.but(snoozes=(*(promised or reminder.snoozes), patch.snooze), done_for=done_for)
     if patch.has("paused"):
         reminder = reminder.but(snoozes=()) if patch.paused else reminder.resumed(scope.now)
     saved = changes.save(scope, reminder.but(**patch.values("done_for")))

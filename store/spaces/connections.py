@@ -5,7 +5,7 @@ from typing import Any
 
 from store.db.scope import Scope
 from store.db.tables import connections
-from store.records import calendar
+from store.queries import calendar
 from store.values import Value
 
 _ASKED_AGAIN_AFTER = timedelta(days=7)

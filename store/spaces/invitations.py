@@ -105,9 +105,7 @@ def rename_list(scope: Scope, space: Space, name: str) -> None:
     """Rename a shared list for all its members. Another's own list of that name would begin to be shared."""
     others = [scope.of(user_id) for user_id in space.everyone if user_id != scope.user_id]
     renamed = replace(space, name=name)
-    if _has_namesake(scope, renamed) or any(
-        _has_namesake(one, renamed) or private_items(one, renamed) for one in others
-    ):
+    if any(_has_namesake(one, renamed) or private_items(one, renamed) for one in (scope, *others)):
         raise ActionError("One of those who share it has a list of that name already. Choose another.")
     users.set_names(scope.connection, space.id, name)
     scope.refresh()

@@ -81,12 +81,12 @@ def _log(member: Scope, made: list[Change]) -> None:
 def leave(member: Scope, space_id: int, *, takes_own: bool = True) -> None:
     """Take a member out of a space, or withdraw their invitation. What they shared singly goes with them.
 
-    The last to leave a group takes its records, so that they are not lost.
+    The last to leave a space takes its records, so that they are not lost. A group's chat keeps its own.
     """
     member.refresh()
     if (space := get(member, space_id)) is None:
         return None
-    if space.members == (member.user_id,):
+    if space.members == (member.user_id,) and not space.has_chat:
         return _dissolve(member, space)
     records = records_in(member, space_id)
     if space.kind == "people" and takes_own:
@@ -95,12 +95,24 @@ def leave(member: Scope, space_id: int, *, takes_own: bool = True) -> None:
     member.connection.execute(member.delete(memberships, memberships.c.space_id == space_id))
     member.refresh()
     _log(member, [Change(record, None) for record in records])
-    heir = member.of(next(other for other in space.members if other != member.user_id))
+    heir = member.of(next(other for other in (*space.members, space.id) if other != member.user_id))
     if space.owner_id == member.user_id:
         member.of(space_id).update_rows(spaces, {}, owner_id=heir.user_id)
     if len(space.everyone) == 2 and space.kind != "group":
         return _dissolve(heir, space)
-    return _reassign(heir, space_id, member.user_id)
+    _reassign(heir, space_id, member.user_id)
+    return _merge_with_twin(heir, heir.household.spaces[space_id])
+
+
+def _merge_with_twin(member: Scope, space: Space) -> None:
+    """Fold a space for single records into another that now has the same people."""
+    twins = (other for other in member.household.of_kind("people") if other.id != space.id and space.kind == "people")
+    if twin := next(
+        (other for other in twins if set(other.members) == set(space.everyone) and not other.invited), None
+    ):
+        move(member, records_in(member, space.id), twin.id)
+        users.remove(member.of(space.id))
+        member.refresh()
 
 
 def _reassign(member: Scope, space_id: int, leaver_id: int) -> None:

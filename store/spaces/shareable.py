@@ -42,7 +42,7 @@ class Shareable(Record):
         if space_id is None:
             return self.as_private()
         check_member(scope, space_id)
-        if before and not is_moved:
+        if before and before.space_id and (not is_moved or scope.origin == "membership"):
             return self.but(space_id=space_id, added_by=before.added_by)
         is_restored = before is None and self.id != 0 and self.added_by is not None
         return self.but(space_id=space_id, added_by=self.added_by if is_restored else scope.actor_id)

@@ -6,6 +6,7 @@ import pytest
 from bot.replay import script, simulation
 from store.db.engine import Database
 from store.errors import UserError
+from tests.support.postgres import scratch
 
 NOW = datetime(2027, 1, 1, tzinfo=UTC)
 
@@ -65,3 +66,12 @@ def test_a_conversation_may_run_over_several_lines():
 def test_a_bad_line_is_named(line, cause):
     with pytest.raises(UserError, match=f"^Line 3.*{cause}"):
         script.read(f'{{"say": []}}\n\n{line}', NOW)
+
+
+def test_members_take_turns_to_speak_in_private_and_in_a_group():
+    steps = ["remind Tom at 1pm to eat", {"as": "Tom"}, {"press": "Accept"}, {"in": "group"}, "remind us at 2pm to go"]
+    line = {"now": "2027-03-10T12:00", "members": ["Ana", "Tom"], "say": [*steps, {"until": "2027-03-10T13:30"}]}
+    (conversation,) = script.read(json.dumps(line), datetime.now(UTC))
+    played = simulation.play(conversation, scratch())
+    assert [notice["to"] for notice in played["notices"] if notice["source"] == "reminder"] == ["Tom"]
+    assert [len(member["records"]["reminders"]) for member in played["members"].values()] == [0, 1]

@@ -1,6 +1,6 @@
 """The places of a series' occurrences in March 2027."""
 
-from store.records import calendar
+from store.queries import calendar
 
 
 def places(user):

@@ -10,7 +10,7 @@ from connectors import http_client
 from connectors.oauth import Session, SignIn
 from store.accounts import accounts
 from store.accounts.accounts import Account, Use
-from store.records import calendar
+from store.queries import calendar
 from tests.support.fake_google import FakeGoogle
 from tests.support.fake_graph import FakeGraph
 

@@ -42,4 +42,6 @@ class Circle:
         return re.findall(rf"(?i)\b{self.name}(?=(?:['’]?s)?\b)", text)
 
     def is_touched_by(self, text: str) -> bool:
-        return bool(self.named_in(text) or re.search(r"(?i)\b(?:(?:un)?shar\w+|private|both)\b", text))
+        return bool(
+            self.named_in(text) or re.search(r"(?i)\b(?:(?:un)?shar\w+|private|both|us|we|family|joint)\b", text)
+        )

@@ -8,8 +8,8 @@ from gateway.language.intents import ME, US, Audience
 from gateway.language.sharing.circle import Circle
 from gateway.language.slots.members import calendar_called, split_names
 
-REMIND = r"(?:remind|ping|nudge|nag|poke|buzz|notify|alert)"
-_NUDGE = r"(?:reminder|nudge|ping|poke|prod|heads[ -]up)"
+REMIND = r"(?:remind|ping|nudge|nag|poke|buzz|notify|alert|prompt|prod)"
+_NUDGE = r"(?:reminder|nudge|ping|poke|prod|shout|buzz|alert|heads[ -]up)"
 _POLITE = (
     r"^\W*(?:(?:hey|hi|ok|okay|oh|so|also|and|actually|just|please|pls|plz|(?:can|could|would|will) (?:you|u))\W+)*"
 )
@@ -31,11 +31,19 @@ class Rewording:
     may_be_new: bool = True
     """Otherwise, with no such record, `text` is the user's own request."""
 
+    @property
+    def action(self) -> str:
+        """The action of the request that the audience was said of."""
+        if self.audience.calendar is not None:
+            return "events.create"
+        return "tasks.create" if self.text.startswith("add task") or self.audience.if_given else "reminders.create"
+
 
 def find(raw: str, circle: Circle, *, before: str) -> Rewording | None:
     """Reword one request. What was said `before` it tells whom "him" means."""
     if _search(r"^\W*note\b", raw):
         return None
+    raw = re.sub(rf"(?i)\b{REMIND} me,? (?:no|sorry|i mean)\b[\w, ]{{0,12}}?(?={REMIND}\b)", "", raw)
     raw = _with_name_for_pronoun(raw, circle, before)
     rules = (_turns, _to_group, _reminder, _task, _handover, _calendar, _errand, _brief)
     return next((rewording for rule in rules for rewording in rule(raw, circle)), None)
@@ -50,12 +58,15 @@ def _replaced(match: re.Match[str], words: str) -> str:
 
 
 def _is_asked_of_us(match: re.Match[str]) -> bool:
-    return not _OWN_ERRAND.search(match.string[: match.start()])
+    before = match.string[: match.start()]
+    return bool(_search(r"\b(?:(?:can|could|would|will) (?:you|u)|please|so) $", before)) or not _OWN_ERRAND.search(
+        before
+    )
 
 
 def _with_name_for_pronoun(raw: str, circle: Circle, before: str) -> str:
     """Tom needs to ring the vet, give him a nudge at 10"""
-    match = _search(rf"\b(?:{REMIND}|give|send) (him|her|them)\b", raw)
+    match = _search(rf"\b(?:{REMIND}|give|send|message|text) (him|her|them)\b", raw)
     named = {name.lower() for name in circle.named_in(before + raw[: match.start()])} if match else set()
     return f"{raw[: match.start(1)]}{named.pop()}{raw[match.end(1) :]}" if match and len(named) == 1 else raw
 
@@ -81,7 +92,7 @@ def _reminders(raw: str, circle: Circle) -> Iterator[Rewording]:
         (rf"\b(?:send|give|set) {who} a (?:\w+ )?{_NUDGE}", "remind me"),
         (rf"\b(?:don['’]?t|do not) let {who} forget", "don't let me forget"),
         (rf"\bmake sure {who} (?:remembers?|(?:doesn['’]?t|don['’]?t) forget)", "make sure I remember"),
-        (rf"\b(?:make sure )?{name} (?:gets|needs|wants) (?:a {_NUDGE}|reminding)", "remind me"),
+        (rf"\b(?:make sure )?{who}(?: both)? (?:gets?|needs?|wants?) (?:a {_NUDGE}|reminding)", "remind me"),
         (rf"\b(?:message|text|tell) {who}(?= {at_a_time}.{{0,30}}? (?:to|that)\b)", "remind me"),
         (
             rf"{_POLITE}(?P<time>{at_a_time}[^,]{{0,24}}?),? (?:message|text|tell) {who}(?= (?:to|that)\b)",
@@ -100,6 +111,7 @@ def _reminder(raw: str, circle: Circle) -> Iterator[Rewording]:
 def _task(raw: str, circle: Circle) -> Iterator[Rewording]:
     """task for Tom: book the MOT; assign the bins to Tom; put the gutters on Tom's list"""
     who, what, whose = f"(?P<who>{circle.who})", r"(?P<what>.+?)", rf"(?P<who>{circle.name})['’]?s"
+    in_charge = "(?:in charge of|responsible for)"
     new = (
         rf"(?:(?:add|create|make|set) )?(?:a )?(?:new )?{_TASK} for {who}\W+(?:to )?{what}$",
         rf"(?:give|assign|set) {who} (?:a|the) (?:new )?{_TASK}\W+(?:to |of )?{what}$",
@@ -110,6 +122,7 @@ def _task(raw: str, circle: Circle) -> Iterator[Rewording]:
         rf"(?:(?:re)?assign|delegate) {what} to {who}(?P<rest>\b.*)$",
         rf"(?:re)?assign (?:to )?{who}\W+(?:to )?{what}$",
         rf"(?:add|put|stick|pop|move) {what} (?:to|on|onto) {whose} {_TASK_LIST}(?P<rest>\b.*)$",
+        rf"(?:put {who} down (?:for|to)|(?P<named>{circle.name})(?: is|['’]?s) {in_charge}) {what}$",
         rf"(?:make )?{what} (?:is )?{whose} (?:{_TASK}|responsibility)(?: now)?\W*$",
     )
     for pattern in (*new, *maybe_existing) if not raw.rstrip().endswith("?") or _search(r"\b(?:you|u)\b", raw) else ():
@@ -146,7 +159,7 @@ def _errand(raw: str, circle: Circle) -> Iterator[Rewording]:
 def _turns(raw: str, circle: Circle) -> Iterator[Rewording]:
     """Tom and I take turns with the bins every Tuesday; bins weekly, alternating with Tom; a rota for the beds"""
     who, period = circle.who, r"(?:one|next|the other|then) (?:week|day|night|time|month)"
-    subject = rf"(?P<who>{who}|we|let['’]?s)(?: will| should| are|['’]ll)?"
+    subject = rf"(?P<who>{who}|we|let['’]?s)(?: will| should| are going to| are|['’]ll)?"
     swapping = "swap(?:ping)?(?= each| every)"
     cues = {
         "opening": rf"{_POLITE}{subject} {_TAKING_TURNS}(?: (?:with|at|on|for|doing|to)\b)?",
@@ -175,9 +188,8 @@ def _calendar(raw: str, circle: Circle) -> Iterator[Rewording]:
     """put swimming on the family calendar; family cal: swimming at 4; what's on our calendar?"""
     noun = r"(?:calendar|cal|diary)"
     calendar = rf"(?P<name>{circle.calendar}) {noun}\b"
-    managing = (
-        r"\b(?:share|sharing|leave|default|block|hide|count|start|create a|set up|invite)\b.{0,24}|\b(?:off|from) "
-    )
+    managing = r"\b(?:(?:un)?shar(?:e|ing)|leave|default|hide|count|start|create a|set up|invite)\b.{0,24}"
+    managing += rf"|\b(?:off|from|{circle.name} (?:to )?see(?:ing)?) "
     ways = (
         rf"\b{calendar}",
         r"(?<=[io]n )(?P<name>the (?:family|shared|joint)) one\b",
@@ -188,7 +200,8 @@ def _calendar(raw: str, circle: Circle) -> Iterator[Rewording]:
         return
     text = re.sub(r"(?i)(?<=my calendar),? so (?:that )?.*", "", _replaced(match, "my calendar"))
     text = re.sub(rf"(?i){_POLITE}my calendar ?[:,-] *", "add to my calendar ", text)
-    putting = r"(?:put|add|move|stick|pop|copy) (.+?) (?:to|on|onto|in|into) my calendar(?:\W+(?:too|please|pls))?\W*$"
+    verb = "(?:put|add|move|stick|pop|copy|switch)"
+    putting = rf"{verb} (.+?)(?: over)? (?:to|on|onto|in|into) my calendar(?:\W+(?:too|please|pls))?\W*$"
     moved, audience = _search(_POLITE + putting, text), Audience(calendar=calendar_called(match["name"]))
     yield Rewording(text, Audience()) if circle.is_group else Rewording(text, audience, moved[1] if moved else None)
 

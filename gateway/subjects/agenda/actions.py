@@ -19,8 +19,9 @@ from store.messages import agenda, lists, notices, pins
 from store.messages.lists import ListItem, list_item
 from store.messages.model import Line, Offer, heading
 from store.messages.wording import capitalize, join_words, pluralize
+from store.queries import calendar, task_queries
 from store.queues import inbox
-from store.records import calendar, notes, reminders, tasks
+from store.records import notes, reminders
 from store.records.base import Ref
 from store.records.events import Event
 from store.records.links import Link
@@ -65,7 +66,7 @@ def show(call: Call, args: Show) -> Reply:
         for key in candidates.mention_keys(call.scope, reply.about) if last <= local.today + timedelta(days=1) else ():
             call.write_later(partial(notices.mark_mentioned, key=key))
         return _pinnable(call, reply) if first == last == local.today and not call.provider else reply
-    if open_count := tasks.count_unfinished(call.scope):
+    if open_count := task_queries.count_unfinished(call.scope):
         show_tasks = Offer("Show my tasks", "tasks.list", {})
         return say(f"Nothing on for {title}. You have {pluralize(open_count, 'open task')}.", offers=(show_tasks,))
     return say(f"Nothing on for {title}.")
@@ -161,13 +162,13 @@ def overview(call: Call, _: NoArguments) -> Reply:
         "Coming up": [ListItem(occurrence.describe(local), occurrence.ref) for occurrence in later],
         "To do": [
             list_item(task, local)
-            for task in tasks.unfinished(scope)
-            if not tasks.is_checklist(task.list) and (not task.due or local.date_of(task.due) > local.today)
+            for task in task_queries.unfinished(scope)
+            if not task_queries.is_checklist(task.list) and (not task.due or local.date_of(task.due) > local.today)
         ],
         "Pinned": [ListItem(note.describe(local), note.ref) for note in notes.pinned(scope)],
     }
     entries = [entry for title, items in sections.items() for entry in lists.section(title, items[:_PER_SECTION])]
-    counts = {"open task": tasks.count_unfinished(scope), "reminder": len(reminders.waiting(scope))}
+    counts = {"open task": task_queries.count_unfinished(scope), "reminder": len(reminders.waiting(scope))}
     for noun, kind in (("event", Event), ("note", Note), ("contact", Person), ("link", Link)):
         counts[noun] = changes.count(scope, kind)
     totals = " · ".join(pluralize(count, noun) for noun, count in counts.items())

@@ -12,7 +12,8 @@ from routines.observer.detectors import out_of_touch
 from routines.runner.context import ScanContext
 from store.accounts import accounts
 from store.changelog import changes
-from store.records import calendar, people, reminders, tasks
+from store.queries import calendar, task_queries
+from store.records import people, reminders
 from store.records.base import Record, Shape
 from store.records.events import Event
 from store.records.links import Link
@@ -40,12 +41,12 @@ def overview(call: Call, _: NoArguments) -> Shape:
         "zone": local.zone.key,
         "events": [occurrence.shape(local) for occurrence in islice(planned, _MAX_TODAY)],
         "reminders": _shapes(call, reminders.waiting(scope, before=local.day_end(local.today)), _MAX_TODAY),
-        "tasks": _shapes(call, tasks.focus(scope, local.today, _MAX_SHOWN), _MAX_SHOWN),
+        "tasks": _shapes(call, task_queries.focus(scope, local.today, _MAX_SHOWN), _MAX_SHOWN),
         "people": _shapes(call, to_contact, _MAX_SHOWN),
         "birthdays": _shapes(call, people.with_birthdays(scope, local.today, local.today), _MAX_SHOWN),
         "notes": _shapes(call, listing.page(scope, Note, NoteFilters(archived=False), 0, _MAX_SHOWN)[0], _MAX_SHOWN),
         "routines": call.actions["routines.described"](call).data["items"],
-        "counts": {"open_tasks": tasks.count_unfinished(scope), **counts},
+        "counts": {"open_tasks": task_queries.count_unfinished(scope), **counts},
         "warnings": accounts.stale_warnings(scope),
         "usage": call.actions["usage.get"](call).data,
     }
@@ -65,5 +66,5 @@ def horizon(call: Call, args: Horizon) -> Shape:
         "until": call.local.iso(until),
         "events": [occurrence.shape(call.local) for occurrence in planned],
         "reminders": _shapes(call, reminders.waiting(scope, before=until), _MAX_AHEAD),
-        "tasks": _shapes(call, tasks.due_by(scope, until), _MAX_AHEAD),
+        "tasks": _shapes(call, task_queries.due_by(scope, until), _MAX_AHEAD),
     }

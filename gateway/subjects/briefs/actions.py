@@ -22,7 +22,8 @@ from store.changelog import changes
 from store.errors import ActionError
 from store.messages.lists import ListItem
 from store.messages.model import Offer, heading
-from store.records import briefs, calendar, events
+from store.queries import calendar
+from store.records import briefs, events
 from store.records.briefs import Brief, BriefKind, BriefPatch
 from store.records.events import Event
 from store.records.routines import Routine

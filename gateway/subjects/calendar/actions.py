@@ -25,7 +25,8 @@ from store.errors import ActionError
 from store.messages import notices
 from store.messages.model import Offer
 from store.messages.wording import capitalize, format_minutes
-from store.records import calendar, event_writes
+from store.queries import calendar
+from store.records import event_writes
 from store.records.base import Shared
 from store.records.event_writes import EventPatch
 from store.records.events import Event

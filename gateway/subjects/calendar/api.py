@@ -16,7 +16,8 @@ from store.accounts import accounts, sync_mappings
 from store.changelog import changes
 from store.errors import FieldError
 from store.patches import Day, Short
-from store.records import calendar, event_writes
+from store.queries import calendar
+from store.records import event_writes
 from store.records.base import Shape
 from store.records.events import Event
 from store.search import index

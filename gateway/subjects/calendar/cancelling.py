@@ -9,7 +9,8 @@ from gateway.registry import action
 from gateway.subjects.calendar.updates import ask_one_or_all, find_occurrence
 from store.changelog import changes
 from store.errors import ActionError
-from store.records import calendar, event_writes, events
+from store.queries import calendar
+from store.records import event_writes, events
 from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.time.occurrences import Occurrence

@@ -15,7 +15,8 @@ from gateway.subjects.calendar.actions import asking_for_name, receipt, time_fie
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.wording import capitalize, format_minutes
-from store.records import calendar, event_writes, events
+from store.queries import calendar
+from store.records import event_writes, events
 from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.text import join_lines

@@ -20,7 +20,8 @@ from store.messages import lists
 from store.messages.lists import ListItem, capped
 from store.messages.model import Line, heading
 from store.messages.wording import capitalize, join_words, pluralize
-from store.records import calendar, events, files
+from store.queries import calendar
+from store.records import events, files
 from store.records.activities import Activity
 from store.records.base import Record
 from store.records.briefs import Brief

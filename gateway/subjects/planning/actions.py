@@ -19,8 +19,9 @@ from store.errors import ActionError
 from store.messages import agenda
 from store.messages.model import Offer, heading
 from store.messages.wording import capitalize, format_minutes
+from store.queries import calendar
 from store.queues import jobs
-from store.records import calendar, event_writes
+from store.records import event_writes
 from store.records.event_writes import EventPatch
 from store.records.tasks import Task
 from store.time.gaps import Stretch, free_between

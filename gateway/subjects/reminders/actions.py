@@ -33,6 +33,8 @@ from store.values import Internal
 
 _ONLY_YOU = "I can message only the members here, so it is you that I'll remind."
 
+_NOT_JOINED = "It will come here, for everyone. I know people in this group once they have tapped Join, under /help."
+
 
 class Create(Arguments):
     title: str | None = Field(None, min_length=1)
@@ -78,7 +80,8 @@ def create(call: Call, args: Create) -> Reply:
         timed = patch.but(nag_minutes=args.nag_minutes, **time_fields(call, time))
         created.append(call.create(Reminder, timed, reminders.create, reminders.update))
     reply = receipt(call, created, when, without_night=bool(waking))
-    return replace(reply, lines=(*reply.lines, _ONLY_YOU)) if args.for_another else reply
+    remark = _NOT_JOINED if call.scope.is_group else _ONLY_YOU
+    return replace(reply, lines=(*reply.lines, remark)) if args.for_another else reply
 
 
 def _ask_when(args: Create, problem: str | None) -> Reply:

@@ -4,14 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from gateway.base import Call, NoMatchError, Reply, say
-from gateway.language.intents import Audience
+from gateway.language.intents import US, Audience
 from gateway.registry import Action
+from gateway.subjects.spaces import sharing
 from store.changelog import changes, history
 from store.errors import ActionError
 from store.messages.model import Offer
 from store.messages.wording import capitalize
 from store.records.base import Record
 from store.spaces.shareable import Assignable
+from store.text import first_line
 
 
 def run_for(call: Call, action: Action[Any], arguments: dict[str, Any]) -> Reply:
@@ -42,9 +44,9 @@ def _pass_on(call: Call, record: Record, audience: Audience) -> Reply:
         )
     elif audience.calendar is not None:
         arguments["calendar"] = audience.calendar
-    if audience.if_given:
-        label = f"Send it to {capitalize(audience.names[0])}"
-        return say(offers=(Offer(label, name, {**arguments, "title": audience.if_given}, alone=True),))
+    if audience.if_given is not None:
+        title = {"title": audience.if_given} if isinstance(record, Assignable) else {}
+        return say(offers=(Offer(_label(call, audience, record), name, {**arguments, **title}, alone=True),))
     try:
         with call.scope.connection.begin_nested():
             return call.actions[name](call, **arguments)
@@ -55,3 +57,12 @@ def _pass_on(call: Call, record: Record, audience: Audience) -> Reply:
     call.scope.refresh()
     offers = tuple(offer for offer in refusal.offers if offer.action != "general.never_mind")
     return say(f"For now it is only yours. {refusal.text}", offers=offers)
+
+
+def _label(call: Call, audience: Audience, record: Record) -> str:
+    name = first_line(capitalize(record.label), 16)
+    if audience.calendar is not None:
+        return f"Put on the {sharing.calendar_name(call, audience.calendar)} calendar: {name}"
+    if len(audience.names) != 1 or US in audience.names:
+        return f"Share it: {name}"
+    return f"Send it to {capitalize(audience.names[0])}: {name}"

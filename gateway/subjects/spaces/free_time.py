@@ -14,7 +14,7 @@ from store.errors import ActionError
 from store.messages import notices
 from store.messages.model import Offer, heading
 from store.messages.wording import capitalize, join_words
-from store.records import calendar
+from store.queries import calendar
 from store.spaces import connections, invitations
 from store.time.gaps import free_between
 from store.time.schedules import day_start, instant

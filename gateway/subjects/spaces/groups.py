@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from gateway.base import Call, NoArguments, NoMatchError, Reply, say
+from gateway.base import NEVER_MIND, Call, NoArguments, NoMatchError, Reply, say
 from gateway.registry import Action, action
-from store.accounts import conditions, users
 from store.messages.wording import capitalize
 
 _TOPICS = {
@@ -22,17 +21,23 @@ def check_allowed(call: Call, declared: Action[Any]) -> None:
         raise NoMatchError(say("That is for our private chat. Here I keep only what the group shares."))
 
 
+def confirm_zone(call: Call, declared: Action[Any], arguments: dict[str, Any]) -> Reply | None:
+    """Ask before moving a group to another zone, since "I'm in Tokyo" is most likely about the speaker alone."""
+    if not call.scope.speaker_id or declared.name != "settings.set_zone" or call.is_approved:
+        return None
+    question = "That would move the whole group's reminders. For your own time zone, tell me in our private chat."
+    return say(question, offers=(declared.approval("Move the whole group", **arguments), NEVER_MIND))
+
+
 @action("spaces.welcome", "none")
 def welcome(call: Call, _: NoArguments) -> Reply:
     """Say how the assistant is used in a group."""
-    owner = users.get_owner(call.scope.connection)
-    bot = f"@{(owner and conditions.bot_name(call.scope.of(owner.id))) or 'me'}"
     return say(
         "👋 I keep this group's lists, reminders, calendar and notes. Nothing private of anyone's is said here.",
-        "Mention me, reply to me, or use a command:",
-        f"• {bot} add milk to the shopping list",
-        f"• {bot} remind us on Friday at 6 to put the bins out",
-        f"• {bot} send a morning brief here at 7",
+        "Reply to a message of mine, or use a command. Mentions reach me too, if my privacy mode is off.",
+        "• add milk to the shopping list",
+        "• remind us on Friday at 6 to put the bins out",
+        "• send a morning brief here at 7",
         "• /today /tasks /reminders",
         "I answer only those whom my owner has invited. Tap Join to have the group's plans in your own agenda too.",
         offers=(join.offer("Join"),),

@@ -7,7 +7,7 @@ from gateway.language.commands import Command
 from gateway.references import members
 from gateway.registry import action, query
 from gateway.resources import Cursor
-from gateway.subjects.spaces import naming
+from gateway.subjects.spaces import naming, records
 from gateway.subjects.spaces.naming import Named
 from gateway.subjects.spaces.sharing import SpaceId, calendar_name, groups_called
 from gateway.subjects.tasks.actions import resolve_list
@@ -20,7 +20,7 @@ from store.messages.wording import capitalize, join_dotted, join_words
 from store.patches import Id
 from store.records.base import Shape
 from store.records.tasks import Task
-from store.spaces import connections, invitations, memberships
+from store.spaces import connections, group_lists, invitations, memberships
 from store.spaces.model import Space
 
 _MOST_KEPT = 100
@@ -145,6 +145,13 @@ def _remove(call: Call, space: Space, user_ids: list[int]) -> Reply:
     return say(line)
 
 
+def _keep_sharing_with_the_rest(call: Call, space: Space, user_ids: list[int]) -> None:
+    scope, rest = call.scope, set(space.everyone) - set(user_ids)
+    own = [record for record in memberships.records_in(scope, space.id) if record.added_by == scope.user_id]
+    if own and len(rest) > 1:
+        memberships.move(scope, own, records.space_of(call, rest).id)
+
+
 @action("spaces.stop", "write", on_page=True)
 def stop(call: Call, args: Stop) -> Reply:
     """Stop sharing a list or a calendar, or everything with some members. The user leaves what is not their own."""
@@ -155,6 +162,8 @@ def stop(call: Call, args: Stop) -> Reply:
             return replace(say(f"Stop sharing this? {_describe(call, space)}", offers=offers), outside=True)
         removed = [one for one in space.everyone if one != scope.user_id and (one in user_ids or not user_ids)]
         is_own = space.owner_id == scope.user_id and space.kind in ("list", "calendar") and not args.leaves
+        if space.kind == "people" and user_ids:
+            _keep_sharing_with_the_rest(call, space, user_ids)
         if removed or not user_ids:
             replies.append(_remove(call, space, removed) if is_own else leave(call, id=space.id))
     if user_ids and args == Stop(names=args.names):
@@ -163,6 +172,9 @@ def stop(call: Call, args: Stop) -> Reply:
         replies.append(
             say(f"You now share nothing with {naming.listed(call, user_ids)}, but for any group that you are both in.")
         )
+    if (name := resolve_list(call, args.list)) and (group := group_lists.chosen(scope, name)):
+        group_lists.forget(scope, name, group.id)
+        replies.append(say(f"What you add to your {name} list here is private again. The {group.label} keeps its own."))
     if not replies:
         raise NoMatchError(say("That isn't shared, so nothing has changed. /shared lists what is."))
     lines, buttons = (

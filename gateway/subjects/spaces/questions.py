@@ -17,7 +17,7 @@ from store.changelog import changes, history
 from store.db.scope import Scope
 from store.messages.lists import ListItem
 from store.messages.wording import capitalize
-from store.records import calendar
+from store.queries import calendar
 from store.records.activities import Activity
 from store.records.reminders import Reminder
 from store.records.tasks import Task

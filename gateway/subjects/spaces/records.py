@@ -30,10 +30,11 @@ def _space_with(call: Call, record: Shareable, user_ids: list[int]) -> Space:
     if space and space.kind != "people":
         missing = [user_id for user_id in user_ids if user_id not in space.everyone]
         raise ActionError(f"That is in the {space.label}, which {naming.listed(call, missing)} can't see.")
-    return _space_of(call, {scope.user_id, *user_ids, *(space.everyone if space else ())})
+    return space_of(call, {scope.user_id, *user_ids, *(space.everyone if space else ())})
 
 
-def _space_of(call: Call, everyone: set[int]) -> Space:
+def space_of(call: Call, everyone: set[int]) -> Space:
+    """Return the space for what exactly these people share singly, made if need be."""
     scope = call.scope
     space = next((space for space in scope.household.of_kind("people") if set(space.everyone) == everyone), None)
     space = space or memberships.create(scope, "people")
@@ -62,7 +63,7 @@ def _share(call: Call, kind: type[Shareable], args: Share) -> Reply:
         if space is None or space.kind == "group":
             raise ActionError("That belongs to the group." if space else "That is private already.")
         staying = set(space.everyone) - set(user_ids) if user_ids and space.kind == "people" else set()
-        return _saved(call, record, record.but(space_id=_space_of(call, staying).id if len(staying) > 1 else None))
+        return _saved(call, record, record.but(space_id=space_of(call, staying).id if len(staying) > 1 else None))
     if args.calendar is None:
         return _saved(call, record, record.but(space_id=_space_with(call, record, user_ids).id))
     if not isinstance(record, Event):
@@ -93,7 +94,12 @@ def _assign(call: Call, kind: type[Assignable], args: Assign) -> Reply:
         raise ActionError(f"Say how often, and you can take turns: “{capitalize(record.label)} every Tuesday”.")
     turns = tuple(dict.fromkeys((*everyone, *([] if everyone[1:] else [scope.actor_id])))) if args.takes_turns else ()
     whose = {"assignee": everyone[0] if turns or not (everyone[1:] or US in args.names) else None, "rotation": turns}
-    changed = record.but(space_id=_space_with(call, record, others).id, title=args.title or record.label, **whose)
+    space = record.space(call.local)
+    is_own = space is not None and space.kind == "people" and record.added_by == scope.user_id
+    space_id = (
+        None if is_own and not others else _space_with(call, record.as_private() if is_own else record, others).id
+    )
+    changed = record.but(space_id=space_id, title=args.title or record.label, **whose)
     return _saved(call, record, changed)
 
 

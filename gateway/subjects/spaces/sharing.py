@@ -18,8 +18,9 @@ from store.errors import ActionError
 from store.messages.model import Offer
 from store.messages.wording import capitalize, join_words, pluralize
 from store.patches import Id
+from store.records.tasks import Task
 from store.search.similarity import plain_words
-from store.spaces import invitations, memberships
+from store.spaces import group_lists, invitations, memberships
 from store.spaces.model import Space
 
 FAMILY = "family"
@@ -49,11 +50,18 @@ def waiting_line(call: Call, space: Space) -> str | None:
     return f"{capitalize(naming.listed(call, space.invited))} will see it once they accept. I've asked."
 
 
-def _receipt(call: Call, space: Space, user_ids: list[int], *hints: str) -> Reply:
+def _share(call: Call, kind: Literal["list", "calendar"], name: str, user_ids: list[int]) -> Reply:
+    already = {member for space in call.scope.household.of_kind(kind, name) for member in space.everyone}
+    space, user_ids = with_members(call, kind, name, user_ids), [one for one in user_ids if one not in already]
+    time_limit.lift()
+    memberships.move(call.scope, invitations.private_items(call.scope, space), space.id)
+    hint = f"Try “put swimming on the {space.label}, Tuesday at 4”." if kind == "calendar" else None
     line = f"🤝 Your {space.label} is shared with {join_words(call.scope.household.others(space))}."
     stopping = {"id": space.id, "names": list(map(members.by_id, user_ids))}
     undo = Offer("Undo", "spaces.stop", stopping, once=True, typed=("undo",))
-    return replace(say(line, waiting_line(call, space), *hints, offers=(undo,)), did_write=True, outside=True)
+    return replace(
+        say(line, waiting_line(call, space), hint, offers=(undo,) if user_ids else ()), did_write=True, outside=True
+    )
 
 
 class ShareList(Named):
@@ -67,10 +75,7 @@ def share_list(call: Call, args: ShareList) -> Reply:
         raise ActionError("Only a named list can be shared. Say “share my shopping list with Tom”.")
     if not (user_ids := naming.resolve(call, share_list.name, args.but(list=name, names=args.names or (US,)))):
         raise ActionError("Say whom to share it with.")
-    space = with_members(call, "list", name, user_ids)
-    time_limit.lift()
-    memberships.move(call.scope, invitations.private_items(call.scope, space), space.id)
-    return _receipt(call, space, user_ids)
+    return _share(call, "list", name, user_ids)
 
 
 class ShareCalendar(Named):
@@ -92,8 +97,7 @@ def share_calendar(call: Call, args: ShareCalendar) -> Reply:
             "Your own calendar stays private. You can keep one together, or show them only when you're free.",
             offers=offers,
         )
-    space = with_members(call, "calendar", calendar_name(call, args.calendar), user_ids)
-    return _receipt(call, space, user_ids, f"Try “put swimming on the {space.label}, Tuesday at 4”.")
+    return _share(call, "calendar", calendar_name(call, args.calendar), user_ids)
 
 
 def calendar_name(call: Call, said: str) -> str:
@@ -137,11 +141,16 @@ class AddOwn(SpaceId):
 
 @action("spaces.add_own", "write")
 def add_own(call: Call, args: AddOwn) -> Reply:
-    """Move some of the user's private tasks to the shared list of the same name."""
-    space = call.scope.household.spaces.get(args.id)
-    own = [task for task in invitations.private_items(call.scope, space) if task.id in args.task_ids] if space else []
-    changes.save_all(call.scope, (task.but(space_id=args.id) for task in own))
-    return say(f"Shared {pluralize(len(own), 'item')}.", about=tuple(own))
+    """Move some of the user's private tasks to a shared list. A group's list then takes their later additions too."""
+    scope = call.scope
+    own = [task for number in args.task_ids if (task := changes.get(scope, Task, number)) and task.space_id is None]
+    changes.save_all(scope, (task.but(space_id=args.id) for task in own))
+    space, name = scope.household.spaces.get(args.id), own[0].list if own else None
+    if not (space and space.kind == "group" and name):
+        return say(f"Shared {pluralize(len(own), 'item')}.", about=tuple(own))
+    group_lists.choose(scope, name, space.id)
+    line = f"What you add to your {name} list now goes to the {space.label}. “Stop sharing my {name} list” ends that."
+    return replace(say(line, about=tuple(own)), outside=True)
 
 
 def groups_called(call: Call, said: str) -> list[Space]:

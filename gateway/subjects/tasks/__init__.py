@@ -2,11 +2,12 @@
 
 from gateway.registry import Subject
 from gateway.resources import ASSIGNEE_FIELD, REPEAT_FIELD, SPACE_FIELD, FormField, Resource
+from store.queries import task_queries
 from store.records import tasks
 
 RESOURCE = Resource(
     kind=tasks.Task,
-    filters=tasks.TaskFilters,
+    filters=task_queries.TaskFilters,
     patch=tasks.TaskPatch,
     create=tasks.create,
     update=tasks.update,

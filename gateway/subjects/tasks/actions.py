@@ -1,5 +1,6 @@
 """Tasks."""
 
+from dataclasses import replace
 from datetime import timedelta
 from itertools import product
 from typing import Literal
@@ -16,7 +17,9 @@ from gateway.registry import action
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages import agenda
+from store.messages.model import Offer
 from store.messages.wording import capitalize, join_dotted
+from store.queries import task_queries
 from store.records import tasks
 from store.records.activities import Activity
 from store.records.base import Shared
@@ -47,7 +50,7 @@ class Create(Arguments):
 def create(call: Call, args: Create) -> Reply:
     """Add tasks, perhaps to a named list, perhaps due on a day or at a time. One with a time alerts then."""
     name = resolve_list(call, args.list)
-    if args.known_list and name not in tasks.list_names(call.scope):
+    if args.known_list and name not in task_queries.list_names(call.scope):
         raise NoMatchError(say("Which list? Say “add it to my shopping list”."))
     title, shared = pointing.resolve_this(call, args.title, args.shared) if args.title or call.shared else (None, None)
     if title is None and isinstance(call.last_record(), Mail):
@@ -73,9 +76,21 @@ def create(call: Call, args: Create) -> Reply:
             existing.get(text.casefold()) or call.create(Task, patch, tasks.create, tasks.update, shared=shared)
         )
     if len(saved) == 1 and not existing.get(title.casefold()):
-        return _receipt(call, saved[0], when)
+        reply = _receipt(call, saved[0], when)
+        return replace(reply, offers=(*reply.offers, *_group_offers(call, saved)))
     lines = (task.describe(call.local) + (" (already there)" if task in existing.values() else "") for task in saved)
-    return say(*lines, about=tuple(saved))
+    return say(*lines, offers=_group_offers(call, saved), about=tuple(saved))
+
+
+def _group_offers(call: Call, saved: list[Task]) -> tuple[Offer, ...]:
+    """Offer to move private additions to a group that has a list of the same name."""
+    name, task_ids = saved[0].list, [task.id for task in saved]
+    groups = call.scope.household.of_kind("group") if name and saved[0].space_id is None else []
+    return tuple(
+        Offer(f"Use the list of {group.name}", "spaces.add_own", {"id": group.id, "task_ids": task_ids}, alone=True)
+        for group in groups
+        if call.scope.rows(Task.TABLE, user_id=group.id, list=name).first()
+    )
 
 
 def resolve_list(call: Call, name: str | None) -> str | None:

@@ -18,8 +18,10 @@ from store.messages import agenda, live_lists
 from store.messages.lists import ListItem, list_item, section
 from store.messages.model import heading
 from store.messages.wording import Local, capitalize
+from store.queries import task_queries
+from store.queries.task_queries import TaskFilters
 from store.records import tasks
-from store.records.tasks import Task, TaskFilters, TaskPatch
+from store.records.tasks import Task, TaskPatch
 from store.spaces import invitations
 
 _TITLES = {"open": "Tasks", "overdue": "Overdue", "done": "Done", "urgent": "High priority", "started": "In progress"}
@@ -51,12 +53,14 @@ def list_(call: Call, args: Listing) -> Reply:
     if args.when:
         first, last = timing.day_range(call, args.when)
         days = timing.describe_days(first, last, local)
-        matches, title, if_empty = tasks.due_on(scope, first, last), f"Due {days}", f"No tasks are due {days}."
-        later = {task.id: task for task in reversed(tasks.due_later_on(scope, first, last))}
+        matches, title, if_empty = task_queries.due_on(scope, first, last), f"Due {days}", f"No tasks are due {days}."
+        later = {task.id: task for task in reversed(task_queries.due_later_on(scope, first, last))}
         later = {task_id: task for task_id, task in later.items() if all(task_id != due.id for due in matches)}
         matches = [*matches, *later.values()]
     else:
-        matches = {"overdue": tasks.overdue, "done": tasks.finished}.get(args.which, tasks.unfinished)(scope)
+        matches = {"overdue": task_queries.overdue, "done": task_queries.finished}.get(
+            args.which, task_queries.unfinished
+        )(scope)
     if args.which == "urgent":
         matches = [task for task in matches if task.priority == "high"]
     elif args.which == "started":
@@ -64,7 +68,7 @@ def list_(call: Call, args: Listing) -> Reply:
     if name:
         matches = [task for task in matches if task.list == name]
         title, if_empty = f"{capitalize(name)} list", f"Your {name} list is empty."
-        if name not in tasks.list_names(scope):
+        if name not in task_queries.list_names(scope):
             raise NoMatchError(say(f"{if_empty} Start it with “add … to my {name} list”."))
         is_shared = scope.is_group or scope.household.of_kind("list", name) or any(task.space_id for task in matches)
         if is_shared and args.which == "open" and not (args.when or matches[live_lists.MOST_ITEMS :]):
@@ -100,7 +104,7 @@ def _with_done_buttons(call: Call, reply: Reply, listed: list[Task]) -> Reply:
 @action("tasks.lists", "read", tool=True)
 def lists(call: Call, _: NoArguments) -> Reply:
     """Name the lists, with how much is open on each."""
-    counts = {name: count for name, count in tasks.list_names(call.scope).items() if count}
+    counts = {name: count for name, count in task_queries.list_names(call.scope).items() if count}
     if not counts:
         return say("No lists yet. Start one with “add milk and eggs to my shopping list”.")
     offers = tuple(list_.offer(capitalize(name), list=name) for name in counts)
@@ -122,6 +126,10 @@ def rename(call: Call, args: Rename) -> Reply:
         raise ActionError("That name is taken by your tasks.")
     if not listed:
         raise ActionError(f"I can't find a list called “{args.list}”.")
+    if tasks.shared_list(call.scope, args.to_list) and args.to_list != name:
+        raise ActionError(
+            f"Your {args.to_list} list is shared, and this would put all of it there. Choose another name."
+        )
     for space in call.scope.household.of_kind("list", name):
         invitations.rename_list(call.scope, space, args.to_list)
         listed = [task for task in listed if task.space_id is None]

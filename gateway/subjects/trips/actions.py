@@ -16,7 +16,8 @@ from store import occasions, time_limit
 from store.changelog import changes
 from store.errors import ActionError
 from store.messages.model import Offer, heading
-from store.records import calendar, trips
+from store.queries import calendar
+from store.records import trips
 from store.records.trips import Trip
 from store.time.schedules import NEVER, TICK, day_start, instant
 

@@ -11,7 +11,8 @@ from gateway.language.interpret import travel
 from store import occasions
 from store.changelog import history
 from store.messages.model import Offer
-from store.records import calendar, trips
+from store.queries import calendar
+from store.records import trips
 from store.records.events import Event
 from store.records.preferences import Preferences
 from store.time.schedules import day_start

@@ -7,7 +7,7 @@ from routines.observer.detectors import duplicates
 from routines.observer.detectors.base import DetectorContext, short, suggestion
 from store.messages import evidence, notices
 from store.messages.findings import Finding
-from store.records import calendar
+from store.queries import calendar
 from store.time.occurrences import Occurrence
 
 _AHEAD = timedelta(days=14)

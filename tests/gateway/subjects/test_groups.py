@@ -1,7 +1,5 @@
 """A group's chat, which sees the group's space and nothing else."""
 
-import pytest
-
 from bot.subjects import registry
 from tests.support.scripted_model import calls
 from tests.support.user import Household
@@ -65,9 +63,24 @@ def test_undo_in_a_group_takes_back_only_ones_own(home):
     assert home.kept("tasks") == ["eggs"]
 
 
-@pytest.mark.parametrize(("has_added", "seen"), [(False, ["milk"]), (True, ["milk", "eggs", "razor"])])
-def test_a_groups_list_takes_private_additions_only_from_one_who_uses_it(home, has_added, seen):
-    home.in_group("Ana").ask("add milk to the shopping list")
-    home.in_group("Tom").ask("add eggs to the shopping list" if has_added else "/today")
-    home["Tom"].ask("add razor to the shopping list")
-    assert home["Ana"].kept("tasks") == seen
+def test_a_groups_list_takes_private_additions_only_once_the_member_has_chosen_that(home):
+    home.in_group("Tom").ask("add milk to the shopping list")
+    home.in_group("Ana")["Tom"].ask("add razor to the shopping list", "add eggs to the shopping list")
+    home.tap("Use the list of Family")
+    home.ask("add jam to the shopping list", "stop sharing my shopping list", "add ring to the shopping list")
+    assert home["Ana"].kept("tasks") == ["milk", "eggs", "jam"]
+
+
+def test_a_group_keeps_its_records_when_its_only_member_is_erased(home):
+    home.in_group("Tom").ask("remind us at 5pm to go", "add milk to the shopping list")
+    home["Tom"].ask("/erase")
+    home.tap("Erase")
+    home.until("2027-03-10T17:00")
+    assert (len(home.told("group")), home.in_group("Ana").kept("tasks")) == (1, ["milk"])
+
+
+def test_one_members_travels_do_not_move_the_group(home):
+    home.in_group("Tom").ask("I'm in Tokyo")
+    assert "London" in home.ask("/settings")
+    home.tap("Move the whole group")
+    assert "Tokyo" in home.ask("/settings")

@@ -27,7 +27,7 @@ def test_declining_gives_all_back_and_is_not_asked_again_that_week(home):
     assert len(home.told("Tom", "shared")) == 1
 
 
-def test_someone_who_is_no_member_is_offered_an_invitation_or_a_reminder_to_tell_them(home, user):
+def test_someone_who_is_no_member_is_offered_an_invitation_or_a_reminder_to_tell_them(home):
     assert "isn't a member" in home["Ana"].ask("share my shopping list with Zed")
     assert "/start" in home.tap("Invite Zed")
     home["Tom"].ask("share my shopping list with Zed")
@@ -272,3 +272,72 @@ def test_a_reminder_of_only_padding_words_is_not_a_correction_of_the_last(user):
 def test_the_ways_of_saying_whom_it_is_for(home, text, receipt):
     home.connect().ask("todo: clear the gutters", "recital tomorrow at 3pm")
     assert receipt in home.ask(text)
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [". I need to buy his present tomorrow", " and me at 4pm to wrap his present", " and add present to my gifts list"],
+)
+def test_the_rest_of_a_message_stays_the_users_own(home, rest):
+    home.connect().ask(f"remind Tom at 7pm to cook{rest}")
+    assert "present" not in json.dumps(home["Tom"].records())
+
+
+def test_where_a_member_is_named_in_a_way_that_is_not_understood_one_tap_passes_it_on(home):
+    home.connect().ask("at 4pm would you let Tom know it's time to collect the cake")
+    assert home["Tom"].kept("reminders") == []
+    assert "for Tom" in home["Ana"].tap("Send it to Tom")
+
+
+def test_editing_a_share_takes_it_back(home):
+    home.connect().ask("add ring to my gifts list", "share my gifts list with Tom")
+    home.edit("share my gifts list with Bea")
+    assert home["Tom"].kept("tasks") == []
+
+
+def test_a_private_list_cannot_be_renamed_into_a_shared_one_or_the_reverse(home):
+    home.connect().ask("add ring to my gifts list", "add milk to the shopping list")
+    assert all(
+        "another" in home.ask(f"rename my {old} list to {new}")
+        for old, new in (("gifts", "shopping"), ("shopping", "gifts"))
+    )
+    assert home["Tom"].kept("tasks") == ["milk"]
+
+
+def test_anothers_undo_brings_back_the_reminder_of_a_shared_event_too(home):
+    home.connect().ask("put swimming on the family calendar tomorrow at 4pm")
+    home["Tom"].ask("remind me 30 minutes before swimming")
+    home["Ana"].ask("cancel swimming")
+    assert home["Tom"].kept("reminders") == []
+    home["Ana"].ask("undo")
+    assert home["Tom"].kept("reminders", "due") == ["2027-03-11T15:30"]
+
+
+def test_stopping_with_one_member_or_passing_a_job_on_leaves_the_other_as_they_should_be(home):
+    home.connect("Bea")
+    home.connect("Tom").ask("remind Tom and Bea at 6pm to leave", "remind Bea at 7pm to move the car", "give it to Tom")
+    home.ask("stop sharing with Tom")
+    home.until("2027-03-10T20:00")
+    assert (home.told("Tom"), home.told("Bea")) == ([], ["⏰ Leave\nFrom Ana"])
+    assert home.ask("/shared").count("Reminders, tasks and notes") == 1
+
+
+def test_one_members_snooze_does_not_cancel_anothers(home):
+    home.connect().ask("remind us at 1pm to eat")
+    home.until("2027-03-10T13:00")
+    home["Tom"].tap("1 hour")
+    home["Ana"].tap("Snooze 10")
+    home.until("2027-03-10T15:00")
+    assert sorted(set(home.pushed())) == ["2027-03-10T13:00", "2027-03-10T13:10", "2027-03-10T14:00"]
+
+
+def test_unsharing_a_note_does_not_take_anothers_file(home):
+    home.connect().ask("note: boiler manual", "share it with Tom")
+    home["Tom"].send(b"bleed the valve", "manual.txt", "attach this to the boiler note")
+    home["Ana"].ask("stop sharing the boiler note")
+    assert "manual.txt" in home["Tom"].ask("/files")
+
+
+@pytest.mark.parametrize("text", ["unshare family calendar", "I don't want Tom to see the family calendar any more"])
+def test_a_shared_calendar_is_stopped_by_its_name(home, text):
+    assert "no longer shared" in home.connect(what="a family calendar").ask(text)

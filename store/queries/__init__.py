@@ -1,0 +1,1 @@
+"""Queries over the kinds of record that have many."""
