@@ -16,6 +16,7 @@ from bot.telegram.client import BotApiClient, BotApiError
 from bot.telegram.health import FOREIGN_WEBHOOK, token_error
 from bot.watchdog import disk_problem
 from bot.wiring import App
+from connectors import mcp_servers
 from connectors.media import reader
 from connectors.media.worker import EngineUnavailableError
 from gateway.language.tagger import model as tagger
@@ -46,6 +47,7 @@ def run_all(settings: Settings) -> Iterator[CheckResult]:
             yield from _check_store(app, settings)
             yield from _check_server(app, settings)
             yield _check_search(app)
+            yield from _check_extensions(app)
     except UserError as error:
         yield CheckResult("FAIL", str(error))
     yield _check_tagger()
@@ -98,6 +100,22 @@ def _check_store(app: App, settings: Settings) -> Iterator[CheckResult]:
         row, error = failures[-1]
         count = pluralize(len(failures), "message")
         yield CheckResult("note", f"{count} could not be handled. The last is row {row} of the inbox table: {error}")
+
+
+def _check_extensions(app: App) -> Iterator[CheckResult]:
+    """Check the plug-ins, the skills and the list of MCP servers."""
+    plugins, skills = (app.direct.run(app.owner_id, name, {}).data for name in ("plugins.get", "skills.get"))
+    on = [plugin["name"] for plugin in plugins["items"] if plugin["on"] and not plugin["is_broken"]]
+    yield CheckResult("ok", f"Plug-ins that are on: {', '.join(on) or 'none'}.")
+    for plugin in plugins["items"]:
+        for problem in plugin["problems"]:
+            yield CheckResult("FAIL" if plugin["is_broken"] else "note", f"The {plugin['name']} plug-in: {problem}")
+    yield from (CheckResult("FAIL", problem) for problem in skills["problems"])
+    try:
+        if servers := mcp_servers.read(app.site.data_folder):
+            yield CheckResult("ok", f"MCP servers for the model: {', '.join(servers)} (not called).")
+    except UserError as error:
+        yield CheckResult("FAIL", str(error))
 
 
 def _check_tagger() -> CheckResult:

@@ -30,7 +30,7 @@ def create_server(app: App) -> Server[Any]:
         tools = (
             types.Tool(
                 name=name,
-                description=action.description,
+                description=action.description + (action.more_description(app.site) if action.more_description else ""),
                 input_schema=action.arguments.model_json_schema(),
                 annotations=types.ToolAnnotations(read_only_hint=action.effect == "read", open_world_hint=False),
             )

@@ -15,10 +15,12 @@ from typing import TYPE_CHECKING
 
 from bot import logs, wiring
 from bot.background import BackgroundTasks, Wakeup
+from bot.cli.hook import ADDRESS_FILE
 from bot.inbox_worker import InboxWorker
 from bot.settings import Settings
 from bot.watchdog import GAVE_UP, Watchdog
 from bot.wiring import App
+from gateway.plugins import scheduled
 from gateway.subjects.settings.actions import describe_zone
 from routines.scheduler.loop import SchedulerLoop
 from routines.sync import idle
@@ -59,6 +61,8 @@ def serve(settings: Settings, host: str) -> None:
         else:
             stack.enter_context(wiring.server_lock(settings))
         listener = stack.enter_context(listen(host, settings.port))
+        with wiring.data_folder_errors(settings.home):
+            (settings.home / ADDRESS_FILE).write_text(wiring.local_url(host, settings.port), encoding="utf-8")
         app.recover(is_alone=fleet is None)
         asyncio.run(_run(app, settings, listener, fleet=fleet))
 
@@ -99,6 +103,7 @@ async def _run(app: App, settings: Settings, listener: socket.socket, fleet: "Fl
         stack.callback(stopping.set)
         watch_mail = partial(idle.run_until_stopped, app.keyring, stopping, lambda: fleet is None or fleet.is_poller)
         threading.Thread(target=watch_mail, name="mail", daemon=True).start()
+        threading.Thread(target=scheduled.watch, args=[app.plugins, stopping], name="plug-ins", daemon=True).start()
         if app.recall:
             threading.Thread(target=app.recall.run_until_stopped, args=[stopping], name="recall", daemon=True).start()
         async with asyncio.TaskGroup() as group:

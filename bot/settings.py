@@ -94,7 +94,7 @@ class _Variables(Value):
 
 
 class Settings(_Variables, validate_by_name=True, extra="forbid"):
-    """Constructed in code, it reads nothing and has no model, embeddings or link reading. `load` reads the user's."""
+    """Constructed in code, it reads nothing and reaches no outside service. `load` reads the user's."""
 
     home: Annotated[Path, BeforeValidator(_expand_path)] = Field(alias="SECONDBRAIN_HOME")
     zone: Annotated[str, BeforeValidator(zone_named)] = Field("UTC", alias="SECONDBRAIN_TZ", description=_BAD_ZONE)
@@ -110,6 +110,12 @@ class Settings(_Variables, validate_by_name=True, extra="forbid"):
     user: _UserId = Field(None, alias="SECONDBRAIN_USER")  # Whom a command acts for, if not the owner.
     logs_text: _Switch = Field(False, alias="SECONDBRAIN_DEBUG")
     reads_links: _Switch = Field(False, alias="SECONDBRAIN_READ_LINKS")
+    search_url: _Address | None = Field(None, alias="SECONDBRAIN_SEARCH_URL", description=_BAD_ADDRESS)
+    otlp_endpoint: _Address | None = Field(None, alias="OTEL_EXPORTER_OTLP_ENDPOINT", description=_BAD_ADDRESS)
+    otlp_headers: str | None = Field(None, alias="OTEL_EXPORTER_OTLP_HEADERS", repr=False)
+    runs_plugins: bool = (
+        False  # Whether the data folder's plug-ins and skills are read, and plug-ins reach the network.
+    )
     files_mb: _Count = Field(blobs.DEFAULT_QUOTA // 2**20, alias="SECONDBRAIN_FILES_MB")  # For each user.
     oauth: Mapping[str, str] = Field({}, repr=False)  # The variables that begin GOOGLE_ or MICROSOFT_.
     models: SkipValidation[ModelConfig] = Field(default_factory=ModelConfig)
@@ -179,6 +185,7 @@ def _with_derived(variables: Mapping[str, str]) -> dict[str, Any]:
         "SECONDBRAIN_TZ": values.get("SECONDBRAIN_TZ") or _host_zone(),
         "oauth": {name: value for name, value in values.items() if name.startswith(("GOOGLE_", "MICROSOFT_"))},
         "models": _model_choices(values),
+        "runs_plugins": True,
         "local_embeddings": _local_embeddings(values),
         "ephemeral_host": _ephemeral_host(values, _expand_path(home)),
     }

@@ -1,4 +1,4 @@
-"""The subjects that this program has."""
+"""The subjects and plug-ins that this program has."""
 
 from functools import cache
 
@@ -6,6 +6,9 @@ from gateway.registry import Registry
 
 PACKAGES = (
     "gateway.subjects.general",
+    "gateway.subjects.plugins",
+    "gateway.subjects.skills",
+    "gateway.subjects.mcp_servers",
     "gateway.subjects.spaces",
     "gateway.subjects.habits",
     "gateway.subjects.trips",
@@ -31,6 +34,19 @@ PACKAGES = (
     "gateway.subjects.members",
 )
 """Where two sentences fit a message equally well, the earlier subject's wins."""
+
+
+PLUGINS = {
+    "weather": "plugins.weather",
+    "feeds": "plugins.feeds",
+    "quotes": "plugins.quotes",
+    "github": "plugins.github",
+    "linear": "plugins.linear",
+    "ntfy": "plugins.ntfy",
+    "browser": "plugins.browser",
+    "coding": "plugins.coding.plugin",
+}
+"""The modules of the built-in plug-ins, which are imported on need."""
 
 
 @cache

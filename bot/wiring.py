@@ -4,9 +4,10 @@ import errno
 import os
 import secrets
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -19,11 +20,17 @@ from connectors.models import local_embedding
 from connectors.models.local_embedding import LocalModel
 from connectors.models.metered import Models
 from gateway.base import Site
+from gateway.plugins import background, scheduled
+from gateway.plugins.catalog import Catalog
+from gateway.plugins.host import PluginHost
 from gateway.registry import Registry
 from gateway.turn.direct import ActionRunner
 from gateway.turn.gateway import Gateway
+from routines.briefs.research import Researcher
+from routines.kinds import pre_meeting
 from routines.memory.recall import Recall
 from routines.notices.delivery import Delivery
+from routines.runner import scan
 from routines.scheduler import onboarding
 from routines.scheduler.health import Health
 from routines.scheduler.scheduler import Scheduler
@@ -32,12 +39,14 @@ from store.db import schema
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.errors import StoreError, UserError
+from store.queues import jobs
 from store.records.base import Kinds
+from store.records.routines import Routine
 from store.search.pgvectors import PgVectors
 from store.search.vectors import VectorFile, VectorStore
 from store.time.schedules import Clock
 
-SERVER_LOCK_FILE = "serve.lock"
+SERVER_LOCK_FILE, PLUGINS_FOLDER = "serve.lock", "plugins"
 
 
 def system_clock() -> datetime:
@@ -61,6 +70,7 @@ class App:
     keyring: Keyring
     direct: ActionRunner
     recall: Recall | None
+    plugins: PluginHost
     oauth_clients: Mapping[str, str]
     """The settings that begin GOOGLE_ or MICROSOFT_."""
     bot_token: str | None = field(repr=False)
@@ -96,6 +106,22 @@ def assemble(
     recall = _create_recall(database, clock, settings, models=models, kinds=registry.kinds)
     is_metered = any(endpoint.provider != "local" for role in models.config.roles.values() for endpoint in role)
     site = replace(site, budget=models.config.budget if is_metered else None, file_quota=settings.files_mb * 2**20)
+    researcher = Researcher(models, reads_pages=settings.reads_links, search_url=settings.search_url)
+    site = replace(site, researcher=researcher, data_folder=settings.home if settings.runs_plugins else None)
+    host = PluginHost(
+        plugin_catalog(settings),
+        site,
+        registry,
+        models=models,
+        keyring=keyring,
+        recall=recall,
+        is_online=settings.runs_plugins,
+    )
+    site = host.site
+    handlers = scheduled.job_handlers(host) | {
+        Routine.KIND: partial(scan.run_routine, plugin_sections=partial(background.brief_sections, host)),
+        jobs.RESEARCH: partial(pre_meeting.run_research, researcher),
+    }
     return App(
         database=database,
         clock=clock,
@@ -103,16 +129,31 @@ def assemble(
         registry=registry,
         owner_id=owner_id,
         gateway=Gateway(database, clock, site, registry, models, keyring, recall),
-        scheduler=Scheduler(database, clock, models=models, keyring=keyring, reads_links=settings.reads_links),
+        scheduler=Scheduler(
+            database, clock, models=models, keyring=keyring, reads_links=settings.reads_links, more_handlers=handlers
+        ),
         delivery=Delivery(database, clock),
         health=Health(database, clock, owner_id),
         models=models,
         keyring=keyring,
         direct=ActionRunner(database, clock, site, registry, keyring, recall),
         recall=recall,
+        plugins=host,
         oauth_clients=settings.oauth,
         bot_token=settings.bot_token,
     )
+
+
+def plugin_catalog(settings: Settings) -> Catalog:
+    return Catalog(subjects.PLUGINS, settings.home / PLUGINS_FOLDER if settings.runs_plugins else None)
+
+
+def _telemetry(settings: Settings) -> AbstractContextManager[None]:
+    if settings.otlp_endpoint is None:
+        return nullcontext()
+    from bot import telemetry
+
+    return telemetry.exporting(settings.otlp_endpoint, settings.otlp_headers)
 
 
 def _create_recall(database: Database, clock: Clock, settings: Settings, models: Models, kinds: Kinds) -> Recall | None:
@@ -147,7 +188,7 @@ def open_database(settings: Settings) -> Database:
 @contextmanager
 def open_app(settings: Settings, host: str = "127.0.0.1", clock: Clock = system_clock) -> Iterator[App]:
     """Open the store, creating or migrating it as needed, and assemble the app."""
-    with closing(open_database(settings)) as database:
+    with closing(open_database(settings)) as database, _telemetry(settings):
         with data_folder_errors(settings.home):
             schema.migrate(database, lambda: backups.create(database, settings.home, "before-upgrade", clock()))
         app = assemble(database, clock, _site(settings, host), settings=settings, key=lambda: _secret_key(settings))
@@ -249,5 +290,9 @@ def _read_or_create_secret(path: Path) -> str:
 def _site(settings: Settings, host: str) -> Site:
     if settings.public_url:
         return Site(settings.public_url, public=True, user_home=Path.home())
+    return Site(local_url(host, settings.port), public=False, user_home=Path.home())
+
+
+def local_url(host: str, port: int) -> str:
     name = "127.0.0.1" if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
-    return Site(f"http://{name}:{settings.port}", public=False, user_home=Path.home())
+    return f"http://{name}:{port}"

@@ -98,10 +98,20 @@ def _ssl_context() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
-def call(http: httpx2.Client, method: str, url: str, **options: Any) -> HttpResponse:
+def call(
+    http: httpx2.Client,
+    method: str,
+    url: str,
+    *,
+    max_bytes: int = _MAX_BYTES,
+    seconds: float | None = None,
+    **options: Any,
+) -> HttpResponse:
     """Make a request, retrying if it is throttled, which is safe since it was not acted on."""
     for tries_left in reversed(range(_TRIES)):
-        response = _request_once(http, method, url, options=options)
+        response = _request_once(
+            http, method, url, options=options, max_bytes=max_bytes, seconds=seconds or _TOTAL_SECONDS
+        )
         try:
             wait = float(response.headers.get("retry-after", 1))
         except ValueError:
@@ -112,13 +122,15 @@ def call(http: httpx2.Client, method: str, url: str, **options: Any) -> HttpResp
     return response
 
 
-def _request_once(http: httpx2.Client, method: str, url: str, options: Json) -> HttpResponse:
-    content, deadline = bytearray(), time.monotonic() + _TOTAL_SECONDS
+def _request_once(
+    http: httpx2.Client, method: str, url: str, options: Json, *, max_bytes: int, seconds: float
+) -> HttpResponse:
+    content, deadline = bytearray(), time.monotonic() + seconds
     try:
         with http.stream(method, url, **options) as response:
             for chunk in response.iter_bytes():
                 content += chunk
-                if len(content) > _MAX_BYTES or time.monotonic() > deadline:
+                if len(content) > max_bytes or time.monotonic() > deadline:
                     raise ProviderError("unsure", "its answer is too large or too slow")
             return HttpResponse(response.status_code, response.headers, bytes(content))
     except (httpx2.ConnectError, httpx2.ConnectTimeout) as error:

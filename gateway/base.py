@@ -33,7 +33,9 @@ from store.spaces.shareable import NOT_SHARED, Shareable
 from store.values import Internal, Value
 
 if TYPE_CHECKING:
+    from gateway.plugins.host import PluginHost
     from gateway.registry import Action, Registry
+    from routines.briefs.research import Researcher
 
 P = TypeVar("P", bound=Patch)
 T = TypeVar("T")
@@ -109,6 +111,10 @@ class Site:
     """The model's token caps, or None if there is no model."""
     file_quota: int = blobs.DEFAULT_QUOTA
     """The bytes of files that each user may keep."""
+    data_folder: Path | None = None
+    """Where the owner's skills and list of MCP servers are. A replay has none."""
+    plugins: "PluginHost | None" = None
+    researcher: "Researcher | None" = None
 
     def sign_in_link(self, code: str) -> str:
         return f"{self.url}/signin?code={code}"

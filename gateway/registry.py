@@ -4,13 +4,14 @@ import importlib
 import inspect
 import pkgutil
 from collections.abc import Callable, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypedDict, TypeVar, Unpack, get_type_hints
 
-from gateway.base import Arguments, Ask, Call, Reply
+from gateway.base import Arguments, Ask, Call, Reply, Site
 from gateway.language.commands import Command
 from gateway.language.matching import Phrasebook
 from store.messages.model import Offer
@@ -49,6 +50,10 @@ class Action(Generic[A]):
     """What its data is, for the OpenAPI document."""
     is_query: bool = False
     """It only gives data, so it runs with no write lock and leaves no turn behind."""
+    schema: dict[str, Any] | None = None
+    """For a tool that exists only in one model turn: its parameters, which it checks by itself."""
+    more_description: Callable[[Site], str] | None = None
+    """The part of an MCP tool's description that depends on the installation."""
 
     @property
     def topic(self) -> str:
@@ -81,6 +86,7 @@ class Exposure(TypedDict, total=False):
     mcp: str | None
     on_page: bool
     returns: Returns
+    more_description: Callable[[Site], str]
 
 
 def action(
@@ -160,6 +166,12 @@ class Registry:
         return Phrasebook(
             files, [(command, name) for name, declared in self.actions.items() for command in declared.commands]
         )
+
+    def with_actions(self, more: Iterable[Action[Any]]) -> "Registry":
+        """Return a copy that has some further actions."""
+        extended = copy(self)
+        extended.actions = {declared.name: declared for declared in more} | self.actions
+        return extended
 
     @cached_property
     def changeable(self) -> list[str]:

@@ -11,7 +11,9 @@ from gateway.subjects import __path__ as subject_folders
 
 ROOT = Path(__file__).parent.parent
 SOURCE = [
-    path for folder in ("bot", "gateway", "routines", "connectors", "store") for path in (ROOT / folder).rglob("*.py")
+    path
+    for folder in ("bot", "gateway", "routines", "connectors", "store", "secondbrain", "plugins")
+    for path in (ROOT / folder).rglob("*.py")
 ]
 
 

@@ -17,6 +17,7 @@ from bot.telegram.rendering import Part
 from bot.telegram.updates import chat_name, is_in, message_name, message_number
 from bot.wiring import App
 from routines.notices.delivery import ClaimedMessage, SendError
+from store import telemetry
 from store.errors import StoreError
 from store.messages.model import Line
 from store.records.base import File
@@ -106,7 +107,9 @@ class Sender:
         if sending.outbox_item.notice_id is None and self._replies[sending.address].has_room():
             self._replies[sending.address].spend()
         try:
-            await retry_store(self._delivery.sent, sending, await self._send(sending))
+            with telemetry.span("send", kind="notice" if sending.outbox_item.notice_id else "reply"):
+                message_id = await self._send(sending)
+            await retry_store(self._delivery.sent, sending, message_id)
             if sending.outbox_item.notice_id:
                 _log.info("Notice %d, of user %d: sent.", sending.outbox_item.notice_id, sending.outbox_item.user_id)
             owner_only = ("refused",) if sending.outbox_item.user_id == self._owner_id else ()

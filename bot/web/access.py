@@ -8,6 +8,7 @@ from fastapi import Request, Response
 
 from bot.web.rate_limit import RateLimiter
 from bot.wiring import App
+from gateway.plugins import background
 from store.accounts import tokens
 from store.db.scope import Scope
 
@@ -47,6 +48,18 @@ class Access:
             with self._app.database.read() as connection:
                 return tokens.user_id_for(connection, "session", session, self._app.clock())
         return None
+
+    def plugin_user(self, request: Request, name: str) -> int | None:
+        """Return the user whose token for a plug-in a request bears."""
+        if self._token_limiter.is_blocked(_client_ip(request)):
+            raise RateLimitError
+        scheme, _, token = (header := request.headers.get("authorization", "")).partition(" ")
+        user_id = (
+            background.user_for_token(self._app.plugins, name, token.strip()) if scheme.lower() == "bearer" else None
+        )
+        if user_id is None and header:
+            self._token_limiter.record_failure(_client_ip(request), header)
+        return user_id
 
     def is_forged(self, request: Request) -> bool:
         """Whether a browser says that another site made it send this. Only our own page may change anything."""

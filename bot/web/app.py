@@ -12,7 +12,7 @@ from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 
-from bot.web import accounts, api, editors, files, mini_app, pages, push, rate_limit, records, tabs
+from bot.web import accounts, api, editors, files, mini_app, pages, plugins, push, rate_limit, records, tabs
 from bot.web.access import Access, RateLimitError
 from bot.web.rendering import Pages, SignedOutError, template
 from bot.wiring import App
@@ -59,14 +59,20 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
         """Check access before a body is read, so that a stranger learns nothing from how theirs is refused."""
         if not access.is_our_host(request) and request.url.path != "/healthz":
             return JSONResponse({"detail": _WRONG_HOST}, 400)
+        plugin = request.url.path.split("/")[2] if request.url.path.startswith(plugins.PREFIX) else None
         try:
-            request.state.user_id = await run_in_threadpool(access.user, request)
+            if plugin is None:
+                request.state.user_id = await run_in_threadpool(access.user, request)
+            else:
+                request.state.plugin_user_id = await run_in_threadpool(access.plugin_user, request, plugin)
         except RateLimitError as error:
             return await _on_rate_limit(request, error)
         except StoreError as error:
             return await _on_store_error(request, error)
-        if request.state.user_id is None and request.url.path.startswith((api.PREFIX, "/openapi.json")):
-            response: Response = JSONResponse({"detail": _NEEDS_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})
+        if plugin is not None and request.state.plugin_user_id is None:
+            response: Response = JSONResponse({"detail": plugins.NEEDS_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})
+        elif request.url.path.startswith((api.PREFIX, "/openapi.json")) and request.state.user_id is None:
+            response = JSONResponse({"detail": _NEEDS_TOKEN}, 401, {"WWW-Authenticate": "Bearer"})
         elif access.is_forged(request):
             response = JSONResponse({"detail": "That request came from another site, and was refused."}, 403)
         else:
@@ -97,7 +103,13 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
         )
     renderer = Pages(app, scheduler_problem)
     page_routes = (pages.router(renderer, access), *(module.router(renderer) for module in (tabs, editors, accounts)))
-    for routes in (*page_routes, files.page_router(app), mini_app.router(app, access), push.router(app)):
+    for routes in (
+        *page_routes,
+        files.page_router(app),
+        mini_app.router(app, access),
+        push.router(app),
+        plugins.router(app),
+    ):
         server.include_router(routes, include_in_schema=False)
     server.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     return server

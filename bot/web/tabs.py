@@ -143,7 +143,9 @@ def router(pages: Pages) -> APIRouter:
         with pages.app.reading(user_id) as scope:
             sessions = tokens.count(scope, "session")
         state, spaces = pages.query(user_id, "system.get"), pages.query(user_id, "spaces.query", limit=1000)["items"]
-        return pages.render(request, "system.html", "system", state=state, spaces=spaces, sessions=sessions)
+        plugins, skills = pages.query(user_id, "plugins.get")["items"], pages.query(user_id, "skills.get")
+        values = {"state": state, "spaces": spaces, "sessions": sessions, "plugins": plugins, "skills": skills}
+        return pages.render(request, "system.html", "system", **values)
 
     @routes.get("/export")
     def export(user_id: UserId) -> Response:

@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 from connectors.media.reader import MediaReader
 from connectors.media.worker import EngineUnavailableError, WorkerTimeoutError
 from connectors.models.messages import Endpoint, ModelError, ModelRequest, ModelResponse, OnText, Usage
+from store import telemetry
 from store.accounts import usage
 from store.accounts.usage import Budget, Role
 from store.db.engine import Database
@@ -150,7 +151,9 @@ class Models:
         if not is_free:
             _import(_CHAT_MODULES[endpoint.provider] if role in ("chat", "summarise") else "openai_api")
         try:  # The local worker keeps a deadline of its own.
-            output, tokens = asyncio.run(self._with_deadline(inf if is_free else seconds, send(endpoint)))
+            with telemetry.span("model_call", role=role, model=str(endpoint)) as traced:
+                output, tokens = asyncio.run(self._with_deadline(inf if is_free else seconds, send(endpoint)))
+                traced |= {"input_tokens": tokens.input, "output_tokens": tokens.output} if tokens else {}
         except (EngineUnavailableError, WorkerTimeoutError, UserError):
             self._record_outcome(caller, call_id, "failed", tokens=Usage())
             raise

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from connectors.models.messages import ModelError
 from connectors.models.metered import Caller, Models
-from gateway.assistant import loop, prompt, receipts, tools
+from gateway.assistant import extensions, loop, prompt, receipts, tools
 from gateway.assistant.tool_executor import ToolLog
 from gateway.base import Call, Reply
 from gateway.fetching import Fetcher
@@ -90,10 +90,15 @@ class ModelTurn:
         file, text = shared.file if shared else None, self.entry.incoming.text or _PHOTO_REQUEST
         jpeg = self._fetch(file) if file and file.kind == "photo" and self.models.config.can_see_photos else None
         near = fetcher.near(self.entry.user_id, text, [Note.KIND], in_transaction=False)
+        active = call.site.plugins.active(self.entry.user_id) if call.site.plugins else []
         with self.database.read() as connection:
             call = make_call(self._scope(connection))
+            more = extensions.gather(call, active)
+            call = replace(call, registry=call.registry.with_actions(more.actions))
             loaded = tools.for_topic(call.registry, "events" if jpeg else _tool_topic(call, text, route, topic=topic))
-            request = prompt.first_request(call, text, shared, jpeg=jpeg, tools=loaded, near=near)
+            skills = [tools.to_tool(action) for action in more.actions if action.name == extensions.LOAD_SKILL]
+            loaded += skills if prompt.has_room(text, [*loaded, *skills]) else []
+            request = prompt.first_request(call, text, shared, jpeg=jpeg, tools=loaded, near=near, hint=more.hint)
         request = replace(request, deferred=tools.others(call.registry, loaded))
         log = ToolLog(has_read_outside=bool(jpeg or (shared and shared.text)))
 

@@ -34,7 +34,7 @@ _MOST_CHARACTERS = 11_000
 """The size of a request as JSON. It leaves a thousand for what each provider wraps around it."""
 _MOST_EXCHANGES, _HISTORY_AGE = 8, timedelta(hours=36)
 _MOST_SHOWN, _MOST_RECALLED = 8, 3
-_LEAST_QUOTED = 500
+_LEAST_QUOTED, _LEAST_CONTEXT = 500, 1200
 
 
 def ref_tag(call: Call, ref: Ref) -> str:
@@ -44,32 +44,49 @@ def ref_tag(call: Call, ref: Ref) -> str:
     return f"[{ref.kind} id={ref.id}{f' occurrence={call.local.iso(ref.occurrence)}' if repeats else ''}]"
 
 
+def _size(*texts: str) -> int:
+    return sum(len(json.dumps(part)) + 60 for part in texts)
+
+
+def _room(text: str, tools: Sequence[Tool]) -> int:
+    return _MOST_CHARACTERS - _size(INSTRUCTIONS, text) - len(json.dumps([asdict(tool) for tool in tools]))
+
+
+def has_room(text: str, tools: Sequence[Tool]) -> bool:
+    """Whether some tools would leave room for a little of the conversation."""
+    return _room(text, tools) >= _LEAST_CONTEXT
+
+
 def first_request(
-    call: Call, text: str, shared: Shared | None, jpeg: bytes | None, tools: Sequence[Tool], near: Sequence[VectorHit]
+    call: Call,
+    text: str,
+    shared: Shared | None,
+    *,
+    jpeg: bytes | None,
+    tools: Sequence[Tool],
+    near: Sequence[VectorHit],
+    hint: str | None,
 ) -> ModelRequest:
     """Build the request, with what varies by turn last. To fit, drop the oldest history first, never the message."""
     local, scope = replace(call.as_sent, twelve_hour=False), call.scope
     now = f"Now: {WEEKDAYS[local.today.weekday()]} {local.today} {local.clock(local.wall.time())}, {local.zone.key}."
 
-    def size(*texts: str) -> int:
-        return sum(len(json.dumps(part)) + 60 for part in texts)
-
-    room = _MOST_CHARACTERS - size(INSTRUCTIONS, now, text) - len(json.dumps([asdict(tool) for tool in tools]))
+    room = _room(text, tools) - _size(now)
     quoted = []
     if shared and shared.text:
         quote = f"From {shared.sender}:\n{shared.text}" if shared.sender else shared.text
-        while size(quote) > max(room - 400, _LEAST_QUOTED):
+        while _size(quote) > max(room - 400, _LEAST_QUOTED):
             quote = f"{quote[: len(quote) * 9 // 10]}…"
         quoted = [f"The user is pointing at this:\n{wrap_as_data(quote)}"]
     context, summary = list[str](), dialogue.get_summary(scope).text
-    room -= size(*quoted)
+    room -= _size(*quoted)
     summary = summary and f"Summary of earlier conversations: {summary}"
-    for section in (_just_shown(call), _recalled(call, text, near), summary):
-        if section and size(section) < room:
-            context, room = [section, *context], room - size(section)
+    for section in (hint, _just_shown(call), _recalled(call, text, near), summary):
+        if section and _size(section) < room:
+            context, room = [section, *context], room - _size(section)
     history: list[ChatMessage] = []
     for exchange in reversed(dialogue.latest(scope, scope.now - _HISTORY_AGE, _MOST_EXCHANGES)):
-        room -= size(exchange.asked, exchange.answered)
+        room -= _size(exchange.asked, exchange.answered)
         if room < 0:
             break
         history = [ChatMessage("user", exchange.asked), ChatMessage("assistant", exchange.answered or "…"), *history]

@@ -100,6 +100,10 @@ def _safe_error(call: Call, text: str, arguments: Json, action: Action[Any]) -> 
 
 def _read(call: Call, log: ToolLog, action: Action[Any], arguments: Json) -> str:
     reply = _attempt(call, action, arguments)
+    if action.schema and (approval := next((offer for offer in reply.offers if offer.lasts), None)):
+        return _propose(log, Proposal(tuple(reply.text.split("\n")), approval, reply.outside))
+    if action.schema and reply.did_write and (receipt := Reply(reply.lines[:1], outside=True)) not in log.receipts:
+        log.receipts.append(receipt)
     refs = [ref for ref in reply.about if changes.get_by_ref(call.scope, ref)]
     listed = [_describe(call, ref, in_full=len(refs) <= _MOST_IN_FULL) for ref in refs]
     # A list's own lines say no more than its records do. Any other answer is worth having as it stands.
@@ -148,9 +152,14 @@ def _write(call: Call, log: ToolLog, action: Action[Any], arguments: Json) -> st
         approval = approval or action.approval("Approve", **arguments)
         savepoint.rollback()
     call.scope.refresh()
+    return _propose(log, Proposal(tuple(preview), approval, reply.outside))
+
+
+def _propose(log: ToolLog, proposal: Proposal) -> str:
     if len(log.proposals) >= _MOST_PROPOSALS:
         raise ToolCallError("Too many changes are waiting for the user. Stop here.")
-    log.proposals.append(Proposal(tuple(preview), replace(approval, once=False, alone=True), reply.outside))
+    if (proposal := replace(proposal, offer=replace(proposal.offer, once=False, alone=True))) not in log.proposals:
+        log.proposals.append(proposal)
     return _WAITING
 
 

@@ -70,8 +70,20 @@ def find(registry: Registry, query: str) -> list[Tool]:
     return [to_tool(action) for action in ranked[:_MOST_FOUND]]
 
 
-@cache
 def to_tool(action: Action[Any]) -> Tool:
+    if action.schema is None:
+        return _declared_tool(action)
+    fields, definitions = action.schema["properties"], action.schema.get("$defs", {})
+    properties = {
+        name: _simplify(field, definitions) | {key: field[key] for key in field.keys() & {"description"}}
+        for name, field in fields.items()
+    }
+    parameters = {"type": "object", "properties": properties, "required": action.schema.get("required", [])}
+    return Tool(action.name.replace(".", "_"), action.description, parameters)
+
+
+@cache
+def _declared_tool(action: Action[Any]) -> Tool:
     schema, declared = action.arguments.model_json_schema(), action.arguments.model_fields
     properties = {
         name: _simplify({"type": "string"} if name == "when" else field, schema.get("$defs", {}))
@@ -136,6 +148,8 @@ def validate(call: Call, action: Action[Any], arguments: Json) -> Json:
     known = to_tool(action).parameters["properties"]
     if unknown := arguments.keys() - known.keys():
         raise ToolCallError(f"Unknown arguments: {', '.join(sorted(unknown))}. It takes: {', '.join(known)}.")
+    if action.schema:
+        return arguments
     if not isinstance(arguments.get("when", ""), str):
         raise ToolCallError(f"when must be a string: {_WHEN}.")
     try:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gateway.language.intents import Intent
 
-_COMMAND = re.compile(r"/([a-z_]+)(?:@\w+)?(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
+_COMMAND = re.compile(r"/([a-z_][a-z0-9_]*)(?:@\w+)?(?:\s+(.*))?", re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -18,11 +18,17 @@ class Command:
     """What may follow it. Named groups are the action's arguments."""
 
 
+def split(raw: str) -> tuple[str, str] | None:
+    """Return a command's name and what follows it."""
+    match = _COMMAND.fullmatch(raw)
+    return (match[1].lower(), (match[2] or "").strip()) if match else None
+
+
 def read(raw: str, commands: Sequence[tuple[Command, str]]) -> Intent | str:
     """Return a command's intent, or else the text to read as a sentence: "/remind me at 5" is "remind me at 5"."""
-    if (match := _COMMAND.fullmatch(raw)) is None:
+    if (parts := split(raw)) is None:
         return raw
-    name, rest = match[1].lower(), (match[2] or "").strip()
+    name, rest = parts
     for command, action in commands:
         if command.name == name and (fields := re.fullmatch(command.pattern, rest, re.DOTALL)):
             arguments = {key: value for key, value in fields.groupdict().items() if value}

@@ -102,7 +102,7 @@ def matches(text: Text, grammar: Grammar[None]) -> Iterator[Match]:
     positions = text.word_positions(text.whole)
     words = [text.tokens[at].word for at in positions]
     fits = []
-    for order, (first, last, is_request) in enumerate(_without_courtesies(text, positions, words, grammar=grammar)):
+    for order, (first, last, is_request) in enumerate(without_courtesies(text, positions, words, grammar=grammar)):
         for rule, ranges in Parse(grammar, words[first:last], None).whole("sentence"):
             sentence: Sentence = rule.build()
             if not sentence.loose or sentence.asks or is_request or not text.is_question:
@@ -159,7 +159,7 @@ def _slack(ranges: dict[str, tuple[int, int]]) -> tuple[int, int]:
     return sum(size for is_open, size in sizes if is_open), sum(size for _, size in sizes)
 
 
-def _without_courtesies(
+def without_courtesies(
     text: Text, positions: list[int], words: list[str], grammar: Grammar[None]
 ) -> list[tuple[int, int, bool]]:
     """List the ranges of words to try, barest first, and whether a "can you" makes each a request."""

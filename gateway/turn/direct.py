@@ -13,7 +13,7 @@ from gateway.fetching import Fetcher
 from gateway.registry import Action, Registry
 from gateway.turn import dispatch, replies
 from routines.memory.recall import Recall
-from store import time_limit
+from store import telemetry, time_limit
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.errors import ActionError, TimeLimitError
@@ -62,7 +62,8 @@ class ActionRunner:
         action, fetcher = self._registry.actions[name], Fetcher(self._keyring, self._recall, lambda: None)
         work = self._read if action.is_query else partial(self._write, is_present=is_present, uploads=uploads)
         try:
-            return fetcher.run(lambda: work(user_id, action, arguments, fetcher=fetcher))
+            with telemetry.span("turn", channel="api", topic=action.topic, effect=action.effect):
+                return fetcher.run(lambda: work(user_id, action, arguments, fetcher=fetcher))
         except ValidationError as invalid:
             error = ActionError(describe_errors(invalid.errors()))
         except NoMatchError as missing:

@@ -21,6 +21,7 @@ from gateway.assistant.model_turn import ModelTurn, ModelUnavailableError, TurnT
 from gateway.base import Call, LaterWrite, Reply, Site, say
 from gateway.fetching import Fetcher
 from gateway.language.intents import Route
+from gateway.plugins.reading import with_plugins
 from gateway.presence import Presence
 from gateway.registry import Registry
 from gateway.turn import captions, imports, replies
@@ -30,7 +31,7 @@ from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
 from gateway.turn.understand import understand, understand_press, warm_up
 from routines.memory.recall import Recall
-from store import time_limit
+from store import telemetry, time_limit
 from store.accounts import usage
 from store.changelog import changes
 from store.db import guards
@@ -130,6 +131,12 @@ class Gateway:
 
     def handle(self, entry: InboxEntry, presence: Presence | None = None) -> Turn:
         """Answer a message. A StoreError leaves it in the inbox; other failures get an apology and block nothing."""
+        with telemetry.span("turn", channel=entry.channel, kind=entry.incoming.kind) as traced:
+            turn = self._handle(entry, presence, traced)
+            traced.update(route=turn.route, topic=turn.topic, effect=turn.effect, model_calls=turn.model_calls)
+            return turn
+
+    def _handle(self, entry: InboxEntry, presence: Presence | None, traced: telemetry.Attributes) -> Turn:
         if entry.attempts > _MOST_ATTEMPTS:
             return self._apologise(entry, "The program stopped each time that it read this message.")
         try:
@@ -142,6 +149,7 @@ class Gateway:
             _log.warning("Message %d passed its time limit.", entry.id)
             return self._apologise(entry, None, str(error))
         except Exception as error:
+            traced["error.type"] = type(error).__name__
             _log.exception("Message %d could not be handled. It is kept in the inbox table.", entry.id)
             return self._apologise(entry, repr(error))
 
@@ -169,6 +177,8 @@ class Gateway:
         """Understand a message, then act and reply in one transaction. A handover leaves nothing written."""
         with self._database.read() as connection:
             situation = load_situation(Scope(connection, entry.user_id, self._clock()), entry, uploads)
+        if self._site.plugins and not entry.incoming.speaker_id:
+            situation = replace(situation, with_plugins=partial(with_plugins, self._site.plugins, entry.user_id))
         understanding = understand(entry.incoming, situation, self._registry)
         if understanding is None:
             with self._finishing(entry):

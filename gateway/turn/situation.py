@@ -1,10 +1,12 @@
 """What the store knows that bears on the meaning of a message."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import takewhile
 
+from gateway.language.reading import Reading
 from gateway.references import members
 from store.changelog import changes
 from store.changelog.entries import Change
@@ -70,6 +72,8 @@ class Situation:
     """The files that "this" is, kept or not."""
     members: tuple[str, ...] = ()
     """What the user may call the other members."""
+    with_plugins: Callable[[str, Reading, Local], Reading] | None = None
+    """Adds to our own reading of some words what the user's plug-ins make of them."""
 
 
 def load_situation(scope: Scope, entry: InboxEntry, uploads: tuple[Upload, ...] = ()) -> Situation:

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from gateway.language import pasted, sharing, words
+from gateway.language import commands, pasted, sharing, words
 from gateway.language.intents import Intent, Route, explanation
 from gateway.language.interpret.doubts import NOT_ASKED
 from gateway.language.lessons import read_with_lessons
@@ -60,7 +60,8 @@ def _read(text: str, situation: Situation, registry: Registry) -> Reading:
     read = partial(read_with_lessons, local=situation.local, phrasebook=registry.phrasebook, lessons=situation.lessons)
     reading = sharing.read(text, read, Circle(situation.members, situation.local))
     has_file = situation.files or any(ref.kind == StoredFile.KIND for about in situation.recent[:1] for ref in about)
-    return captions.without_false_attach(reading, has_file=bool(has_file))
+    reading = captions.without_false_attach(reading, has_file=bool(has_file))
+    return situation.with_plugins(text, reading, situation.local) if situation.with_plugins else reading
 
 
 def _first_intent(text: str, situation: Situation, registry: Registry) -> Intent:
@@ -89,6 +90,9 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         return _unsure(why="attachment" if incoming.kind == "attachment" else "empty")
     if incoming.kind == "text" and (token := answers.chosen_button(text, situation)):
         return Understanding((), press=token)
+    taker = situation.last_messages[0].takes_reply if situation.is_reply and situation.last_messages else None
+    if taker and not commands.split(text):
+        return Understanding((Intent("plugins.run", {**taker, "arguments": {**taker["arguments"], "text": text}}),))
     reading, question = _read(text, situation, registry), situation.question
     if question is None and (outcome := follow_ups.read_outcome(text, situation, reading.intents[0])):
         return Understanding((outcome,))

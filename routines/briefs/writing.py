@@ -22,7 +22,7 @@ from store.text import first_line
 from store.time.occurrences import Occurrence
 from store.time.schedules import instant
 
-_SECRET = re.compile(
+SECRET = re.compile(
     r"(?i)\b(?:pass(?:word|code|phrase)s?|pwd?|pin|code|wi-?fi|login|secret|token|api key|combination)\b"
 )
 _EARLY_BY = timedelta(hours=1)
@@ -50,7 +50,7 @@ def brief_row(record: Record, local: Local) -> ListItem:
     """
     if isinstance(record, Note):
         text = record.title if record.has_own_title else first_line(" ".join(record.content.split()), 200)
-        secret = _SECRET.search(text)
+        secret = SECRET.search(text)
         record = record.but(title=f"{text[: secret.end()]}…" if secret else text)
     snippet = f" · {first_line(record.snippet, 120)}" if isinstance(record, Mail) and record.snippet else ""
     return ListItem(record.describe(local) + snippet, record.ref)

@@ -20,6 +20,8 @@ class RoutineResult:
     routine: Routine
     candidates: list[NoticeCandidate] = field(default_factory=list)
     cursor: int | None = None
+    job: str | None = None
+    """The kind of job that it leaves some slow work to."""
 
 
 @dataclass(frozen=True, kw_only=True)

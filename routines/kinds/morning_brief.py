@@ -52,6 +52,10 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
         "High priority, with no date": lists.capped(writing.brief_rows(undated, local), 4),
         "Still open": lists.capped(writing.brief_rows(still_open, local)),
         "An early start tomorrow": [row for row in writing.early_start(context) if is_wanted(row.ref)],
+        **{
+            title: [ListItem(line, is_heading=False) for line in lines]
+            for title, lines in context.plugin_sections.items()
+        },
         "Also noticed": [ListItem(line, is_heading=False) for finding in findings for line in finding.lines],
     }
     due = {
@@ -60,7 +64,7 @@ def write(context: ScanContext, topic: str | None) -> ComposedBrief | None:
     due = {number: task for number, task in due.items() if task.ref in shown and not tasks.is_overdue(task, local)}
     offers = [agenda.complete_button(task, local) for task in due.values()][:_MAX_BUTTONS]
     offers += [offer for one in late[: _MAX_SLIPPED + 1 + len(said)] for offer in one.offers]
-    offers += [finding.offers[0] for finding in findings]
+    offers += [offer for finding in findings for offer in finding.offers[:1]]
     if len(today) > _MAX_TODAY + 1 or len(late) > _MAX_SLIPPED + 1:
         offers.append(Offer("Show all", "agenda.show", {}))
     blank = writing.blank_for_today("morning", local, name=CAPABILITY.title(topic), topic=topic)

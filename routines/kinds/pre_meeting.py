@@ -1,23 +1,29 @@
 """The brief before a meeting."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from routines.briefs import writing
+from routines.briefs import research, writing
 from routines.briefs.meetings import blank_brief, earlier_brief, meeting_candidate, needs_brief, open_tasks
+from routines.briefs.research import Researcher
 from routines.briefs.writing import ComposedBrief, brief_rows
 from routines.kinds.base import Capability, RoutineResult
 from routines.memory.related import Meeting
-from routines.notices import candidates
+from routines.notices import candidates, gate
+from routines.notices.candidates import NoticeCandidate
 from routines.runner.context import ScanContext
+from routines.scheduler.job_run import JobRun
 from store import occasions
+from store.changelog import changes
 from store.db.scope import Scope
-from store.messages import agenda
+from store.messages import agenda, notices
 from store.messages.evidence import Evidence
 from store.messages.lists import ListItem, capped
 from store.messages.model import Offer
 from store.messages.wording import Local, format_minutes, join_dotted
+from store.queues import jobs
 from store.records import files
 from store.records.briefs import Brief
 from store.records.captures import Capture
@@ -31,7 +37,7 @@ from store.time.occurrences import Occurrence
 
 _DEFAULT_LEAD_MINUTES = 60
 _LAST_MET = "Last met"
-_WORTH_A_MESSAGE = {"About", "Tasks", "Notes", "Links", "Files", "Recent mail"}
+_WORTH_A_MESSAGE = {"About", "Tasks", "Notes", "Links", "Files", "Recent mail", "Research"}
 """The sections for which a lesson, a journey or a family meal gets a brief."""
 _DUE = re.compile(r" · (?:was )?due .*")
 _TASKS_AGAIN_AFTER, _AGAIN_AFTER = timedelta(days=6), timedelta(days=13)
@@ -49,7 +55,9 @@ def _content_lines(brief: Brief) -> set[str]:
     return {_DUE.sub("", line) for line in text.split("\n")[2:]}
 
 
-def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedBrief | None:
+def write(
+    scope: Scope, meeting: Meeting, topic: str | None = None, researched: Sequence[ListItem] = ()
+) -> ComposedBrief | None:
     local, occurrence, event = scope.local, meeting.occurrence, meeting.occurrence.event
     previous, still_open = meeting.previous(), open_tasks(meeting)
     known = {email.value.casefold() for person in meeting.people for email in person.emails}
@@ -66,6 +74,7 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
             brief_rows({file.id: file for file in (*attached, *meeting.related(StoredFile))}.values(), local)
         ),
         "Recent mail": brief_rows(sorted(meeting.related(Mail), key=lambda mail: mail.at, reverse=True)[:3], local),
+        "Research": list(researched),
         _LAST_MET: [ListItem(previous.describe(local), previous.ref)] if previous else [],
     }
     offers = [agenda.complete_button(task, local) for task in still_open[:3]]
@@ -78,12 +87,14 @@ def write(scope: Scope, meeting: Meeting, topic: str | None = None) -> ComposedB
     return composed and replace(composed, draft=replace(composed.draft, files=files.ids_for(scope, event.ref)))
 
 
-def _unasked(context: ScanContext, routine: Routine, occurrence: Occurrence) -> ComposedBrief | None:
+def _unasked(
+    context: ScanContext, routine: Routine, occurrence: Occurrence, researched: Sequence[ListItem] = ()
+) -> ComposedBrief | None:
     """Write a meeting's brief if it is worth a message. With a subject, the user has said that it is."""
     if occurrence.title.startswith(occasions.FOCUS):
         return None
     meeting = Meeting(context.scope, occurrence, context.people)
-    composed = write(context.scope, meeting, routine.topic)
+    composed = write(context.scope, meeting, routine.topic, researched=researched)
     if composed is None or (routine.topic and not occurrence.event.schedule.rrule):
         return composed
     lines = _content_lines(composed.brief)
@@ -101,19 +112,52 @@ def will_brief(context: ScanContext, occurrence: Occurrence) -> bool:
     return any(_unasked(context, routine, occurrence) for routine in fitting)
 
 
+def _due(context: ScanContext, routine: Routine) -> list[Occurrence]:
+    lead = timedelta(minutes=routine.lead_minutes or _DEFAULT_LEAD_MINUTES)
+    ahead = (one for one in context.occurrences if not one.event.all_day and one.start > context.now)
+    return [one for one in ahead if context.reached(one.start - lead) and needs_brief(context, routine, one)]
+
+
+def _candidates(
+    context: ScanContext, routine: Routine, occurrence: Occurrence, researched: Sequence[ListItem] = ()
+) -> list[NoticeCandidate]:
+    if (composed := _unasked(context, routine, occurrence, researched=researched)) is None:
+        return []
+    grounds = Evidence(why="This was about to begin, and you have things that bear on it.", ignores_quiet=True)
+    candidate = meeting_candidate(routine, occurrence, composed, grounds=grounds, expires_at=occurrence.end)
+    return [candidate if routine.topic else candidates.within_allowance(context.scope, candidate, occurrence)]
+
+
+def _research_key(occurrence: Occurrence) -> str:
+    return f"{notices.PLAN_MENTION}researched:{occurrence.event.id}:{occurrence.start.isoformat()}"
+
+
+def _awaits_research(scope: Scope, routine: Routine, occurrence: Occurrence) -> bool:
+    return bool(routine.research) and not notices.mentioned(scope, [_research_key(occurrence)])
+
+
 def check(context: ScanContext, routine: Routine) -> RoutineResult:
-    lead, briefs = timedelta(minutes=routine.lead_minutes or _DEFAULT_LEAD_MINUTES), []
-    for occurrence in context.occurrences:
-        is_ahead = not occurrence.event.all_day and occurrence.start > context.now
-        if not (is_ahead and context.reached(occurrence.start - lead) and needs_brief(context, routine, occurrence)):
-            continue
-        if composed := _unasked(context, routine, occurrence):
-            grounds = Evidence(why="This was about to begin, and you have things that bear on it.", ignores_quiet=True)
-            candidate = meeting_candidate(routine, occurrence, composed, grounds=grounds, expires_at=occurrence.end)
-            briefs.append(
-                candidate if routine.topic else candidates.within_allowance(context.scope, candidate, occurrence)
-            )
-    return RoutineResult(routine, briefs)
+    """Write the briefs that are due. Those with research are left to a job, since a scan must not wait for the web."""
+    due = _due(context, routine)
+    waiting = [one for one in due if _awaits_research(context.scope, routine, one)]
+    briefs = [brief for one in due if one not in waiting for brief in _candidates(context, routine, one)]
+    return RoutineResult(routine, briefs, job=jobs.RESEARCH if waiting else None)
+
+
+def run_research(researcher: Researcher, run: JobRun) -> None:
+    """Research the next meeting that awaits it, and send its brief. If an attempt fails, the next goes without."""
+    with run.read() as scope:
+        routine, context = changes.get(scope, Routine, run.job.record_id), ScanContext(scope)
+        due = [one for one in _due(context, routine) if _awaits_research(scope, routine, one)] if routine else []
+        plan = research.plan(scope, Meeting(scope, due[0], context.people)) if due and run.job.attempts == 1 else None
+    researched = researcher.gather(run.job.user_id, plan) if plan else []
+    with run.write() as scope:
+        for occurrence in due[:1]:
+            assert routine is not None
+            notices.mark_mentioned(scope, _research_key(occurrence))
+            for candidate in _candidates(ScanContext(scope), routine, occurrence, researched=researched):
+                gate.admit(scope, candidate)
+        jobs.schedule(scope, jobs.RESEARCH, run.job.record_id, scope.now if due[1:] else None)
 
 
 CAPABILITY = Capability(
@@ -123,7 +167,7 @@ CAPABILITY = Capability(
     description="what you have on a meeting and its people",
     purpose=lambda *_: f"{format_minutes(_DEFAULT_LEAD_MINUTES)} before each event that I have something on",
     timing="meetings",
-    options={"lead_minutes": None},
+    options={"lead_minutes": None, "research": None},
     is_default=True,
     check=check,
     brief_kind="pre_meeting",

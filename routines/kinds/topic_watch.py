@@ -43,7 +43,7 @@ def _is_news(context: ScanContext, watch: Routine, record: Record) -> bool:
     if isinstance(record, Brief) and not record.edited:
         author = next((routine for routine in context.routines if routine.id == record.routine_id), None)
         return author is not None and author.delivery != watch.delivery and context.covers(watch, record)
-    return context.covers(watch, record)
+    return record.is_watched and context.covers(watch, record)
 
 
 def _purpose(watch: Routine, local: Local) -> str:

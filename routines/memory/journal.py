@@ -11,6 +11,7 @@ from store.queries import calendar
 from store.queries.task_queries import is_checklist
 from store.records.activities import Activity
 from store.records.base import Record
+from store.records.captures import Capture
 from store.records.journal import JournalEntry
 from store.records.people import Person
 from store.records.reminders import Reminder
@@ -60,7 +61,8 @@ def _compose(scope: Scope, day: date) -> JournalEntry:
         lines.append(f"📅 {clock}{capitalize(occurrence.title)}")
     figures = Counter({"events": len(lines)})
     activities: dict[tuple[str, int], tuple[str, str]] = {}
-    for entry in history.user_entries_between(scope, start, end):
+    captured = history.plugin_entries_between(scope, Capture, start, end)
+    for entry in (*captured, *history.user_entries_between(scope, start, end)):
         key = entry.ref.kind, entry.ref.id
         if (activity := _activity(entry, day)) and entry.after:
             figure, verb = activity

@@ -13,6 +13,7 @@ from store.db.engine import Database
 from store.db.scope import Scope
 from store.messages import findings, live_lists, notices, pins
 from store.messages.model import Message
+from store.messages.notices import Notice
 from store.queues import outbox
 from store.queues.outbox import OutboxItem
 from store.records.base import Channel, Ref
@@ -167,6 +168,19 @@ def _next_sendable(scope: Scope) -> OutboxItem | None:
         elif gate.check_queued(scope, outbox_item):
             return outbox_item
     return None
+
+
+def held_up(scope: Scope, since: datetime) -> list[Notice]:
+    """List the notices that Telegram should have taken by some moment and has not, if they are still worth sending."""
+    waiting = []
+    for outbox_item in sorted(outbox.pending_notices(scope), key=lambda item: item.id):
+        notice, message = notices.get(scope, outbox_item.message.notice or ""), outbox_item.message
+        is_expired = outbox_item.expires_at is not None and outbox_item.expires_at <= scope.now
+        if notice is None or notice.at > since or is_expired or (message.due and _is_obsolete(scope, message)):
+            continue
+        if notice.grounds is None or gate.judge(scope, notice.grounds) is gate.Verdict.SEND:
+            waiting.append(notice)
+    return waiting
 
 
 def _is_obsolete(scope: Scope, message: Message) -> bool:

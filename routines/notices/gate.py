@@ -1,6 +1,7 @@
 """The one gate before all unasked notices. Each passes it twice: when it is made, and when it is about to be sent."""
 
 from dataclasses import replace
+from datetime import timedelta
 from enum import Enum, auto
 
 from routines.notices import candidates
@@ -9,6 +10,8 @@ from store.changelog import changes
 from store.db.scope import Scope
 from store.messages import evidence, findings, notices
 from store.messages.evidence import Evidence
+from store.messages.findings import Finding
+from store.messages.model import Draft
 from store.queues import outbox
 from store.queues.outbox import OutboxItem
 from store.records import briefs
@@ -95,3 +98,23 @@ def check_queued(scope: Scope, outbox_item: OutboxItem) -> bool:
         notices.erase(scope, notice)
         findings.detach_from_notice(scope, outbox_item.message.notice)
     return verdict is Verdict.SEND
+
+
+def judge_advice(scope: Scope, finding: Finding, source: str, *, per_hour: int) -> Verdict:
+    """Decide whether a finding may go to someone other than the user, for whom quiet hours mean nothing."""
+    if not finding.grounds.why.strip():
+        return Verdict.UNFOUNDED
+    if _is_muted(scope, finding.grounds):
+        return Verdict.MUTED
+    if findings.exists(scope, finding.key):
+        return Verdict.DUPLICATE
+    is_over = notices.count_delivered(scope, source, scope.now - timedelta(hours=1)) >= per_hour
+    return Verdict.OVER_LIMIT if is_over else Verdict.SEND
+
+
+def log_advice(scope: Scope, finding: Finding, source: str) -> None:
+    """Record that such a finding has been delivered. The page lists it, as read."""
+    key, draft = f"{source}:{finding.key}", Draft((*finding.lines, finding.grounds.why), outside=True)
+    notices.post(scope, draft, key=key, source=source, title=finding.title, delivery="web")
+    notices.mark_read(scope, [notice.id for notice in filter(None, [notices.get(scope, key)])])
+    findings.save(scope, finding, key)

@@ -60,8 +60,11 @@ def observe(context: ScanContext) -> Observation | None:
         if not unsettled.intersection(proof.ref.but(occurrence=None) for proof in finding.grounds.proofs)
         and not findings.exists(scope, finding.key)
     ]
-    has_brief = any(routine.capability == "morning-brief" and not routine.topic for routine in context.routines)
-    return Observation(up_to, new, has_brief)
+    return Observation(up_to, new, has_brief(context))
+
+
+def has_brief(context: ScanContext) -> bool:
+    return any(routine.capability == "morning-brief" and not routine.topic for routine in context.routines)
 
 
 def commit(scope: Scope, observation: Observation, *, hold_all: bool = False) -> None:
@@ -69,6 +72,11 @@ def commit(scope: Scope, observation: Observation, *, hold_all: bool = False) ->
     for finding in findings.list_held(scope):
         if not _is_valid(scope, finding):
             findings.delete(scope, finding.key)
+    report(scope, observation, hold_all=hold_all)
+
+
+def report(scope: Scope, observation: Observation, *, hold_all: bool = False) -> None:
+    """Offer new findings to the gate, or hold them for the morning brief."""
     for finding in (*(() if observation.has_brief else held(scope)), *observation.new):
         if observation.has_brief and (hold_all or is_ignored(scope, finding.grounds.detector)):
             findings.save(scope, finding, None)
@@ -96,6 +104,6 @@ def _candidate(finding: Finding) -> NoticeCandidate:
     key, grounds = f"{gate.OBSERVER}:{finding.key}", finding.grounds
     feedback = (Offer("Why?", "notices.why", {"key": key}), Offer("Less of this", "notices.mute", {"key": key}))
     about = tuple(proof.ref for proof in grounds.proofs)
-    draft = Draft(finding.lines, (*finding.offers, *feedback), about, silent=True)
+    draft = Draft(finding.lines, (*finding.offers, *feedback), about, silent=True, outside=not about)
     candidate = NoticeCandidate(key, gate.OBSERVER, finding.title, draft=draft, grounds=grounds)
     return replace(candidate, expires_at=finding.expires_at, findings=(finding,))

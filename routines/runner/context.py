@@ -1,5 +1,6 @@
 """The data that one scan reads. Its routines share it, so that each thing is read once."""
 
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import cached_property
 
@@ -31,6 +32,8 @@ class ScanContext:
         """How far back a meeting may have ended and still be followed up."""
         self.held_findings: tuple[Finding, ...] = ()
         """The findings that the observer has held for the brief that is being written."""
+        self.plugin_sections: Mapping[str, list[str]] = {}
+        """The lines that plug-ins have given for the morning brief, by heading."""
         self.is_quiet = gate.is_quiet(scope)
         wall = self.local.wall
         on_the_hour = self.now - (wall - wall.replace(minute=0, second=0, microsecond=0)) + MAX_SLEEP

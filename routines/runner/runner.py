@@ -11,6 +11,7 @@ from routines.runner.context import ScanContext
 from store.changelog import changes
 from store.db.scope import Scope
 from store.messages.evidence import Evidence
+from store.queues import jobs
 from store.records import briefs
 from store.records.routines import Routine
 from store.time.schedules import day_start, wall_time
@@ -75,6 +76,8 @@ def commit(scope: Scope, result: RoutineResult) -> None:
 def advance(scope: Scope, result: RoutineResult) -> None:
     """Save the routine's next run and its cursor, unless the user has changed it meanwhile."""
     routine = result.routine
+    if result.job and routine.id not in jobs.due_times(scope, result.job):
+        jobs.schedule(scope, result.job, routine.id, scope.now)
     advanced = routine.but(cursor=result.cursor or routine.cursor).resumed(scope.now)
     if advanced != routine and changes.get(scope, Routine, routine.id) == routine:
         changes.save(scope, advanced)

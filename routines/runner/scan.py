@@ -3,6 +3,8 @@
 The scan runs on the quarter hour. It sleeps through those in which nothing has changed and no watch's moment has come.
 """
 
+from collections.abc import Callable, Mapping
+
 from routines import kinds
 from routines.kinds.base import RoutineResult
 from routines.memory import extraction, related
@@ -20,13 +22,18 @@ ISOLATED_JOB = "look"
 _OBSERVER_ID = 0
 
 
-def run_routine(run: JobRun) -> None:
+def run_routine(run: JobRun, plugin_sections: Callable[[int], Mapping[str, list[str]]] = lambda _: {}) -> None:
+    with run.read() as scope:
+        routine = changes.get(scope, Routine, run.job.record_id)
+    is_morning = routine is not None and routine.capability == "morning-brief" and not routine.topic
+    sections = plugin_sections(run.job.user_id) if is_morning else {}
     with run.read() as scope:
         routine = changes.get(scope, Routine, run.job.record_id)
         if routine is None or routine.next_run is None:
             return None
         needs_digest = kinds.get(routine.capability).digest_lines and catch_up.is_needed(scope, run.job)
         context = ScanContext(scope)
+        context.plugin_sections = sections
         must_wait = context.is_quiet and not routine.time_chosen and not needs_digest
         result = None if needs_digest or must_wait else runner.run_scheduled(context, routine)
     if must_wait:  # It is written when it can be sent, so that it is true then.

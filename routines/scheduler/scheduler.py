@@ -13,6 +13,7 @@ from routines.runner import scan
 from routines.scheduler import housekeeping
 from routines.scheduler.job_run import JobRun, LeaseLostError
 from routines.sync import mail_actions, runner
+from store import telemetry
 from store.accounts import accounts
 from store.db.engine import Database
 from store.errors import StoreError
@@ -56,7 +57,12 @@ MAIL_JOBS: Mapping[str, Handler] = {effects.JOB: mail_actions.run}
 READING_JOBS: Mapping[str, Handler] = {jobs.READ_LINK: link_reader.skip, extraction.JOB: extraction.run}
 FILE_JOBS: Mapping[str, Handler] = {jobs.READ_FILE: file_reader.run}
 LOCAL_LANES = (ALERT_JOBS, ROUTINE_JOBS)
-NETWORK_LANES = (SYNC_JOBS, MAIL_JOBS, READING_JOBS, FILE_JOBS)
+NETWORK_LANES: tuple[Collection[str], ...] = (
+    *(SYNC_JOBS, MAIL_JOBS, READING_JOBS, FILE_JOBS),
+    (jobs.RESEARCH, jobs.PLUGIN_CHANNEL),
+    # Twice, so that one plug-in that hangs holds up no other.
+    *[(jobs.PLUGIN_TICK, jobs.PLUGIN_DETECT)] * 2,
+)
 
 TIME_CAP = timedelta(seconds=30)
 NETWORK_TIME_CAP = timedelta(minutes=15)
@@ -81,12 +87,15 @@ class Scheduler:
         keyring: Keyring | None = None,
         *,
         reads_links: bool = False,
+        more_handlers: Mapping[str, Handler] | None = None,
     ) -> None:
+        """`more_handlers` are those that the wiring builds: for plug-ins, their sections of briefs, and research."""
         self._keyring = keyring or Keyring(database, clock, secrets.token_hex)
         self._models = models or Models(ModelConfig(), database, clock)
         self._database = database
         self._clock = clock
-        defaults = {kind: handler for lane in (*LOCAL_LANES, *NETWORK_LANES) for kind, handler in lane.items()}
+        defaults = {**ALERT_JOBS, **ROUTINE_JOBS, **SYNC_JOBS, **MAIL_JOBS, **READING_JOBS, **FILE_JOBS}
+        defaults |= more_handlers or {}
         if reads_links:
             defaults[jobs.READ_LINK] = link_reader.run
         self._handlers = handlers or defaults
@@ -117,7 +126,8 @@ class Scheduler:
             return self._back_off(job)
         try:
             run = JobRun(self._database, self._clock, job, models=self._models, keyring=self._keyring)
-            self._handlers[job.kind](run)
+            with telemetry.span("job", kind=job.kind):
+                self._handlers[job.kind](run)
         except LeaseLostError:
             _log.info("Job %s %s was overtaken, and wrote nothing.", job.kind, job.record_id)
         except StoreError:

@@ -192,7 +192,7 @@ class _Importer:
 
     def _relinked(self, record: Record) -> Record:
         """Replace the export's ids of other records by ours."""
-        for name, kind in record.REFERENCES.items():
+        for name, kind in record.linked_kinds.items():
             old = getattr(record, name)
             ours = [self._new_ids.get((kind, number)) for number in (old if isinstance(old, tuple) else [old])]
             record = record.but(**{name: tuple(filter(None, ours)) if isinstance(old, tuple) else ours[0]})

@@ -1,4 +1,4 @@
-"""Pairing codes, sign-in codes and web sessions. Only a digest of each is kept."""
+"""Pairing codes, sign-in codes, web sessions and plug-ins' tokens. Only a digest of each is kept."""
 
 import hashlib
 import secrets
@@ -10,13 +10,14 @@ from sqlalchemy import ColumnElement, Connection, select
 from store.db.scope import Scope
 from store.db.tables import tokens
 
-Purpose = Literal["pair", "invite", "sign-in", "session"]
+Purpose = Literal["pair", "invite", "sign-in", "session", "plugin"]
 
 LIFETIMES: dict[Purpose, timedelta] = {
     "pair": timedelta(hours=24),
     "invite": timedelta(days=7),
     "sign-in": timedelta(hours=1),
     "session": timedelta(days=90),
+    "plugin": timedelta(days=36_500),
 }
 
 

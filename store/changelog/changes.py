@@ -211,8 +211,8 @@ def disable_undo(scope: Scope, turn: int) -> None:
 
 
 def prune(scope: Scope, before: datetime) -> None:
-    """Delete the log of the scheduler's own bookkeeping. What the user did is kept."""
-    scope.connection.execute(scope.delete(_log, _log.c.origin == "routine", _log.c.at < before))
+    """Delete the log of the scheduler's own bookkeeping, and of plug-ins. What the user did is kept."""
+    scope.connection.execute(scope.delete(_log, _log.c.origin.in_(("routine", "plugin")), _log.c.at < before))
 
 
 def prune_orphan_jobs(scope: Scope) -> None:

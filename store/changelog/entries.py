@@ -62,4 +62,6 @@ def append(scope: Scope, made: Sequence[Change], origin: Origin, *, actor_id: in
 
 def _brings_outside_text(change: Change, origin: Origin) -> bool:
     """Every shared record does, since its wording names other members even where they have not changed it."""
-    return origin == "sync" or bool(space_of(change.after)) or (change.record.is_outside and not change.before)
+    return (
+        origin in ("sync", "plugin") or bool(space_of(change.after)) or (change.record.is_outside and not change.before)
+    )

@@ -77,6 +77,13 @@ def user_entries_between(scope: Scope, start: datetime, end: datetime) -> list[L
     return _entries(scope, log.c.origin == "user", log.c.at >= start, log.c.at < end, log.c.undoable)
 
 
+def plugin_entries_between(scope: Scope, kind: type[Record], start: datetime, end: datetime) -> list[LogEntry]:
+    """List what plug-ins did to the records of a kind in a period."""
+    return _entries(
+        scope, log.c.origin == "plugin", log.c.at >= start, log.c.at < end, log.c.kind.concat("") == kind.KIND
+    )
+
+
 def creating_turn(scope: Scope, ref: Ref) -> int | None:
     row = scope.rows(log, kind=ref.kind, record_id=ref.id).first()
     return row.turn if row else None

@@ -9,6 +9,7 @@ from store.changelog import changes
 from store.db import tables
 from store.db.scope import Scope
 from store.messages.model import Incoming
+from store.records import plugin_entries
 from store.records.base import Ref
 from store.search import index
 
@@ -46,6 +47,9 @@ def scrub(scope: Scope, names: Sequence[str], is_named_in: Callable[[str], bool]
     for row in rows(tables.sync_mappings, "base"):
         if changes.get_by_ref(scope, Ref(kind=row.kind, id=row.record_id)) is None:
             scope.update_rows(tables.sync_mappings, {"id": row.id}, base=None)
+    for row in rows(plugin_entries.TABLE, "value"):
+        if row.section == "data":
+            scope.connection.execute(scope.delete(plugin_entries.TABLE, plugin_entries.TABLE.c.id == row.id))
     for table, columns in _TEXT_COLUMNS.items():
         for row in rows(table, *columns):
             if table is tables.notices:

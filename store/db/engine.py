@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +42,7 @@ _ERROR_MESSAGES = {
 class Database:
     """One SQLite file, shared by this process's threads and by other processes.
 
-    With no path it is a scratch store in memory, for one thread.
+    With no path it is a scratch store in memory, whose one connection the threads take in turn.
     """
 
     def __init__(self, path: Path | None) -> None:
@@ -58,6 +58,7 @@ class Database:
         event.listen(self._engine, "connect", _configure)
         # Threads queue here, where they wake at once, rather than in SQLite's sleeping busy handler.
         self._write_lock, self._is_locked_out = threading.Lock(), False
+        self._turns: AbstractContextManager[object] = nullcontext() if path else threading.RLock()
         guards.install(self._engine)
 
     @contextmanager
@@ -114,7 +115,7 @@ class Database:
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[Connection]:
         try:
-            with self._engine.connect() as connection:
+            with self._turns, self._engine.connect() as connection:
                 connection.exec_driver_sql(begin)
                 yield connection
                 connection.commit()

@@ -27,7 +27,7 @@ from store.records.base import Kinds
 from store.records.preferences import Preferences
 from store.spaces.model import Household
 
-Origin = Literal["user", "routine", "sync", "import", "member", "group", "membership"]
+Origin = Literal["user", "routine", "sync", "import", "plugin", "member", "group", "membership"]
 """The last three are: another member's change, one made in a group's chat, and what joining or leaving brings about."""
 
 # The zones of the United States and the Philippines, where 3/4 is in March.

@@ -131,6 +131,7 @@ class Draft:
     unpins: str | None = None
     asks_outcome: Ref | None = None
     live_list: str | None = None
+    takes_reply: dict[str, Any] | None = None
 
     @property
     def text(self) -> str:
@@ -186,6 +187,8 @@ class Message(Value):
     """The meeting of which it asks what came of it."""
     live_list: str | None = None
     """The shared list that it shows, and is to be kept in step with by edits."""
+    takes_reply: dict[str, Any] | None = None
+    """The plug-in's action that a reply to it is given to, in the place of being read as a request."""
 
     @property
     def text(self) -> str:

@@ -20,6 +20,8 @@ from store.db.tables.base import Instant
 SCAN, PIN, DIGEST, LIVE_LISTS = "scan", "pin", "shared-digest", "live-lists"
 HOUSEKEEPING = "housekeeping"
 READ_LINK, READ_FILE = "read-link", "read-file"
+RESEARCH = "research"
+PLUGIN_JOBS = PLUGIN_TICK, PLUGIN_DETECT, PLUGIN_CHANNEL = "plugin-tick", "plugin-detect", "plugin-channel"
 SCAN_EVERY = timedelta(minutes=15)
 
 # Building a statement costs more than running it, so those of the scheduler's loop are built once.
@@ -73,6 +75,13 @@ def schedule(scope: Scope, kind: str, record_id: int, due_at: datetime | None) -
         scope.connection.execute(scope.delete(jobs, jobs.c.kind == kind, jobs.c.record_id == record_id))
     else:
         scope.put(jobs, {"kind": kind, "record_id": record_id}, due_at=due_at, ready_at=due_at, lease=None, attempts=0)
+
+
+def schedule_by(scope: Scope, kind: str, record_id: int, due_at: datetime) -> None:
+    """See that a job begins a run by some moment. A run that is under way does not count."""
+    row = scope.rows(jobs, kind=kind, record_id=record_id).first()
+    if row is None or row.lease or row.ready_at > due_at:
+        schedule(scope, kind, record_id, due_at)
 
 
 def next_ready(connection: Connection, kinds: Collection[str]) -> datetime | None:
@@ -143,7 +152,7 @@ def release_all(connection: Connection) -> None:
 
 def count_overdue(connection: Connection, before: datetime) -> int:
     """Count overdue jobs, except those that wait on the network and so may well take longer."""
-    is_local = jobs.c.kind.not_in(("sync", READ_LINK, READ_FILE, "extract"))
+    is_local = jobs.c.kind.not_in(("sync", READ_LINK, READ_FILE, "extract", RESEARCH, *PLUGIN_JOBS))
     return connection.scalar(select(func.count()).where(jobs.c.due_at < before, is_local)) or 0
 
 

@@ -88,6 +88,16 @@ class Record(Value):
         return False
 
     @property
+    def is_watched(self) -> bool:
+        """For a kind that is watched, whether this one is."""
+        return True
+
+    @property
+    def linked_kinds(self) -> Mapping[str, str]:
+        """`REFERENCES`, for a kind where that differs by record."""
+        return self.REFERENCES
+
+    @property
     def is_side_effect(self) -> bool:
         """Whether it only logs a change to another record, and so has no line of its own in a receipt."""
         return False

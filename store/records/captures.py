@@ -1,6 +1,7 @@
 """Long texts that are kept to be searched: transcripts, articles, logs."""
 
 from datetime import datetime
+from hashlib import sha256
 from typing import ClassVar
 
 from sqlalchemy import Index, Text
@@ -50,3 +51,7 @@ class Capture(Record):
 
     def describe_fully(self, scope: Scope) -> list[str]:
         return [self.describe(scope.local), first_line(" ".join(self.text[:1000].split()), 400)]
+
+
+def digest_of(text: str) -> str:
+    return sha256(" ".join(text.split()).encode()).hexdigest()

@@ -35,6 +35,7 @@ TABLE = user_table(
     Column("include_overdue", Boolean),
     Column("time_chosen", Boolean, nullable=False, server_default="0"),
     Column("lead_minutes", Integer),
+    Column("research", Boolean),
     Column("cursor", Integer),
     Index(None, "user_id"),
 )
@@ -46,6 +47,7 @@ _OPTIONS = {
     "due_within_hours": "a deadline watch",
     "include_overdue": "a deadline watch",
     "lead_minutes": "a meeting brief",
+    "research": "a meeting brief",
 }
 _WHERE = {"telegram": "on Telegram", "web": "on the web page", "terminal": "in the terminal"}
 
@@ -97,6 +99,8 @@ class Routine(Record):
     """The user named the time of day, so quiet hours don't apply to it."""
     lead_minutes: int | None = None
     """How long before a meeting its brief comes, where that is not an hour."""
+    research: bool | None = None
+    """Whether a meeting's brief also reads the web."""
     cursor: int | None = None
     """For a topic watch, the number of the last change that it has dealt with."""
 
@@ -143,7 +147,7 @@ class Routine(Record):
         else:
             coming = f"next {local.when(self.next_run)}" if self.next_run else "finished"
         where = _WHERE[self.delivery] if with_usual_delivery or self.delivery != "telegram" else None
-        return join_dotted(purpose, self.cadence(local), where, coming)
+        return join_dotted(purpose, "with research" if self.research else None, self.cadence(local), where, coming)
 
     def describe(self, local: Local, purpose: str | None = None, *, with_usual_delivery: bool = False) -> str:
         summary = self.summary(local, purpose, with_usual_delivery=with_usual_delivery)
@@ -167,6 +171,7 @@ class RoutinePatch(Patch):
     due_within_hours: int | None = Field(None, ge=1, le=366 * 24)
     include_overdue: bool | None = None
     lead_minutes: int | None = Field(None, ge=15, le=24 * 60)
+    research: bool | None = Field(None, description="Whether a meeting brief also reads links and company pages.")
     schedule: Internal[Schedule | None] = None
     time_chosen: Internal[bool] = False
     skip_through: Internal[datetime | None] = None
@@ -255,4 +260,4 @@ def has_same_subject(routine: Routine, other: Routine) -> bool:
 
 def _settings(routine: Routine) -> tuple[object, ...]:
     timing = routine.schedule and (routine.schedule.rrule, routine.schedule.start.time())
-    return timing, routine.delivery, routine.include_overdue, routine.lead_minutes
+    return timing, routine.delivery, routine.include_overdue, routine.lead_minutes, bool(routine.research)

@@ -87,6 +87,7 @@ def test_reminders_and_tasks_with_traffic_that_aiogram_agrees_is_the_bot_api(bot
         "stats",
         "status",
         "usage",
+        "plugins",
     ]
     assert len(telegram.calls_to("answerCallbackQuery", 200)) == 2
     assert [(task["title"], task["status"]) for task in bot.export()["tasks"]] == [("send the tax forms", "done")]

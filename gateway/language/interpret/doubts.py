@@ -83,6 +83,9 @@ def in_message(tagging: Tagging) -> Iterator[str]:
             yield unread(text.as_typed(Span(phrase.start, phrase.end)))
     if least_confidence(tagging) < _SURE_TOKEN and not is_kept_whole:
         yield UNSURE
+    items = [span for request in tagging.requests for span in request.all("title", "more")]
+    if len(items) == len(text.words(text.whole)) == 2 and "," not in text.raw and "\n" not in text.raw:
+        yield UNSURE  # Two bare words may as well be one name, or no request, as two things to buy.
     is_statement = words.REQUEST_WORDS.isdisjoint(tagging.own_words) and tagging.requests[0].act in CREATES
     if is_statement and any(_is_denied(tagging, at) for at in tagging.tags):
         yield UNSURE

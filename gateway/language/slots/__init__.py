@@ -159,6 +159,8 @@ SLOTS = {
     "bare_name": Slot(memory.bare_name, 3),
     "phrase": Slot(partial(memory.phrase, name="said"), 6),
     "meaning": Slot(partial(memory.phrase, name="means"), 16),
+    "plugin": Slot(partial(memory.phrase, name="plugin"), 3),
+    "my_meeting": Slot(routines.my_meeting, 16, is_open=True),
     "past_days": Slot(memory.past_days, 6),
     "jargon": Slot(memory.jargon, 4),
     "equation": Slot(memory.equation, 0, to_the_end=True),

@@ -87,6 +87,8 @@ def jargon(text: Text, span: Span, found: Found) -> bool:
 
 def equation(text: Text, span: Span, found: Found) -> bool:
     """first thing = 8am. Only a time, since "wifi = hunter2" is something to note."""
+    if any(token.is_link for token in text.tokens[span.start : span.end]):
+        return False
     said, _, means = (part.strip(_QUOTES) for part in text.as_typed(span).partition("="))
     found.update(said=re.sub(r"(?i)^(?:from now on|in future),? ", "", said), means=means)
     meant = Text(f"at {means}", text.local)

@@ -77,6 +77,14 @@ def one_meeting(text: Text, span: Span, found: Found) -> bool:
     return _is_once(text, span)
 
 
+def my_meeting(text: Text, span: Span, found: Found) -> bool:
+    """my 2pm; the Acme call. Not "flights to Rome" or "the best kettle", which are things to do."""
+    words = text.words(span)
+    is_timed = bool(text.times.exactly(span.start + 1, span.end))
+    is_meeting = is_timed or not {"meeting", "call", "interview"}.isdisjoint(words)
+    return words[0] in ("my", "the", "our", "tomorrows", "todays") and is_meeting and one_meeting(text, span, found)
+
+
 def watched(text: Text, span: Span, found: Found) -> bool:
     """The subject of a watch, which another routine may have as well; or "it"."""
     said = text.cut(span)

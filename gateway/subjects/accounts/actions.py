@@ -14,13 +14,13 @@ from gateway.references import addresses
 from gateway.registry import action
 from gateway.subjects.accounts import calendars
 from routines.sync import removal, runner
+from store import event_writes
 from store.accounts import accounts, sync_mappings
 from store.accounts.accounts import Account, Use
 from store.db.scope import Scope
 from store.errors import ActionError
+from store.event_writes import EventPatch
 from store.messages.model import Offer, heading
-from store.records import event_writes
-from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.text import first_line
 from store.values import Internal

@@ -2,20 +2,25 @@
 
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from pydantic import Field
 
+from connectors.services import ProviderError
 from gateway.base import Arguments, ById, Call, NoMatchError, Reply, say
 from gateway.language.commands import Command
 from gateway.language.intents import Target
+from gateway.plugins.actions import outside_transaction
+from gateway.plugins.background import brief_sections
 from gateway.references import resolve
 from gateway.references.choices import choices
 from gateway.references.paging import Paged, paginate
 from gateway.references.resolve import RecordHit
 from gateway.registry import action
 from routines import kinds
-from routines.briefs import writing
+from routines.briefs import research, writing
 from routines.briefs.writing import ComposedBrief
+from routines.kinds import pre_meeting
 from routines.memory.related import Meeting
 from routines.runner.context import ScanContext
 from store.changelog import changes
@@ -45,14 +50,37 @@ class Generate(Arguments):
     event_id: int | None = None
     occurrence: datetime | None = None
     routine_id: int | None = None
+    research: bool = Field(False, description="For a meeting: also read its links and its guests' company pages.")
+
+
+def _context(call: Call, kind: BriefKind, topic: str | None) -> ScanContext:
+    """Begin a scan. For the plain morning brief, it has the plug-ins' sections."""
+    context, host, user_id = ScanContext(call.scope), call.site.plugins, call.scope.user_id
+    if kind == "morning" and not topic and host and host.switched_on(call.scope):
+        context.plugin_sections = outside_transaction(call, ("sections",), partial(brief_sections, user_id=user_id))
+    return context
+
+
+def _researched(call: Call, context: ScanContext, occurrence: Occurrence, topic: str | None) -> ComposedBrief | None:
+    meeting, researcher, user_id = (
+        Meeting(call.scope, occurrence, context.people),
+        call.site.researcher,
+        call.scope.actor_id,
+    )
+    assert researcher is not None
+    plan = research.plan(call.scope, meeting)
+    rows = call.fetch(("research", occurrence.ref), lambda _: researcher.gather(user_id, plan))
+    assert not isinstance(rows, ProviderError)
+    nothing = [ListItem("It has no links, guests' companies, mail or files that I could read.", is_heading=False)]
+    return pre_meeting.write(call.scope, meeting, topic, researched=rows or nothing)
 
 
 @action("briefs.generate", "read", tool=True)
 def generate(call: Call, args: Generate) -> Reply:
     """Write a brief now: for the morning, the evening, the week, a subject or a meeting, or a follow-up."""
-    context = ScanContext(call.scope)
     if args.routine_id:
         args = args.but(topic=call.record(Routine, args.routine_id).topic)
+    context = _context(call, args.kind, args.topic)
     capability = kinds.for_brief_kind(args.kind)
     if capability.write:
         composed = capability.write(context, args.topic)
@@ -68,7 +96,7 @@ def generate(call: Call, args: Generate) -> Reply:
         return choices(call, "Which one?", options)
     if meetings:
         return _for_meeting(call, context, args, meeting=meetings[0])
-    if args.kind == "pre_meeting" and args.target and args.target.words and not args.target.when:
+    if args.kind == "pre_meeting" and args.target and args.target.words and not (args.target.when or args.research):
         return generate(call, kind="scheduled_review", topic=args.target.words)
     raise NoMatchError(say("I can't find that meeting." if args.target else "I can't find a meeting for that."))
 
@@ -115,7 +143,10 @@ def _write(
 
 
 def _for_meeting(call: Call, context: ScanContext, args: Generate, meeting: Occurrence) -> Reply:
-    composed = _write(context, args.kind, topic=args.topic, meeting=meeting)
+    if args.research and args.kind == "pre_meeting":
+        composed = _researched(call, context, meeting, topic=args.topic)
+    else:
+        composed = _write(context, args.kind, topic=args.topic, meeting=meeting)
     if composed is None:
         _empty_saved(call, writing.meeting_key(args.kind, meeting, args.topic))
         lines = (meeting.describe(call.local), "I have no people, tasks, notes or links for it.")
@@ -210,15 +241,18 @@ def ask_to_edit(call: Call, args: ById) -> Reply:
 @action("briefs.regenerate", "write", tool=True, on_page=True)
 def regenerate(call: Call, args: ById) -> Reply:
     """Write a brief afresh from the records as they are now, with its own kind, subject and meeting. Edits are lost."""
-    brief, context = call.record(Brief, args.id), ScanContext(call.scope)
-    meeting = None
+    brief, meeting = call.record(Brief, args.id), None
+    context = _context(call, brief.kind, brief.topic)
     if brief.event_id and brief.occurrence:
         event = changes.get(call.scope, Event, brief.event_id)
         if event:
             meeting = event.occurrence(brief.occurrence if event.schedule.rrule else event.schedule.first)
         if meeting is None:
             return _show_saved(changes.save(call.scope, _emptied(call, brief, "Its meeting has been cancelled.")))
-    composed = _write(context, brief.kind, topic=brief.topic, meeting=meeting)
+    if meeting and brief.kind == "pre_meeting" and "\nResearch\n" in brief.content:
+        composed = _researched(call, context, meeting, topic=brief.topic)
+    else:
+        composed = _write(context, brief.kind, topic=brief.topic, meeting=meeting)
     if composed is None:
         if brief.event_id is None and brief.key != writing.brief_key(brief.kind, call.local.today, brief.topic):
             raise ActionError("There is nothing to put in today's. That one stays as the record of its own day.")

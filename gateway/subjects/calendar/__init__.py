@@ -2,7 +2,8 @@
 
 from gateway.registry import Subject
 from gateway.resources import REPEAT_FIELD, SPACE_FIELD, FormField, Resource
-from store.records import event_writes, events
+from store import event_writes
+from store.records import events
 
 RESOURCE = Resource(
     kind=events.Event,

@@ -17,18 +17,17 @@ from gateway.references import pointing
 from gateway.registry import action
 from gateway.subjects.trips import journeys
 from routines.observer.detectors.clashes import mention_key
-from store import occasions
+from store import event_writes, occasions
 from store.accounts import accounts, sync_mappings
 from store.accounts.accounts import Collection
 from store.changelog import changes, history, outside
 from store.errors import ActionError
+from store.event_writes import EventPatch
 from store.messages import notices
 from store.messages.model import Offer
 from store.messages.wording import capitalize, format_minutes
 from store.queries import calendar
-from store.records import event_writes
 from store.records.base import Shared
-from store.records.event_writes import EventPatch
 from store.records.events import Event
 from store.records.reminders import Reminder
 from store.time.occurrences import Occurrence

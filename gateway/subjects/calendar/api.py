@@ -12,12 +12,12 @@ from gateway.fields import Time, Upsert
 from gateway.registry import action, query
 from gateway.resources import Cursor, RecordId
 from gateway.subjects.calendar import RESOURCE
+from store import event_writes
 from store.accounts import accounts, sync_mappings
 from store.changelog import changes
 from store.errors import FieldError
 from store.patches import Day, Short
 from store.queries import calendar
-from store.records import event_writes
 from store.records.base import Shape
 from store.records.events import Event
 from store.search import index

@@ -7,11 +7,12 @@ from gateway.base import ByOccurrence, Call, Pause, Reply, change_receipt, say
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.calendar.updates import ask_one_or_all, find_occurrence
+from store import event_writes
 from store.changelog import changes
 from store.errors import ActionError
+from store.event_writes import EventPatch
 from store.queries import calendar
-from store.records import event_writes, events
-from store.records.event_writes import EventPatch
+from store.records import events
 from store.records.events import Event
 from store.time.occurrences import Occurrence
 from store.time.schedules import day_start

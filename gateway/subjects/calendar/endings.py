@@ -8,9 +8,10 @@ from gateway.base import ByOccurrence, Call, Reply, change_receipt, say
 from gateway.language.times.when import When
 from gateway.registry import action
 from gateway.subjects.calendar.updates import find_occurrence
+from store import event_writes
 from store.errors import ActionError
-from store.records import event_writes, reminders
-from store.records.event_writes import EventPatch
+from store.event_writes import EventPatch
+from store.records import reminders
 from store.records.events import Event
 from store.records.reminders import Reminder, ReminderPatch
 from store.time.schedules import Schedule, instant

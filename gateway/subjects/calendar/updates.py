@@ -12,12 +12,13 @@ from gateway.base import NEVER_MIND, ByOccurrence, Call, Reply, say, with_previo
 from gateway.language.times.when import When
 from gateway.registry import Action, action
 from gateway.subjects.calendar.actions import asking_for_name, receipt, time_fields, time_problem, with_alert
+from store import event_writes
 from store.changelog import changes
 from store.errors import ActionError
+from store.event_writes import EventPatch
 from store.messages.wording import capitalize, format_minutes
 from store.queries import calendar
-from store.records import event_writes, events
-from store.records.event_writes import EventPatch
+from store.records import events
 from store.records.events import Event
 from store.text import join_lines
 from store.time.occurrences import Occurrence

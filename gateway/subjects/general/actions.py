@@ -98,6 +98,11 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• remind Tom at 6 to move the car",
         "• put swimming on the family calendar, Tuesday at 4",
         "",
+        heading("Plug-ins"),
+        "• will it rain tomorrow?",
+        "• follow https://example.com/feed",
+        "• 100 dollars in euros",
+        "",
         heading("Your day"),
         "• what's on tomorrow?",
         "• what should I do now? or, plan my day",
@@ -113,7 +118,7 @@ def help_(call: Call, _: NoArguments) -> Reply:
         "• I'm in Mumbai",
         "",
         " ".join(f"/{name}" for name in call.registry.phrasebook.menu if name != "help"),
-        "/files /shared /accounts /export /erase, and for the owner /invite /users",
+        "/files /shared /skills /accounts /export /erase, and for the owner /invite /users",
     )
 
 

@@ -1,13 +1,11 @@
 """Long texts that are kept to be searched: transcripts, articles, logs."""
 
-from hashlib import sha256
-
 from pydantic import Field
 
 from gateway.base import Arguments, Call, Reply
 from gateway.registry import action
 from store.changelog import changes
-from store.records.captures import Capture
+from store.records.captures import Capture, digest_of
 from store.search import similarity
 from store.text import clean_text, first_line
 
@@ -29,7 +27,7 @@ def create(call: Call, args: Create) -> Reply:
     # A script that has no spaces has few words, and many different letters.
     if len(words) < _MIN_WORDS and len(set("".join(words))) < _MIN_LETTERS:
         return Reply(("There is too little in that to keep.",), data={"status": "trivial", "id": None})
-    digest = sha256(" ".join(text.split()).encode()).hexdigest()
+    digest = digest_of(text)
     duplicate = next(iter(changes.find(call.scope, Capture, digest=digest)), None)
     source, title = (" ".join(clean_text(field).split()) for field in (args.source, args.title or ""))
     capture = duplicate or changes.save(

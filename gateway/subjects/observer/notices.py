@@ -67,6 +67,9 @@ def mute(call: Call, args: NoticeKey) -> Reply:
         return call.actions["spaces.digest"](call, on=False)
     if grounds and grounds.detector:
         return actions.switch(call, detector=grounds.detector, on=False)
+    if (notice.message.notice or "").startswith("plugin:"):
+        off = Offer("Turn it off", "plugins.switch", {"plugin": notice.source, "on": False}, once=True, typed=("yes",))
+        return say(f"That came from the {notice.source} plug-in. Nothing has changed yet.", offers=(off,))
     if grounds and grounds.routine_id:
         sender = call.record(Routine, grounds.routine_id)
         capability = kinds.get(sender.capability)

@@ -38,13 +38,13 @@ def system(call: Call, _: NoArguments) -> Shape:
         "detectors": [
             {
                 "name": name,
-                "label": detector.label,
+                "label": label,
                 "told": sum(finding.detector == name for finding in reported),
                 "taken_up": sum(finding.detector == name and finding.taken_up for finding in reported),
                 "on": name not in scope.preferences.muted,
-                "brief_only": is_ignored(scope, name),
+                "brief_only": name in DETECTORS and is_ignored(scope, name),
             }
-            for name, detector in DETECTORS.items()
+            for name, label in actions.labels(call).items()
         ],
         "usage": call.actions["usage.get"](call).data,
     }

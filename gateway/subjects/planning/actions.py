@@ -13,16 +13,15 @@ from gateway.language.times.when import When
 from gateway.registry import action
 from routines.planning import priorities
 from routines.planning.priorities import RankedTask
-from store import occasions
+from store import event_writes, occasions
 from store.changelog import changes, outside
 from store.errors import ActionError
+from store.event_writes import EventPatch
 from store.messages import agenda
 from store.messages.model import Offer, heading
 from store.messages.wording import capitalize, format_minutes
 from store.queries import calendar
 from store.queues import jobs
-from store.records import event_writes
-from store.records.event_writes import EventPatch
 from store.records.tasks import Task
 from store.time.gaps import Stretch, free_between
 from store.time.occurrences import Occurrence

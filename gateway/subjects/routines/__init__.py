@@ -51,6 +51,7 @@ RESOURCE = Resource(
         FormField("due_within_hours", "Due within, in hours", is_half=True),
         FormField("include_overdue", is_half=True),
         FormField("lead_minutes", "Minutes before the meeting"),
+        FormField("research", "Also read its links and its guests' company pages"),
         FormField("delivery", "Deliver to", is_half=True, choices={"web": "This page", "terminal": "The terminal"}),
         FormField("name", is_half=True),
         FormField("enabled", "Running"),

@@ -33,6 +33,7 @@ class Options(Arguments):
     due_within_hours: int | None = Field(None, ge=1)
     include_overdue: bool | None = None
     lead_minutes: int | None = Field(None, ge=1)
+    research: bool | None = None
 
 
 def _receipt(call: Call, routine: Routine, *, with_usual_delivery: bool = False) -> Reply:
@@ -196,7 +197,9 @@ def run(call: Call, args: ById) -> Reply:
     """Run a routine now, and answer with what it makes. Its timing stays as it is."""
     routine = call.record(Routine, args.id)
     if kind := kinds.get(routine.capability).brief_kind:
-        return briefs.generate(call, kind=kind, topic=routine.topic, routine_id=routine.id)
+        return briefs.generate(
+            call, kind=kind, topic=routine.topic, routine_id=routine.id, research=bool(routine.research)
+        )
     # Run as if it were scheduled for this moment, so that nothing waits for a digest.
     now = Schedule.fixed(call.scope.now, call.local.zone)
     for candidate in runner.run_check(ScanContext(call.scope), routine.but(schedule=now)).candidates:

@@ -53,7 +53,11 @@ def test_an_export_comes_back_whole_and_its_reminders_fire(owner):
     owner.app.direct.run(1, "captures.create", {"text": "The launch slips by two weeks"})
     exported, new_user = export(owner), User(THURSDAY_NOON, "America/New_York")
     new_user.now = owner.now
-    assert [kind for kind, records in exported.items() if not records] == ["files"]  # Only a zip holds their bytes.
+    of_plugins = ["web_pages", "plugin_entries"]  # Their own tests have these.
+    assert [kind for kind, records in exported.items() if not records] == [
+        "files",
+        *of_plugins,
+    ]  # Only a zip holds their bytes.
     assert len(import_file(new_user, json.dumps(exported))) == 1
     assert without_ids(export(new_user)) == without_ids(exported)
     owner.notices.clear()
