@@ -11,6 +11,7 @@ _ALL = [
     "month",
     "punctuality",
     "pages",
+    "hook",
     "speed",
     "years",
     "birthdays",

@@ -1,0 +1,184 @@
+"""The hook: tells the server what the agent has done, and gives the agent the answer. It never fails the agent."""
+
+import http.client
+import json
+import os
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from plugins.coding import project, spool, transcript
+from plugins.coding.masking import mask
+
+CONFIG_FILE = "config.json"
+WAIT_SECONDS = 8 * 3600
+WAKE = 2
+"""The exit code by which a hook with `asyncRewake` wakes the agent."""
+EVENTS = (
+    *("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Notification"),
+    *("SubagentStop", "Stop", "StopFailure", "SessionEnd"),
+)
+_EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+_SECONDS, _SECONDS_AT_A_STOP = 1.0, 4.0
+_REST_SECONDS = 30
+"""How long a server that has timed out is left alone, so that it does not hold up every tool call."""
+_POLL_SECONDS, _SETTLE_SECONDS, _OUTAGE_SECONDS = 2, 6, 600
+
+Json = dict[str, Any]
+
+
+def run(folder: Path, local_address: str | None, *, is_waiter: bool) -> int:
+    try:
+        event = json.loads(sys.stdin.buffer.read())
+        config = json.loads((folder / CONFIG_FILE).read_bytes())
+        config["server"] = config.get("server") or local_address
+        root, working = project.root(event["cwd"]), Path(event["cwd"]).resolve()
+        is_left_out = any(path.is_relative_to(one) for one in config.get("left_out", []) for path in (root, working))
+        if is_left_out or event["hook_event_name"] not in EVENTS or not event["session_id"]:
+            return 0
+        return _wait(config, event, root) if is_waiter else _relay(config, event, root, folder=folder)
+    except Exception:  # Whatever is wrong, the agent's work goes on.
+        return 0
+
+
+def _post(config: Json, route: str, body: Json, seconds: float) -> Json | None:
+    """Return the server's answer, or None if it will never take this. Raise OSError if it may later."""
+    if not config["server"]:
+        raise ConnectionError
+    address = urlsplit(config["server"])
+    connect = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
+    headers = {"Authorization": f"Bearer {config['token']}", "Content-Type": "application/json"}
+    with closing(connect(address.netloc, timeout=seconds)) as connection:
+        try:
+            connection.request("POST", f"{address.path}/plugins/coding/{route}", json.dumps(body), headers)
+            response = connection.getresponse()
+            if response.status >= 500 or response.status == 429:
+                raise ConnectionError
+            return dict(json.loads(response.read())) if response.status == 200 else None
+        except (http.client.HTTPException, ValueError):
+            raise ConnectionError from None
+
+
+def _basics(event: Json, root: Path, kind: str) -> Json:
+    return {
+        "id": os.urandom(6).hex(),
+        "at": time.time(),
+        "kind": kind,
+        "session": event["session_id"],
+        "project": str(root),
+    }
+
+
+def _report(config: Json, event: Json, root: Path) -> Json | None:
+    """Boil an event down to what the server needs, with its secrets masked."""
+    kind = event["hook_event_name"]
+    report = _basics(event, root, kind)
+    if kind == "SubagentStop" or event.get("tool_name") == "SubagentHandback":
+        text = event.get("last_assistant_message") or (event.get("tool_input") or {}).get("message")
+        # One with no type is Claude Code's own, such as the one that suggests prompts.
+        helper = {"kind": "SubagentStop", "detail": mask(event.get("agent_type"), 60), "text": mask(text, 1000)}
+        return report | helper if helper["detail"] and helper["text"] else None
+    if kind.startswith("PostToolUse"):
+        return report | _tool_report(config, event, root)
+    text = (
+        transcript.typed_part(event.get("prompt") or "") or event.get("message") or event.get("last_assistant_message")
+    )
+    report["text"] = mask(text, 4000)
+    report["detail"] = mask(event.get("notification_type") or event.get("source") or event.get("error"), 60)
+    if kind in ("Stop", "SessionEnd"):
+        report["conversation"] = transcript.conversation(
+            event.get("transcript_path"), event.get("last_assistant_message") or ""
+        )
+    if kind == "Stop":
+        report |= {"is_held": bool(event.get("stop_hook_active")), "is_busy": bool(event.get("background_tasks"))}
+        report["outline"] = project.outline(root)
+    return report
+
+
+def _tool_report(config: Json, event: Json, root: Path) -> Json:
+    given, result, tool = event.get("tool_input") or {}, event.get("tool_response"), str(event["tool_name"])
+    result, command = result if isinstance(result, dict) else {}, given.get("command")
+    has_failed = event["hook_event_name"] == "PostToolUseFailure" and not event.get("is_interrupt")
+    output = event.get("error") or f"{result.get('stdout') or ''}\n{result.get('stderr') or ''}"
+    report: Json = {"tool": tool[:100], "command": mask(command, 300), "has_failed": has_failed}
+    report["text"] = mask(str(output)[-8000:])[-600:].strip() if has_failed or command else ""
+    path = given.get("file_path") or given.get("notebook_path")
+    name = project.inside(root, Path(event["cwd"], path)) if isinstance(path, str) else None
+    if name and not any((root / name).is_relative_to(one) for one in config.get("left_out", [])):
+        report["file"] = name
+        if tool in _EDITING and event["hook_event_name"] == "PostToolUse":
+            report |= {"is_edit": True, "checksum": project.checksum(root, name)}
+            report["undone"] = project.undone_by_edit(root, name, given.get("old_string"))
+    elif isinstance(command, str) and event["hook_event_name"] == "PostToolUse":
+        report["undone"] = project.undone_by_command(root, command)
+    return report
+
+
+def _relay(config: Json, event: Json, root: Path, *, folder: Path) -> int:
+    if (report := _report(config, event, root)) is None:
+        return 0
+    kind, resting = event["hook_event_name"], folder / "timed-out"
+    waiting, is_all = spool.oldest(folder / "spool")
+    try:
+        if resting.exists() and 0 <= time.time() - resting.stat().st_mtime < _REST_SECONDS:
+            raise ConnectionError
+        late = [{**one, "is_late": True} for one in waiting.values()]
+        body = {"events": [*late, report] if is_all else late, "sent_at": time.time()}
+        answer = _post(config, "events", body, _SECONDS_AT_A_STOP if kind == "Stop" else _SECONDS) or {}
+    except OSError as error:
+        if isinstance(error, TimeoutError):
+            resting.touch()
+        spool.add(folder / "spool", report)
+        return 0
+    for path in waiting:
+        path.unlink(missing_ok=True)
+    if not is_all:
+        spool.add(folder / "spool", report)
+    text = "\n".join((answer.get("text", ""), *_file_states(root, answer.get("files", {})))).strip()
+    if text and kind == "Stop":
+        print(json.dumps({"decision": "block", "reason": text}))
+    elif text:
+        print(json.dumps({"hookSpecificOutput": {"hookEventName": kind, "additionalContext": text}}))
+    return 0
+
+
+def _file_states(root: Path, checksums: dict[str, int | None]) -> list[str]:
+    """Check the files that a digest cites against the present."""
+    lines = []
+    for name, then in checksums.items():
+        now = project.checksum(root, name)
+        state = "it is gone" if now is None else "unchanged since" if now == then else "it has changed since"
+        lines.append(f"- Edited {name}: {state}.")
+    return lines
+
+
+def _wait(config: Json, event: Json, root: Path) -> int:
+    """After a stop: run the listed checks, and wait for advice or for the user's reply to wake the agent with."""
+    began, parent = time.time(), os.getppid()
+    body: Json = {"session": event["session_id"], "waiter": began}
+    heard_at, has_stopped = None, False
+    while time.time() - began < WAIT_SECONDS and os.getppid() == parent:
+        try:
+            answer, heard_at = _post(config, "wait", body, _SECONDS_AT_A_STOP) or {"state": "done"}, time.time()
+        except OSError:
+            if heard_at is None or time.time() - heard_at > _OUTAGE_SECONDS:
+                return 0
+            answer = {"state": "stopped"}
+        if text := answer.get("text"):
+            sys.stderr.buffer.write(text.encode(errors="replace"))
+            return WAKE
+        checks = config.get("checks", {}).get(str(root), []) if answer.get("unchecked_edit") else []
+        if checks and "checks" not in body:
+            body["checks"] = [{"command": mask(one, 300), "failure": project.run_check(root, one)} for one in checks]
+            body["checked_edit"] = answer["unchecked_edit"]
+            continue
+        # The hook that reports the stop runs beside this one, and may not have been heard yet.
+        is_settling = answer["state"] == "working" and not has_stopped and time.time() - began < _SETTLE_SECONDS
+        if answer["state"] != "stopped" and not is_settling:
+            return 0
+        has_stopped = has_stopped or not is_settling
+        time.sleep(_POLL_SECONDS / 4 if is_settling else _POLL_SECONDS)
+    return 0
