@@ -43,7 +43,8 @@ _FIREFOX_HISTORY = "SELECT url, title, last_visit_date / 1000000 FROM moz_places
 _FIREFOX_BOOKMARKS = (
     "SELECT url, coalesce(b.title, p.title) FROM moz_bookmarks b JOIN moz_places p ON p.id = b.fk WHERE type = 1"
 )
-_PRIVATE_PARAMETER = re.compile(r"(?i)token|key|secret|pass|auth|session|sig|^code$|^state$|^otp$|^utm_")
+_SIGN_IN_LINK = re.compile(r"(?i)(?:reset|verify|confirm|magic|invit|activat|login|token)[^/]*/[\w.-]*[0-9]")
+_PRIVATE_PARAMETER = re.compile(r"(?i)token|key|secret|pass|pwd|jwt|auth|session|sig|^code$|^state$|^otp$|^utm_")
 
 
 def _query(file: Path, *statements: str) -> list[list[Any]]:
@@ -97,7 +98,11 @@ def _cleaned(url: str, left_out: list[str]) -> str | None:
         host = parts.hostname or ""
     except ValueError:
         return None
-    if parts.scheme not in ("http", "https") or any(f".{host}".endswith(f".{site}") for site in left_out):
+    if (
+        parts.scheme not in ("http", "https")
+        or _SIGN_IN_LINK.search(parts.path)
+        or any(f".{host}".endswith(f".{site}") for site in left_out)
+    ):
         return None
     query = urlencode([pair for pair in parse_qsl(parts.query) if not _PRIVATE_PARAMETER.search(pair[0])])
     return parts._replace(netloc=parts.netloc.rpartition("@")[2], query=query, fragment="").geturl()[:2000]
@@ -113,7 +118,7 @@ def refresh(context: Context) -> None:
     for source, rows, most in (("bookmark", bookmarks, _MOST_BOOKMARKS), ("history", visits, _MOST_VISITED)):
         most += len(wanted)
         for address, title, *_ in rows:
-            title = " ".join("".join(filter(str.isprintable, title or "")).split())[:300]
+            title = " ".join("".join(filter(str.isprintable, re.sub(r"[?#]\S*=\S*", "", title or ""))).split())[:300]
             if len(wanted) < most and title and (url := _cleaned(address, left_out)):
                 wanted.setdefault(url, {"source": source, "url": url, "title": title})
     by_key = {sha256(f"{page['source']} {url}".encode()).hexdigest()[:20]: page for url, page in wanted.items()}

@@ -17,6 +17,8 @@ plugin = Plugin("Feeds", "It follows the RSS and Atom feeds that you name, so th
 Address = Annotated[str, Field(pattern=r"^(?i:https?://\S+|[\w-]+(\.[\w-]+)*\.[a-z]{2,}(/\S*)?)$", max_length=2000)]
 Feed = dict[str, Any]
 
+# Some sites write an emoji as references to its two surrogates.
+_HALF_A_CHARACTER = re.compile(rb"(?i)&#(?:55[3-9]\d\d|56\d{3}|57[0-2]\d\d|573[0-3]\d|xd[89a-f][0-9a-f]{2});")
 _EVERY, _KEPT, _DEAD_AFTER = timedelta(minutes=30), timedelta(days=30), timedelta(days=3)
 _MOST_FEEDS, _FEEDS_PER_RUN, _MOST_NEW, _MOST_AT_FIRST, _MOST_SEEN, _MOST_DELETED = 100, 3, 50, 10, 2000, 300
 
@@ -38,10 +40,11 @@ def _parse(response: Response) -> Any:
 
     if response.status != 200:
         raise PluginError(f"That address answers HTTP {response.status}.")
-    # A stream, since it would take bytes for the name of a file.
-    return feedparser.parse(
-        BytesIO(response.content), response_headers={**response.headers, "content-location": response.url}
-    )
+    stream = BytesIO(_HALF_A_CHARACTER.sub(b"", response.content))  # It would take bytes for the name of a file.
+    try:
+        return feedparser.parse(stream, response_headers={**response.headers, "content-location": response.url})
+    except Exception:  # It is meant to take anything, and does not quite.
+        raise PluginError("Its feed cannot be read.") from None
 
 
 def _take_items(context: Context, key: str, feed: Feed, parsed: Any, *, is_news: bool) -> Feed:

@@ -76,4 +76,4 @@ def sync(context: Context) -> None:
 def sync_now(context: Context) -> str:
     """Bring the tasks into step now."""
     sync(context)
-    return f"GitHub has {len(context.storage['open'])} open for you. They are on your GitHub list."
+    return f"GitHub has {len(context.storage['open'])} open for you."

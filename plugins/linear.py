@@ -70,4 +70,4 @@ def sync(context: Context) -> None:
 def sync_now(context: Context) -> str:
     """Bring the tasks into step now."""
     sync(context)
-    return f"Linear has {len(context.storage['open'])} open for you. They are on your Linear list."
+    return f"Linear has {len(context.storage['open'])} open for you."

@@ -87,6 +87,8 @@ Currency = Annotated[str, AfterValidator(_currency)]
 Amount = Annotated[str, AfterValidator(lambda words: _amount(words) and words)]
 Level = Annotated[str, BeforeValidator(str), AfterValidator(lambda words: _money(words) and words)]
 Watched = Annotated[str, AfterValidator(_watched)]
+# One word, or up to three with capitals. More would be a sentence about a share, and is not to be sent anywhere.
+Company = Annotated[str, Field(pattern=r"^(\S+|[A-Z]\S*( [A-Z&]\S*){1,2})$", max_length=40)]
 Ticker = Annotated[str, Field(pattern=_TICKER)]
 
 
@@ -165,11 +167,11 @@ def convert(context: Context, amount: Amount, to: Currency) -> str:
     read_only=True,
     tool=True,
     sentences=[
-        "[whats|what is] [the] ({name} (share|stock) price|(share|stock) price (of|for) {name})",
+        "[whats|what is|check] [the] ({name} (share|stock) price|(share|stock) price (of|for) {name})",
         "(how is|hows|how are) {name} (stock|shares) doing",
     ],
 )
-def price(context: Context, name: Annotated[str, Field(max_length=40)]) -> str:
+def price(context: Context, name: Company) -> str:
     """Give the price of a share, by its ticker or its company's name, or the rate of a pair such as EUR/USD."""
     try:
         name = _watched(name)

@@ -1,9 +1,12 @@
 """Forecasts from Open-Meteo, which needs no key."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo
+
+from pydantic import AfterValidator
 
 from secondbrain import Context, Days, Plugin, PluginError, Setting, UnavailableError
 
@@ -29,7 +32,24 @@ _SKIES = {
     80: "🌦 showers", 85: "🌨 snow showers", 95: "⛈ thunderstorms",
 }  # fmt: skip
 _WHERE_AND_WHEN = "([(in|for|at) {place}] [[for|on|over] {days}]|[for|on] {days} (in|at) {place})"
+_IN_AND_WHEN = "([in {place}] [[for|on|over] {days}]|[for|on] {days} in {place})"
+_ASK = "[whats|what is|hows|how is|check|show [me]|give me|tell me|get]"
+_LIKE = "[[going to|gonna] be] [like|looking [like]|doing] [outside|out] [right now|now]"
 _WILL_IT = "(will it|is it (going to|gonna|likely to|supposed to|due to|meant to))"
+
+
+def _town(words: str) -> str:
+    """Refuse what is no town's name, before it could be sent anywhere."""
+    if len(words.split()) > 5 or re.match(r"(?i)(?:the (?!hague)|(?:my|our|an?|this|that|here|there)\b)", words):
+        raise ValueError("it is no town")
+    return words
+
+
+Place = Annotated[str, AfterValidator(_town)]
+
+
+class _NoSuchPlaceError(PluginError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -64,7 +84,7 @@ def _locate(context: Context, place: str) -> dict[str, Any]:
             one for one in found if not region or region in (str(one.get(field)).casefold() for field in regions)
         ]
         if not fitting:
-            raise PluginError(f"I can't find a place called “{place[:60]}”.")
+            raise _NoSuchPlaceError(f"I can't find a place called “{place[:60]}”.")
         context.storage[key] = {
             field: fitting[0].get(field) for field in ("name", "country", "latitude", "longitude", "timezone")
         }
@@ -128,20 +148,26 @@ def _report(context: Context, place: str, days: Days | None) -> tuple[list[_Day]
     read_only=True,
     tool=True,
     sentences=[
-        f"[whats|what is|hows|how is|check|show [me]|give me|tell me|get] [the]"
-        " (weather [forecast|report]|forecast|temperature) [[going to|gonna] be]"
-        f" [like|looking [like]|doing] [outside|out] [right now|now] {_WHERE_AND_WHEN}",
-        f"what will the (weather|temperature) be [like] {_WHERE_AND_WHEN}",
-        f"how (hot|cold|warm) (is it [(going to|gonna) (be|get)]|will it (be|get)) [outside|out] {_WHERE_AND_WHEN}",
-        f"({_WILL_IT} be|is it) (hot|cold|warm|sunny|nice|dry|chilly|freezing) [outside|out] {_WHERE_AND_WHEN}",
-        f"({_WILL_IT} snow|(do|will) i need a (coat|jacket)) {_WHERE_AND_WHEN}",
-        "[whats|what is] (todays|the) (weather|forecast)",
-        "(weather|forecast) {place} {days}",
+        f"{_ASK} [the|todays] weather [forecast|report] {_LIKE} {_WHERE_AND_WHEN}",
+        f"what will the weather be [like] {_WHERE_AND_WHEN}",
+        f"how (hot|cold|warm) (is it [(going to|gonna) (be|get)]|will it (be|get)) [outside|out] {_IN_AND_WHEN}",
+        f"({_WILL_IT} be|is it) (hot|cold|warm|sunny|nice|dry|chilly|freezing) [outside|out] {_IN_AND_WHEN}",
+        f"({_WILL_IT} snow|(do|will) i need a (coat|jacket)) {_IN_AND_WHEN}",
+        "weather {place} {days}",
     ],
 )
-def forecast(context: Context, place: str = "", days: Days | None = None) -> str:
+def forecast(context: Context, place: Place = "", days: Days | None = None) -> str:
     """Give the weather forecast, for where the user is unless a place is named."""
     return "\n".join(_report(context, place, days)[1])
+
+
+@plugin.action(read_only=True, sentences=[f"{_ASK} [the|todays] (forecast|temperature) {_LIKE} {_IN_AND_WHEN}"])
+def forecast_if_meant(context: Context, place: Place = "", days: Days | None = None) -> str | None:
+    """Give the forecast, unless the place shows that these words were about something else."""
+    try:
+        return forecast(context, place, days)
+    except _NoSuchPlaceError:
+        return None
 
 
 @plugin.action(
@@ -149,11 +175,11 @@ def forecast(context: Context, place: str = "", days: Days | None = None) -> str
     sentences=[
         f"({_WILL_IT} (rain|be (wet|rainy|raining))|is it raining|[is there] any rain [due|forecast|expected])"
         f" [outside|later] {_WHERE_AND_WHEN}",
-        f"((do|will) i need|should i (take|bring|pack)) (an|a|my) (umbrella|brolly|raincoat) {_WHERE_AND_WHEN}",
+        f"((do|will) i need|should i (take|bring|pack)) (an|a|my) (umbrella|brolly|raincoat) {_IN_AND_WHEN}",
         f"[whats the|what are the] (chance|chances) of rain {_WHERE_AND_WHEN}",
     ],
 )
-def rain(context: Context, place: str = "", days: Days | None = None) -> str:
+def rain(context: Context, place: Place = "", days: Days | None = None) -> str:
     """Say whether it will rain."""
     found, lines = _report(context, place, days)
     chances = [0 if "snow" in one.sky else one.chance for one in found if one.chance is not None]

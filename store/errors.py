@@ -30,6 +30,14 @@ class FieldError(ActionError):
         return self.reason[0].upper() + self.reason[1:]
 
 
+class InvalidError(ActionError):
+    """Some arguments are not of their types. The text names each field, for a program."""
+
+    @property
+    def sentence(self) -> str:
+        return "Something in that address or form is not valid."
+
+
 class NotFoundError(ActionError):
     """The user has no record with that id."""
 

@@ -82,6 +82,8 @@ def token(name: Name, renew: Annotated[bool, typer.Option("--renew", help="End t
             raise UserError("There is no plug-in by that name. See: secondbrain plugins")
         with running.writing(running.owner_id) as scope:
             print(preferences.token(scope, running.keyring, name, is_renewed=renew))
+    if renew and name == "coding":
+        typer.echo("Hooks will only spool until they have it. Beside each agent, run coding install again.", err=True)
 
 
 def coding(words: Annotated[list[str] | None, typer.Argument()] = None) -> None:

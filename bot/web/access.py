@@ -80,13 +80,22 @@ class Access:
         self._code_limiter.record_failure(_client_ip(request), code)
         return False
 
-    def sign_in(self, code: str, request: Request, response: Response) -> bool:
-        """Redeem the code, and set the cookie on `response`."""
-        if not self.is_valid_code(code, request):
-            return False
+    def sign_in(self, code: str, request: Request, response: Response, *, once: str) -> bool:
+        """Redeem the code, and set the cookie on `response`.
+
+        A browser drops the answer to a first tap when there is a second. So the form that redeemed the code, which is
+        known by its `once`, may be sent again for a minute.
+        """
+        if self._code_limiter.is_blocked(_client_ip(request)):
+            raise RateLimitError
         with self._app.database.write() as connection:
-            user_id = tokens.redeem(connection, "sign-in", code, self._app.clock())
-        if user_id is not None:
+            now, form = self._app.clock(), f"{code} {once}"
+            if (user_id := tokens.redeem(connection, "sign-in", code, now)) and once:
+                tokens.keep(Scope(connection, user_id, now), "second tap", form)
+            user_id = user_id or tokens.user_id_for(connection, "second tap", form, now)
+        if user_id is None:
+            self._code_limiter.record_failure(_client_ip(request), code)
+        else:
             self.start_session(user_id, request, response)
         return user_id is not None
 
@@ -107,8 +116,8 @@ class Access:
             now = self._app.clock()
             user_id = tokens.redeem(connection, "session", request.cookies.get(_COOKIE, ""), now)
             if user_id and everywhere:
-                tokens.revoke_all(Scope(connection, user_id, now), "session")
-                tokens.revoke_all(Scope(connection, user_id, now), "sign-in")
+                for purpose in ("session", "sign-in", "second tap"):
+                    tokens.revoke_all(Scope(connection, user_id, now), purpose)
         response.delete_cookie(_COOKIE)
 
     def _has_web_token(self, request: Request) -> bool:

@@ -32,8 +32,10 @@ class _Read(BaseModel):
     ids: list[RowId] | None = Field(None, max_length=1000)
 
 
-def say(app: App, user_id: int, text: str) -> Turn:
-    return app.gateway.converse(user_id, "web", Incoming(text=clean_text(text), sent_at=app.clock()))
+def say(app: App, user_id: int, text: str, *, message_id: str | None = None) -> Turn:
+    return app.gateway.converse(
+        user_id, "web", Incoming(text=clean_text(text), sent_at=app.clock(), message_id=message_id)
+    )
 
 
 def press(app: App, user_id: int, token: str) -> Turn:

@@ -11,6 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 from bot.web import accounts, api, editors, files, mini_app, pages, plugins, push, rate_limit, records, tabs
 from bot.web.access import Access, RateLimitError
@@ -32,6 +33,7 @@ _HEADERS = {
 _NEEDS_TOKEN = "Send the header Authorization: Bearer <token>, with the web token of this installation."
 _WRONG_HOST = "This is not an address of this Second Brain. To serve it here, set SECONDBRAIN_PUBLIC_URL."
 
+_NO_SUCH_PAGE = "There is no such page. The address may be mistyped, or out of date."
 _POLLING_FAULTS = ("token", "conflict", "polling", "deaf")
 
 _log = logging.getLogger(__name__)
@@ -49,6 +51,7 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
             ActionError: _on_action_error,
             RateLimitError: _on_rate_limit,
             SignedOutError: _on_signed_out,
+            HTTPException: _on_http_error,
         },
     )
     access = Access(app, web_token)
@@ -115,15 +118,22 @@ def create_app(app: App, web_token: str, scheduler_problem: Callable[[], str | N
     return server
 
 
-def _error_response(request: Request, detail: str, status: int) -> Response:
+def _error_response(request: Request, detail: str, status: int, *, for_people: str | None = None) -> Response:
     if request.url.path.startswith(api.PREFIX) or "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"detail": detail}, status)
-    return template("error.html", status, detail=detail)
+    return template("error.html", status, detail=for_people or detail, root="../" * (request.url.path.count("/") - 1))
+
+
+async def _on_http_error(request: Request, error: HTTPException) -> Response:
+    for_people = _NO_SUCH_PAGE if error.status_code in (404, 405) else None
+    response = _error_response(request, error.detail, error.status_code, for_people=for_people)
+    response.headers.update(error.headers or {})
+    return response
 
 
 async def _on_invalid(request: Request, error: RequestValidationError) -> Response:
     errors = [{**entry, "loc": () if entry["type"] == "json_invalid" else entry["loc"][1:]} for entry in error.errors()]
-    return _error_response(request, describe_errors(errors), 422)
+    return _error_response(request, describe_errors(errors), 422, for_people=_NO_SUCH_PAGE)
 
 
 async def _on_action_error(request: Request, error: ActionError) -> Response:
@@ -131,7 +141,9 @@ async def _on_action_error(request: Request, error: ActionError) -> Response:
     if isinstance(error, NotFoundError):
         is_api = request.url.path.startswith(api.PREFIX)
         return _error_response(request, "id: there is no such record." if is_api else detail, 404)
-    return _error_response(request, detail, 409 if isinstance(error, ConflictError) else 422)
+    return _error_response(
+        request, detail, 409 if isinstance(error, ConflictError) else 422, for_people=clean_text(error.sentence)
+    )
 
 
 async def _on_rate_limit(request: Request, _: RateLimitError) -> Response:

@@ -4,14 +4,15 @@ It carries the record as it was served, in `was`, so a field that has been chang
 """
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from bot.web import forms
+from bot.web import form_checks, forms, special_forms
 from bot.web.forms import Editor, Values
-from bot.web.rendering import Pages, PostedForm, UserId, address, redirect_to
+from bot.web.rendering import Pages, PostedForm, UserId, address, redirect_to, submission_key
 from store.errors import ActionError, ConflictError, NotFoundError, StoreError
 from store.records import files
 from store.records.base import Ref, Shape
@@ -21,7 +22,8 @@ from store.records.reminders import Reminder
 from store.records.routines import Routine
 
 _CARRIED = ("id", "occurrence", "capability", "back", "was")
-_INPUT_OF = {"due": "day", "start": "day", "end": "until", "cadence": "how_often"}
+_INPUT_OF = {"due": "day", "start": "day", "end": "until", "cadence": "how_often", "phones": "phone", "emails": "email"}
+_REPEAT_HINT = "I can't follow that. Try words such as “every Monday” or “every 2 weeks until 1 June”."
 _CONFLICT = (
     "This was changed elsewhere while you had it open, so nothing was saved. Save again to replace what it has now:"
 )
@@ -50,21 +52,27 @@ class _EditorPage:
 
     def save(self, request: Request, user_id: UserId, form: PostedForm) -> Response:
         record: Shape = {}
+        once = submission_key(form)
         try:
             record = self._stored(user_id, form)
             if "preview" in form:
                 return self._show(request, user_id, form, record)
             name = self._changes if form.get("id") else self._creates
-            result = self._pages.app.direct.run(user_id, name, self._arguments(user_id, form, record), is_present=True)
+            local, was = self._pages.local(user_id), _was(form)
+            arguments = self._arguments(user_id, self._editor.understood(form, was, local), record)
+            form_checks.check(self._editor.kind, arguments, was, local=local)
+            result = self._pages.app.direct.run(user_id, name, arguments, is_present=True, once=once)
         except NotFoundError as error:  # Saving again makes it anew.
             return self._show(request, user_id, {**form, "id": "", "occurrence": ""}, record, error)
         except ConflictError as error:
             return self._show(request, user_id, {**form, "was": json.dumps(_was(form) | error.current)}, record, error)
         except (ActionError, StoreError) as error:
             return self._show(request, user_id, form, record, error)
-        if self._editor.kind == Event.KIND and result.data:
+        if self._editor.kind == Event.KIND and not result.is_waiting:
             view = next((view for view in ("week", "year") if f"view={view}" in form.get("back", "")), None)
-            return redirect_to(address("calendar", day=result.data["start"][:10], view=view), result.turn)
+            return redirect_to(
+                address("calendar", day=result.data.get("start", form.get("day", ""))[:10], view=view), result.turn
+            )
         return redirect_to(form.get("back") or self._editor.tab, result.turn)
 
     def _stored(self, user_id: int, form: Values) -> Shape:
@@ -83,6 +91,8 @@ class _EditorPage:
             name: info.default for name, info in self._editor.model.model_fields.items() if not info.is_required()
         }
         needs_a_day = self._editor.kind in (Event.KIND, Reminder.KIND)
+        chosen = {"list": asked.get("list"), "relationship": asked.get("relationship"), "tags": asked.get("tag")}
+        defaults |= {name: value for name, value in chosen.items() if value}  # The filter that the tab was under.
         return {**defaults, "alert_minutes": alert, **({"start": day, "end": day} if needs_a_day else {})}
 
     def _arguments(self, user_id: int, form: Values, record: Shape) -> dict[str, Any]:
@@ -104,9 +114,10 @@ class _EditorPage:
     ) -> Response:
         editor, conflict = self._editor, error.current if isinstance(error, ConflictError) else {}
         field, _, reason = str(error or "").partition(": ")
-        wrong = next(
-            (part for part in editor.inputs if part.name == _INPUT_OF.get(field, field.partition(".")[0])), None
-        )
+        name = _INPUT_OF.get(field := field.partition(".")[0], field)
+        wrong = next((part for part in editor.shown(form) if part.name == name), None)
+        reason = _REPEAT_HINT if name == "rrule" and re.search(r"FREQ=|RFC|RRULE|[A-Z]{5}", reason) else reason
+        words = error.sentence if isinstance(error, ActionError) else str(error or "")
         stored = editor.values(record, self._pages.local(user_id)) if conflict else {}
         is_reading = editor.kind == Brief.KIND and request.method == "GET" and "edit" not in request.query_params
         return self._pages.render(
@@ -121,12 +132,10 @@ class _EditorPage:
             attached=self._attached(user_id, record),
             form=form,
             carried={name: form[name] for name in _CARRIED if form.get(name)},
-            error=_CONFLICT if conflict else f"{wrong.label}: {reason}" if wrong else str(error or ""),
+            error=_CONFLICT if conflict else f"{wrong.label}: {reason}" if wrong else words,
             wrong=wrong,
             elsewhere={
-                part.label: stored[part.name]
-                for part in editor.shown(form)
-                if conflict and editor.field_of[part.name] in conflict
+                part.label: stored.get(part.name) for part in editor.shown(stored) if editor.field_of(part) in conflict
             },
             preview=self._preview(user_id, form, record) if editor.kind == Routine.KIND else None,
         )
@@ -159,7 +168,7 @@ def _was(form: Values) -> Shape:
 
 def router(pages: Pages) -> APIRouter:
     routes = APIRouter()
-    for path, editor in forms.editors(pages.app.registry).items():
+    for path, editor in special_forms.editors(pages.app.registry).items():
         page = _EditorPage(pages, editor)
         routes.add_api_route(f"/{path}", page.open)
         routes.add_api_route(f"/{path}", page.save, methods=["POST"])

@@ -1,38 +1,22 @@
 """The editors' forms: their inputs, derived from the registry, and the way between a record's shape and a form."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
 from gateway.fields import Upsert
-from gateway.registry import Registry
 from gateway.resources import FormField, Resource
-from routines import kinds
 from store.messages.wording import WEEKDAYS, Local
 from store.patches import Day, Long, Title
 from store.records.base import Shape
-from store.records.events import Event
-from store.records.routines import Routine
 from store.spaces.model import Household
 from store.time.repeats import Repeat
 
 Values = dict[str, str]
 
-_DAYS = {day[:2].upper(): day for day in WEEKDAYS}
-_RULES = {
-    "hourly": "hourly",
-    "daily": "FREQ=DAILY",
-    "weekdays": "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR",
-    "weekly": "FREQ=WEEKLY;BYDAY={weekday}",
-    "fortnightly": "FREQ=WEEKLY;INTERVAL=2;BYDAY={weekday}",
-    "monthly": "FREQ=MONTHLY;BYMONTHDAY={monthday}",
-    "scan": "scan",
-}
-_HOW_OFTEN = {"": "As it is", "scan": "As things come up", **{name: name.title() for name in _RULES if name != "scan"}}
+DAYS = {day[:2].upper(): day for day in WEEKDAYS}
 _TYPES: dict[object, str] = {Long: "area", bool: "checkbox", int: "number", Day: "date"}
 
 
@@ -56,14 +40,16 @@ def _inputs(spec: FormField, info: FieldInfo) -> Iterator[Input]:
         is_span = spec.name == "start"
         yield Input("day", "Day" if is_span else label, "date", is_half=True)
         if is_span:
-            yield Input("last_day", "Last day", "date", hint="If it is longer.", is_half=True)
+            yield Input(
+                "last_day", "Last day", "date", hint="If it is longer, or for the end of a repeat.", is_half=True
+            )
         yield Input("time", "Starts" if is_span else "Time", "time", hint="Empty for all day." * is_span, is_half=True)
         if is_span:
             yield Input("until", "Ends", "time", is_half=True)
     elif spec.name == "cadence":
-        yield Input("how_often", "How often", "select", _HOW_OFTEN, is_half=True)
+        yield Input("how_often", "How often", "select", is_half=True)
         yield Input("at", "At", "time", is_half=True)
-        yield Input("weekday", "On", "select", _DAYS)
+        yield Input("weekday", "On", "select", DAYS)
         yield Input("monthday", "On day of the month", "number")
     else:
         options = {
@@ -95,11 +81,18 @@ class Editor:
         layout = resource.form or [FormField(name) for name in fields if name not in Upsert.model_fields]
         parts = [(spec.name, part) for spec in layout for part in _inputs(spec, fields[spec.name])]
         self.inputs = tuple(part for _, part in parts)
-        self.field_of = {part.name: name for name, part in parts} | {"until": "end", "last_day": "end", "at": "at"}
+        self._field_of = {part.name: name for name, part in parts} | {"until": "end", "last_day": "end", "at": "at"}
         self.fields = frozenset(fields) - {"id"}
+
+    def field_of(self, part: Input) -> str:
+        return self._field_of[part.name]
 
     def shown(self, values: Values) -> tuple[Input, ...]:
         return self.inputs
+
+    def understood(self, values: Values, was: Shape, local: Local) -> Values:
+        """Return a form's values as they were most likely meant. `was` is the record as it was served."""
+        return values
 
     def values(self, shape: Shape, local: Local) -> Values:
         def text(part: Input, value: Any) -> str:
@@ -141,88 +134,3 @@ class Editor:
         return {
             name: value for name, value in self.arguments(values).items() if name not in served or value != served[name]
         }
-
-
-class _EventEditor(Editor):
-    def values(self, shape: Shape, local: Local) -> Values:
-        start, end = shape.get("start") or "", shape.get("end") or ""
-        last_day = "" if end[:10] == start[:10] else end[:10]
-        return {
-            **super().values(shape, local),
-            "until": end[11:16],
-            "last_day": last_day,
-            "occurrence": shape.get("occurrence") or "",
-        }
-
-    def shown(self, values: Values) -> tuple[Input, ...]:
-        of_one_time = ("title", "day", "last_day", "time", "until", "location", "free")
-        return tuple(part for part in self.inputs if part.name in of_one_time or not values.get("occurrence"))
-
-    def arguments(self, values: Values) -> dict[str, Any]:
-        arguments = super().arguments(values)
-        day, time, until, last = (arguments.pop(name) for name in ("day", "time", "until", "last_day"))
-        if time and until and until < time and not last:  # It runs past midnight.
-            with suppress(ValueError, OverflowError):
-                last = (date.fromisoformat(day or "") + timedelta(days=1)).isoformat()
-        end = f"{last or day}T{until}" if time and until else last or None
-        return {
-            **arguments,
-            "start": f"{day}T{time}" if day and time else day,
-            "end": end or (None if time or not values.get("id") else day),
-        }
-
-    def changes(self, values: Values, before: Values) -> dict[str, Any]:
-        changes, arguments = super().changes(values, before), self.arguments(values)
-        if changes.keys() & {"start", "end"}:
-            changes |= {name: arguments[name] for name in ("start", "end")}
-            # The script moves the end along as the start is typed. Without it, an end that is left alone follows too.
-            is_end_untouched = all(values.get(name, "") == before[name] for name in ("until", "last_day"))
-            if is_end_untouched and before["time"] and values.get("time") and "scripted" not in values:
-                del changes["end"]
-        return changes
-
-
-class _RoutineEditor(Editor):
-    def shown(self, values: Values) -> tuple[Input, ...]:
-        everyone = kinds.capabilities()
-        capability = everyone.get(values.get("capability", ""))
-        hidden = {name for other in everyone.values() for name in other.options} - set(
-            capability.options if capability else ()
-        )
-        if capability is None or capability.timing == "meetings":
-            hidden |= {"how_often", "weekday", "monthday", "at"}
-        unwanted = {"scan"} if capability and capability.timing == "timed" else set()
-        unwanted |= set() if values.get("how_often") == "" else {""}
-        options = {name: label for name, label in _HOW_OFTEN.items() if name not in unwanted}
-        return tuple(
-            replace(part, options=options) if part.name == "how_often" else part
-            for part in self.inputs
-            if part.name not in hidden
-        )
-
-    def values(self, shape: Shape, local: Local) -> Values:
-        repeat = Repeat.parse(shape["cadence"]) if shape.get("cadence") else None
-        days = {
-            "weekday": list(_DAYS)[repeat.weekdays[0][1]] if repeat and repeat.weekdays else "MO",
-            "monthday": str(repeat.monthdays[0]) if repeat and repeat.monthdays else "1",
-        }
-        rule = {None: "scan", "FREQ=HOURLY": "hourly"}.get(shape.get("cadence"), shape.get("cadence"))
-        how_often = next((name for name, usual in _RULES.items() if usual.format(**days) == rule), "")
-        return {**super().values(shape, local), **days, "how_often": how_often, "capability": shape["capability"]}
-
-    def arguments(self, values: Values) -> dict[str, Any]:
-        arguments = super().arguments(values)
-        days = {name: arguments.pop(name, None) or usual for name, usual in (("weekday", "MO"), ("monthday", "1"))}
-        rule = _RULES.get(arguments.pop("how_often", None) or "", "").format(**days)
-        arguments |= {"at": None} if rule in ("scan", "hourly") else {}
-        return {**arguments, "capability": values.get("capability"), "cadence": rule or None}
-
-
-def editors(registry: Registry) -> dict[str, Editor]:
-    """Return an editor for each kind that has a patch, by its noun."""
-    special = {Event.KIND: _EventEditor, Routine.KIND: _RoutineEditor}
-    return {
-        resource.kind.NOUN: special.get(kind, Editor)(resource)
-        for kind, resource in registry.resources.items()
-        if resource.patch
-    }

@@ -1,17 +1,22 @@
 """Today, the buttons that every tab has, and signing in. All of it works as plain forms."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
+from threading import Lock
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
 from bot.web import api
 from bot.web.access import Access
-from bot.web.rendering import Pages, PostedForm, UserId, redirect_to, template
+from bot.web.rendering import Pages, PostedForm, UserId, new_notices, redirect_to, submission_key, template
+from gateway.turn.gateway import Turn
+from routines.notices import delivery
 from store.errors import ActionError, StoreError
 from store.messages import buttons, notices
 from store.messages.model import MAX_MESSAGE, TOO_LONG
+from store.queues import inbox as inbox_queue
 from store.queues import outbox
 
 _MAX_NEW, _MAX_EARLIER, _MAX_EXCHANGES = 50, 10, 20
@@ -19,11 +24,15 @@ _MAX_NEW, _MAX_EARLIER, _MAX_EXCHANGES = 50, 10, 20
 
 def router(pages: Pages, access: Access) -> APIRouter:
     routes, app = APIRouter(), pages.app
+    speaking = defaultdict[int, Lock](Lock)  # So that a message sent twice at once is seen to be the same.
 
     def inbox(user_id: int) -> dict[str, Any]:
         with app.reading(user_id) as scope:
-            local, new = scope.local, notices.newest(scope, _MAX_NEW + 1, unseen=True)
-            earlier = notices.newest(scope, _MAX_EARLIER, unseen=False)
+            local, new = scope.local, new_notices(scope, _MAX_NEW + 1)
+            others = (one for one in notices.newest(scope, _MAX_NEW + _MAX_EARLIER) if one not in new)
+            earlier = [one for one in others if one.read or one.sent_at or delivery.is_finished(scope, one)][
+                :_MAX_EARLIER
+            ]
             exchanges = outbox.exchanges(scope, "web", _MAX_EXCHANGES)
             messages = [*(reply for _, reply in exchanges), *(notice.message for notice in (*new, *earlier))]
             return {
@@ -31,13 +40,20 @@ def router(pages: Pages, access: Access) -> APIRouter:
                 "new": new[:_MAX_NEW],
                 "has_more": len(new) > _MAX_NEW,
                 "earlier": earlier,
+                "finished": {notice.id for notice in earlier if delivery.is_finished(scope, notice)},
                 "exchanges": exchanges,
                 "spent": buttons.spent(scope, [button.token for message in messages for button in message.buttons]),
             }
 
-    def today(request: Request, user_id: int, status: int = 200, error: str | None = None, typed: str = "") -> Response:
-        day = pages.query(user_id, "overview.get")
-        return pages.render(request, "today.html", "", status, day=day, error=error, typed=typed, **inbox(user_id))
+    def today(request: Request, user_id: int, status: int = 200, **shown: object) -> Response:
+        values = {"error": None, "typed": "", "secret": None, **shown, **inbox(user_id)}
+        return pages.render(request, "today.html", "", status, day=pages.query(user_id, "overview.get"), **values)
+
+    def answered(request: Request, user_id: int, turn: Turn, back: str | None = None) -> Response:
+        """Show a turn's reply. A sign-in link is not stored, so it is shown in this response or never."""
+        if turn.message and turn.message.secret:
+            return today(request, user_id, secret=turn.message)
+        return redirect_to(back or "", None if back is None else turn.id)
 
     @routes.get("/")
     def home(request: Request, user_id: UserId) -> Response:
@@ -49,20 +65,26 @@ def router(pages: Pages, access: Access) -> APIRouter:
         return pages.render(request, "inbox.html", "", **inbox(user_id))
 
     @routes.post("/say")
-    def say(request: Request, user_id: UserId, text: Annotated[str, Form()] = "") -> Response:
+    def say(request: Request, user_id: UserId, form: PostedForm) -> Response:
+        text, key = form.get("text", ""), submission_key(form)
         if len(text) > MAX_MESSAGE:
             return today(request, user_id, 422, error=TOO_LONG, typed=text)
         try:
-            api.say(app, user_id, text)
+            with speaking[user_id]:
+                with app.reading(user_id) as scope:
+                    if key and inbox_queue.turn_for_message(scope, "web", key):
+                        return redirect_to("")
+                turn = api.say(app, user_id, text, message_id=key)
         except StoreError as error:
             return today(request, user_id, 503, error=str(error), typed=text)
-        return redirect_to("")
+        return answered(request, user_id, turn)
 
     @routes.post("/press")
-    def press(user_id: UserId, token: Annotated[str, Form(max_length=64)], form: PostedForm) -> Response:
+    def press(
+        request: Request, user_id: UserId, token: Annotated[str, Form(max_length=64)], form: PostedForm
+    ) -> Response:
         """Press a button. In the chat the answer shows in place; elsewhere it is the page's receipt."""
-        turn = api.press(app, user_id, token)
-        return redirect_to(form.get("back", ""), turn.id if "back" in form else None)
+        return answered(request, user_id, api.press(app, user_id, token), back=form.get("back"))
 
     @routes.post("/read")
     def read(user_id: UserId, ids: Annotated[list[api.RowId], Form()]) -> Response:
@@ -72,11 +94,14 @@ def router(pages: Pages, access: Access) -> APIRouter:
 
     @routes.post("/do")
     def do(user_id: UserId, form: PostedForm) -> Response:
-        name, back = form.pop("do", ""), form.pop("back", "")
+        once, name, back = submission_key(form), form.pop("do", ""), form.pop("back", "")
         action = app.registry.actions.get(name)
         if not (action and action.on_page and re.fullmatch(r"[0-9]{0,9}", form.get("id", ""))):
             raise ActionError("That button is not one of this page's.")
-        outcome = app.direct.run(user_id, name, {field: text for field, text in form.items() if text}, is_present=True)
+        arguments = {field: text for field, text in form.items() if text}
+        outcome = app.direct.run(user_id, name, arguments, is_present=True, once=once)
+        if name == "briefs.regenerate":  # An earlier day's stays as it is, and today's is written.
+            back = f"brief?id={outcome.data['id']}"
         if name == "briefs.write":
             return redirect_to(f"brief?id={outcome.data['id']}", outcome.turn if outcome.data["edited"] else None)
         return redirect_to(back, outcome.turn)
@@ -89,9 +114,9 @@ def router(pages: Pages, access: Access) -> APIRouter:
         return redirect_to("") if request.state.user_id else template("signin.html", 401, code=None, expired=bool(code))
 
     @routes.post("/signin")
-    def sign_in(request: Request, code: Annotated[str, Form()] = "") -> Response:
+    def sign_in(request: Request, code: Annotated[str, Form()] = "", once: Annotated[str, Form()] = "") -> Response:
         response = redirect_to("")
-        if access.sign_in(code, request, response):
+        if access.sign_in(code, request, response, once=once):
             return response
         return template("signin.html", 401, code=None, expired=True)
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable
 from datetime import date, datetime
+from hashlib import sha256
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -15,19 +16,25 @@ from markupsafe import Markup, escape
 
 from bot.wiring import App
 from routines import kinds
+from routines.notices import delivery
 from store import blobs
 from store.accounts import conditions
 from store.accounts.accounts import PROVIDERS
+from store.changelog import changes
+from store.db.scope import Scope
 from store.messages import buttons, notices
+from store.messages.model import Line, Message
+from store.messages.notices import Notice
 from store.messages.wording import MONTHS, WEEKDAYS, Local, capitalize, pluralize
 from store.queues import outbox
+from store.records import people
 from store.records.files import format_size
 from store.time.repeats import Repeat
 
 SHOWN_TYPES = ("image/jpeg", "image/png", "image/gif", "image/webp", "audio/ogg", "audio/mpeg", "audio/mp4")
 """What a browser may show in place. Anything else, a PDF or an SVG too, can hold a script, and is only downloaded."""
 
-_URL = re.compile(r"""((?:https?|file)://[^\s<>"]*[^\s<>".,;:!?)\]'])""", re.IGNORECASE)
+_URL = re.compile(r"""(https?://[^\s<>"]*[^\s<>".,;:!?)\]'])""", re.IGNORECASE)
 _OWN_PAGE = re.compile(r"[a-z]*(?:\?[\w=&%+.~-]*)?", re.ASCII)
 _MAX_UNSEEN_COUNT = 99
 _SOURCES = {"import": "Imported"} | {str(provider): name for provider, name in PROVIDERS.items()}
@@ -49,6 +56,12 @@ async def _form(request: Request) -> dict[str, str]:
 
 UserId = Annotated[int, Depends(_user)]
 PostedForm = Annotated[dict[str, str], Depends(_form)]
+
+
+def submission_key(form: dict[str, str]) -> str | None:
+    """Take a form's `once` out of it, and return what is the same if that very form is sent again."""
+    once = form.pop("once", None)
+    return sha256(ascii((once, sorted(form.items()))).encode()).hexdigest()[:32] if once else None
 
 
 def _parse_due(text: str) -> date | datetime:
@@ -77,11 +90,21 @@ def _is_past(context: Context, text: str) -> bool:
 
 
 def _linkify(text: str) -> Markup:
-    """Escape text, and make its web and file addresses clickable."""
+    """Escape text, and make its web addresses clickable."""
     link = Markup('<a href="{0}" rel="noreferrer noopener">{0}</a>')
     return Markup("").join(
         link.format(part) if index % 2 else escape(part) for index, part in enumerate(_URL.split(text))
     )
+
+
+def _readable(url: str) -> str:
+    """Give a file's address as its path, which a browser will not open from a page but a person can copy."""
+    if not url.lower().startswith("file://"):
+        return url
+    path = unquote(url[7:])
+    if re.match(r"/[A-Za-z]:/", path):
+        return path[1:].replace("/", "\\")
+    return path if path.startswith("/") else f"//{path}"
 
 
 def address(page: str, /, **params: object) -> str:
@@ -99,17 +122,30 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters.update(
-    when=_when, clock=_clock, repeat=_repeat, linked=_linkify, headline=capitalize, counted=pluralize
+    when=_when,
+    clock=_clock,
+    repeat=_repeat,
+    linked=_linkify,
+    headline=capitalize,
+    counted=pluralize,
+    readable=_readable,
+    birthday=people.describe_birthday,
 )
 _TEMPLATES.filters["in_order"] = lambda records: sorted(
     records, key=lambda record: record.get("start") or record["due"]
 )
 _TEMPLATES.filters["size"], _TEMPLATES.globals["MAX_FILE_BYTES"] = format_size, blobs.MAX_BYTES
 _TEMPLATES.tests.update(
-    shown=SHOWN_TYPES.__contains__, past=_is_past, clickable=lambda url: re.match(r"(?i)(https?|file)://", url)
+    shown=SHOWN_TYPES.__contains__, past=_is_past, clickable=lambda url: re.match(r"(?i)https?://", url)
 )
 _TEMPLATES.globals.update(
-    address=address, KINDS=kinds.capabilities(), MONTHS=MONTHS, WEEKDAYS=WEEKDAYS, SOURCES=_SOURCES
+    root="",
+    new_once=buttons.new_token,
+    address=address,
+    KINDS=kinds.capabilities(),
+    MONTHS=MONTHS,
+    WEEKDAYS=WEEKDAYS,
+    SOURCES=_SOURCES,
 )
 
 
@@ -121,6 +157,16 @@ def redirect_to(page: str, turn: int | None = None) -> Response:
     """Redirect to one of our own pages, showing the receipt of a turn."""
     page = page if _OWN_PAGE.fullmatch(page) else ""
     return RedirectResponse(f"./{page}{'&' if '?' in page else '?'}done={turn}" if turn else f"./{page}", 303)
+
+
+def new_notices(scope: Scope, limit: int) -> list[Notice]:
+    return [notice for notice in notices.newest(scope, limit, unseen=True) if not delivery.is_finished(scope, notice)]
+
+
+def _beside_its_brief(receipt: Message) -> Message:
+    """Shorten a receipt that is a whole brief, with chat's buttons, for a page that shows the brief itself."""
+    undo = tuple(button for button in receipt.buttons if button.label == "Undo")
+    return Message(lines=(Line(text="Written afresh."),), buttons=undo)
 
 
 class Pages:
@@ -140,6 +186,7 @@ class Pages:
         turn_id = params.pop("done", "")
         with self.app.reading(_user(request)) as scope:
             receipt = outbox.get_reply(scope, int(turn_id)) if re.fullmatch(r"[0-9]{1,9}", turn_id) else None
+            receipt = _beside_its_brief(receipt) if receipt and receipt.brief and tab == "briefs" else receipt
             problems = [*(condition.text for condition in conditions.ongoing(scope)), self._scheduler_problem()]
             frame: dict[str, Any] = {
                 "local": scope.local,
@@ -148,7 +195,9 @@ class Pages:
                 "here": address(request.url.path.rpartition("/")[2] if request.method == "GET" else tab, **params),
                 "receipt": receipt,
                 "spent": buttons.spent(scope, [button.token for button in receipt.buttons]) if receipt else set(),
-                "unseen": len(notices.newest(scope, _MAX_UNSEEN_COUNT, unseen=True)),
+                "unseen": len(new_notices(scope, _MAX_UNSEEN_COUNT)),
+                # A button's form is the same one for as long as no record has changed.
+                "version": changes.last_sequence(scope),
                 "problems": sorted(set(filter(None, problems))),
             }
         frame["spent"] |= values.pop("spent", set())

@@ -10,6 +10,7 @@ from fastapi import APIRouter, Query, Request, Response
 from bot.web.rendering import Pages, UserId
 from store.accounts import tokens
 from store.changelog import changes
+from store.records import people
 from store.records.base import Record, Ref
 from store.records.captures import Capture
 from store.records.links import Link
@@ -58,6 +59,14 @@ def router(pages: Pages) -> APIRouter:
         )
         step = {"week": relativedelta(weeks=1), "month": relativedelta(months=1), "year": relativedelta(years=1)}[view]
         values = {"months": months, "weeks": weeks, "cells": cells, "agenda": agenda, "steps": (day - step, day + step)}
+        with pages.app.reading(user_id) as scope:
+            born = people.with_birthdays(scope, weeks[0][0], weeks[-1][-1])
+        dates = (one for week in weeks for one in week if born)
+        values["birthdays"] = (
+            {one: [person for person in born if person.birthday_from(one) == one] for one in dates}
+            if view != "year"
+            else {}
+        )
         return pages.render(request, "calendar.html", "calendar", view=view, day=day, **values)
 
     @routes.get("/tasks")

@@ -12,7 +12,7 @@ from gateway.plugins.arguments import ArgumentError
 from gateway.plugins.catalog import Loaded
 from gateway.plugins.context import RunContext, to_lines
 from gateway.plugins.host import MOST_TRIES, PluginHost
-from store.errors import ActionError
+from store.errors import ActionError, FieldError
 
 T = TypeVar("T")
 
@@ -73,7 +73,10 @@ def run(call: Call, loaded: Loaded, request: Request) -> Reply:
         if not effects.is_overtaken(call.scope, outcome.effects):
             # What a question caches is not the user's to undo.
             writer = replace(call, scope=replace(call.scope, origin="plugin")) if declared.read_only else call
-            changed = effects.commit(writer, outcome.effects)
+            try:
+                changed = effects.commit(writer, outcome.effects)
+            except FieldError as error:
+                raise ActionError(f"{loaded.title} gave a record that I can't save. {error}") from None
             lines = (*records.receipt(call, changed), outcome.value.text)
             about = tuple(record.ref for record, _ in changed if record.KIND not in records.QUIET_KINDS)
             return Reply(to_lines("\n".join(lines) or "👍"), outcome.value.offers, about, outside=True)

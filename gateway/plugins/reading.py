@@ -77,6 +77,9 @@ def _read_command(host: PluginHost, user_id: int, name: str, rest: str, *, local
     """Read a command as one of the plug-in's sentences, as "/weather in Rome tomorrow" is, or else as its argument."""
     active = host.active(user_id, _WAIT_SECONDS)
     namesakes = [host.catalog.load(name)] if name in host.catalog.sources() else []
+    setting, _, value = rest.partition(" ")
+    if value and any(setting.lower() in loaded.declared.settings for loaded in namesakes):  # "/github token …"
+        return Intent("plugins.set", {"plugin": name, "setting": setting, "value": value})
     for loaded in (*namesakes, *active, *_built_in_but_off(host, active)):
         for action in (action for action, declared in loaded.declared.actions.items() if declared.command == name):
             sentence = _read_sentence(loaded, Text(f"{name} {rest}", local)) if rest else None

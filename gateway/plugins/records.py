@@ -97,7 +97,7 @@ def _write(call: Call, kind: str, record: Record | None, fields: dict[str, Any])
         assert record is None or isinstance(record, WebPage)
         return web_pages.save(scope, record, WebPagePatch.model_validate(fields))
     if isinstance(record, Capture):
-        capture = record.but(**{name: clean_text(text) for name, text in fields.items() if text})
+        capture = record.but(**{name: clean_text(text) for name, text in fields.items() if text and name != "at"})
         return changes.save(scope, capture.but(digest=digest_of(capture.text)))
     is_known = kind == "links" and record is None and links.get_by_url(scope, fields.get("url") or "")
     if is_known:  # It is the user's own, and not the plug-in's to change or delete.

@@ -14,9 +14,10 @@ from gateway.registry import Action, Registry
 from gateway.turn import dispatch, replies
 from routines.memory.recall import Recall
 from store import telemetry, time_limit
+from store.db import tables
 from store.db.engine import Database
 from store.db.scope import Scope
-from store.errors import ActionError, TimeLimitError
+from store.errors import ActionError, InvalidError, TimeLimitError
 from store.messages import buttons, notices, refusals
 from store.messages.model import Incoming
 from store.queues import inbox
@@ -57,15 +58,21 @@ class ActionRunner:
         *,
         is_present: bool = False,
         uploads: tuple[Upload, ...] = (),
+        once: str | None = None,
     ) -> DirectResult:
-        """Run an action, or raise ActionError and change nothing. Unless the user `is_present`, approvals are sent."""
+        """Run an action, or raise ActionError and change nothing. Unless the user `is_present`, approvals are sent.
+
+        A write with the `once` of an earlier one is not made again. It gives that one's turn, and no data.
+        """
         action, fetcher = self._registry.actions[name], Fetcher(self._keyring, self._recall, lambda: None)
-        work = self._read if action.is_query else partial(self._write, is_present=is_present, uploads=uploads)
+        work = (
+            self._read if action.is_query else partial(self._write, is_present=is_present, uploads=uploads, once=once)
+        )
         try:
             with telemetry.span("turn", channel="api", topic=action.topic, effect=action.effect):
                 return fetcher.run(lambda: work(user_id, action, arguments, fetcher=fetcher))
         except ValidationError as invalid:
-            error = ActionError(describe_errors(invalid.errors()))
+            error: ActionError = InvalidError(describe_errors(invalid.errors()))
         except NoMatchError as missing:
             error = ActionError(missing.reply.text)
         except TimeLimitError as overrun:
@@ -94,11 +101,13 @@ class ActionRunner:
         *,
         is_present: bool,
         uploads: tuple[Upload, ...],
+        once: str | None,
     ) -> DirectResult:
         with self._database.write() as connection, time_limit.limited():
             scope = Scope(connection, user_id, self._clock(), origin="user")
-            entry = inbox.add(scope, "web", Incoming(kind="press", sent_at=scope.now), key=buttons.new_token())
-            assert entry is not None
+            key = f"{user_id}:{once}" if once else buttons.new_token()
+            if (entry := inbox.add(scope, "web", Incoming(kind="press", sent_at=scope.now), key=key)) is None:
+                return DirectResult({}, scope.rows(tables.inbox, channel="web", key=key).one().id)
             scope.turn = entry.id
             inbox.finish(scope, entry)
             reply = execute.perform(replace(self._call(scope, fetcher), uploads=uploads), action, arguments)

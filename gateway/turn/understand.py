@@ -84,15 +84,16 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         return _understand_forward(incoming, situation, registry)
     if incoming.file:
         return _understand_file(text, situation, registry)
+    taker = situation.last_messages[0].takes_reply if situation.is_reply and situation.last_messages else None
+    if taker and text and not commands.split(text):
+        arguments = {**taker, "arguments": {**taker["arguments"], "text": text}}
+        return Understanding((Intent("plugins.run", arguments, otherwise=_read(text, situation, registry).intents),))
     if incoming.kind == "edit" and situation.edit:
         return _understand_edit(text, situation.edit, situation, registry=registry)
     if not text:
         return _unsure(why="attachment" if incoming.kind == "attachment" else "empty")
     if incoming.kind == "text" and (token := answers.chosen_button(text, situation)):
         return Understanding((), press=token)
-    taker = situation.last_messages[0].takes_reply if situation.is_reply and situation.last_messages else None
-    if taker and not commands.split(text):
-        return Understanding((Intent("plugins.run", {**taker, "arguments": {**taker["arguments"], "text": text}}),))
     reading, question = _read(text, situation, registry), situation.question
     if question is None and (outcome := follow_ups.read_outcome(text, situation, reading.intents[0])):
         return Understanding((outcome,))

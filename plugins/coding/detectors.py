@@ -20,7 +20,7 @@ _TEST_COMMAND = re.compile(
 )
 # A pipe to `tail` hides the exit code.
 _FAILING_OUTPUT = re.compile(r"\b[1-9][0-9]* (?:failed|failing)\b|^(?:FAILED|FAIL)\b", re.MULTILINE)
-_PROSE = (".md", ".rst", ".txt", ".adoc")
+_PROSE = (".md", ".rst", ".txt", ".adoc", "ignore", ".gitattributes", ".editorconfig", "license")
 _LOOKS_AT_HISTORY = re.compile(r"\bgit +(?:diff|status|log|show|blame|reflog)\b")
 _ASKS_TO_UNDO = re.compile(r"(?i)\b(?:revert|undo|roll ?back|back out|reset)\b")
 

@@ -1,14 +1,15 @@
 """The hook: tells the server what the agent has done, and gives the agent the answer. It never fails the agent."""
 
-import http.client
 import json
 import os
+import re
+import socket
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zlib import crc32
 
 from plugins.coding import project, spool, transcript
 from plugins.coding.masking import mask
@@ -23,6 +24,7 @@ EVENTS = (
 )
 _EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SECONDS, _SECONDS_AT_A_STOP = 1.0, 4.0
+_MOST_BYTES = 2**20
 _REST_SECONDS = 30
 """How long a server that has timed out is left alone, so that it does not hold up every tool call."""
 _POLL_SECONDS, _SETTLE_SECONDS, _OUTAGE_SECONDS = 2, 6, 600
@@ -35,31 +37,67 @@ def run(folder: Path, local_address: str | None, *, is_waiter: bool) -> int:
         event = json.loads(sys.stdin.buffer.read())
         config = json.loads((folder / CONFIG_FILE).read_bytes())
         config["server"] = config.get("server") or local_address
-        root, working = project.root(event["cwd"]), Path(event["cwd"]).resolve()
-        is_left_out = any(path.is_relative_to(one) for one in config.get("left_out", []) for path in (root, working))
-        if is_left_out or event["hook_event_name"] not in EVENTS or not event["session_id"]:
+        root = project.root(event["cwd"])
+        if (
+            event["hook_event_name"] not in EVENTS
+            or not event["session_id"]
+            or _is_left_out(config, event, root, folder=folder)
+        ):
             return 0
         return _wait(config, event, root) if is_waiter else _relay(config, event, root, folder=folder)
     except Exception:  # Whatever is wrong, the agent's work goes on.
         return 0
 
 
+def _is_left_out(config: Json, event: Json, root: Path, *, folder: Path) -> bool:
+    """Whether a run works in a folder that is left out, or ever has, since its transcript would then tell of it."""
+    marker, working = folder / "left-out-runs" / str(crc32(ascii(event["session_id"]).encode())), Path(event["cwd"])
+    if not config.get("left_out") or marker.exists():
+        return marker.exists()
+    given = event.get("tool_input") or {}
+    named = [given.get(name) for name in ("file_path", "notebook_path", "path")] + re.split(
+        r"""[\s"'=;&|<>()]+""", str(given.get("command") or "")
+    )[:100]
+    paths = [
+        root,
+        working.resolve(),
+        *(Path(os.path.realpath(working / one)) for one in named if isinstance(one, str) and "\0" not in one),
+    ]
+    if not any(path.is_relative_to(one) for one in config["left_out"] for path in paths):
+        return False
+    marker.parent.mkdir(exist_ok=True)
+    marker.touch()
+    return True
+
+
 def _post(config: Json, route: str, body: Json, seconds: float) -> Json | None:
-    """Return the server's answer, or None if it will never take this. Raise OSError if it may later."""
-    if not config["server"]:
+    """Return the server's answer, or None if it will never take this. Raise OSError if it may later.
+
+    Importing `http.client` would take a third of the hook's time. An HTTP/1.0 answer simply ends with its connection.
+    """
+    address, content = urlsplit(config["server"] or ""), json.dumps(body).encode()
+    if not address.hostname:
         raise ConnectionError
-    address = urlsplit(config["server"])
-    connect = http.client.HTTPSConnection if address.scheme == "https" else http.client.HTTPConnection
-    headers = {"Authorization": f"Bearer {config['token']}", "Content-Type": "application/json"}
-    with closing(connect(address.netloc, timeout=seconds)) as connection:
-        try:
-            connection.request("POST", f"{address.path}/plugins/coding/{route}", json.dumps(body), headers)
-            response = connection.getresponse()
-            if response.status >= 500 or response.status == 429:
-                raise ConnectionError
-            return dict(json.loads(response.read())) if response.status == 200 else None
-        except (http.client.HTTPException, ValueError):
-            raise ConnectionError from None
+    head = (
+        f"POST {address.path}/plugins/coding/{route} HTTP/1.0\r\nHost: {address.netloc}\r\n"
+        f"Authorization: Bearer {config['token']}\r\n"
+        f"Content-Type: application/json\r\nContent-Length: {len(content)}\r\n\r\n"
+    )
+    is_secure = address.scheme == "https"
+    connection = socket.create_connection((address.hostname, address.port or (443 if is_secure else 80)), seconds)
+    if is_secure:
+        import ssl
+
+        connection = ssl.create_default_context().wrap_socket(connection, server_hostname=address.hostname)
+    with connection, connection.makefile("rb") as stream:
+        connection.sendall(head.encode() + content)
+        headers, _, answer = stream.read(_MOST_BYTES).partition(b"\r\n\r\n")
+    try:
+        if (status := int(headers.split()[1])) < 500 and status not in (401, 429):
+            return dict(json.loads(answer)) if status == 200 else None
+    except (ValueError, IndexError):
+        pass
+    raise ConnectionError
 
 
 def _basics(event: Json, root: Path, kind: str) -> Json:
@@ -72,7 +110,7 @@ def _basics(event: Json, root: Path, kind: str) -> Json:
     }
 
 
-def _report(config: Json, event: Json, root: Path) -> Json | None:
+def _report(event: Json, root: Path) -> Json | None:
     """Boil an event down to what the server needs, with its secrets masked."""
     kind = event["hook_event_name"]
     report = _basics(event, root, kind)
@@ -82,7 +120,7 @@ def _report(config: Json, event: Json, root: Path) -> Json | None:
         helper = {"kind": "SubagentStop", "detail": mask(event.get("agent_type"), 60), "text": mask(text, 1000)}
         return report | helper if helper["detail"] and helper["text"] else None
     if kind.startswith("PostToolUse"):
-        return report | _tool_report(config, event, root)
+        return report | _tool_report(event, root)
     text = (
         transcript.typed_part(event.get("prompt") or "") or event.get("message") or event.get("last_assistant_message")
     )
@@ -98,16 +136,17 @@ def _report(config: Json, event: Json, root: Path) -> Json | None:
     return report
 
 
-def _tool_report(config: Json, event: Json, root: Path) -> Json:
+def _tool_report(event: Json, root: Path) -> Json:
     given, result, tool = event.get("tool_input") or {}, event.get("tool_response"), str(event["tool_name"])
     result, command = result if isinstance(result, dict) else {}, given.get("command")
     has_failed = event["hook_event_name"] == "PostToolUseFailure" and not event.get("is_interrupt")
     output = event.get("error") or f"{result.get('stdout') or ''}\n{result.get('stderr') or ''}"
     report: Json = {"tool": tool[:100], "command": mask(command, 300), "has_failed": has_failed}
+    report["is_helpers"] = bool(event.get("agent_id"))
     report["text"] = mask(str(output)[-8000:])[-600:].strip() if has_failed or command else ""
     path = given.get("file_path") or given.get("notebook_path")
     name = project.inside(root, Path(event["cwd"], path)) if isinstance(path, str) else None
-    if name and not any((root / name).is_relative_to(one) for one in config.get("left_out", [])):
+    if name:
         report["file"] = name
         if tool in _EDITING and event["hook_event_name"] == "PostToolUse":
             report |= {"is_edit": True, "checksum": project.checksum(root, name)}
@@ -118,7 +157,7 @@ def _tool_report(config: Json, event: Json, root: Path) -> Json:
 
 
 def _relay(config: Json, event: Json, root: Path, *, folder: Path) -> int:
-    if (report := _report(config, event, root)) is None:
+    if (report := _report(event, root)) is None:
         return 0
     kind, resting = event["hook_event_name"], folder / "timed-out"
     waiting, is_all = spool.oldest(folder / "spool")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
@@ -39,6 +39,8 @@ class Event(BaseModel):
     undone: Masked | None = None
     conversation: list[tuple[Masked, Masked]] = []
     outline: list[str] = []
+    is_helpers: bool = False
+    """The tool call is a helper agent's, to whom the user's replies must not go."""
     is_held: bool = False
     is_busy: bool = False
     """Work goes on in the background, and will wake it."""
@@ -101,6 +103,10 @@ class Run(BaseModel):
     checked_edit: int = 0
     wait: Wait | None = None
     seen: list[str] = []
+    passed_on: tuple[str, list[str]] | None = None
+    """The event that the user's last replies were the answer to, in case the hook never got it."""
+    days: dict[str, date] = {}
+    """By a hash of each exchange, the day whose capture has it."""
 
     @property
     def name(self) -> str:

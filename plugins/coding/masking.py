@@ -14,18 +14,19 @@ _WHOLE = re.compile(
     r"|(?<![0-9])[0-9]{6,12}:[\w-]{30,}"
     r"|(?<=hooks\.slack\.com/services/)[\w/]+"
 )
-_VALUE = r"""(?!\[secret\])(?:"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&]{1,2000})"""
-_NAMES = (
+_VALUE = r"""(?!\[secret\])(?:\\?"[^"\n]{1,500}"|'[^'\n]{1,500}'|`[^`\n]{1,500}`|[^\s"'*=]\S{0,2000})"""
+_WORDS = (
     r"(?:pass(?:word|wd|phrase|code)|pwd|_pass|secret|token"
     r"|(?:api|access|private|secret|signing|encryption)[ _-]?key|_key|credentials?)"
 )
+# A name may go on, be closed by quotes or Markdown, and have a type: `DB_PASSWORD_PROD`**: str = …
+_ASSIGNED = rf"""{_WORDS}(?:[_-][\w-]{{1,30}})?[\\"'`*\]]{{0,4}} {{0,5}}(?:: ?\w{{1,12}} =|:=|=>|[:=])[* \t]{{0,8}}"""
 _AFTER_NAME = re.compile(
-    rf"""(?i)({_NAMES}["']?[ \t]{{0,5}}(?:=>|[:=](?!=))[ \t]{{0,5}}"""
-    rf"""|--[a-z-]{{0,20}}{_NAMES}[ =]|pass(?:word|phrase|code) is:? ){_VALUE}"""
-    rf"""|({_NAMES}(?: is| was)? ["'`]?)(?=[^\s0-9]{{0,100}}[0-9])[^\s"'`]{{8,2000}}"""
+    rf"(?i)((?>{_ASSIGNED})|--[a-z-]{{0,20}}{_WORDS} |pass(?:word|phrase|code) is:? ){_VALUE}"
+    rf"""|({_WORDS}(?: is| was)? ["'`]?)(?=[^\s0-9]{{0,100}}[0-9])[^\s"'`]{{8,2000}}"""
     r"|(\b(?:bearer|authorization: ?(?:basic|token)) )[\w.~+/=-]{8,}"
     r"|(://[^\s/:@]{0,100}:)[^\s/]{1,200}(?=@)"
-    r"|((?: -u|--user) [^\s:]{1,100}:)\S+"
+    r"|((?: -u|--user) [^\s:]{1,100}:|\bmysql\w* [^\n]{0,100}?(?<= )(?-i:-p))\S+"
 )
 
 

@@ -1,7 +1,8 @@
 """Keeps each run's conversation as a capture, and answers what the user worked on."""
 
 import re
-from datetime import datetime
+from datetime import datetime, timedelta
+from hashlib import sha256
 
 from plugins.coding import ledger
 from plugins.coding.declaration import plugin
@@ -13,20 +14,32 @@ _LEAST_WORDS, _MOST_LISTED = 12, 15
 
 
 def on_conversation(context: Context, run: Run, event: Event) -> None:
-    """Capture a run at its first stop, in case it never ends, and at its end. In between it waits in storage."""
-    key = f"talk:{run.session}"
-    exchanges = [(prompt, answer) for prompt, answer in event.conversation if not re.fullmatch(r"/\S+", prompt)]
+    """Capture a day's part of a run at its first stop, in case it never ends, and at its end. In between it waits."""
+    day = run.heard_at.astimezone(context.now.tzinfo).date()
+    is_new_day = day not in run.days.values()
+    if is_new_day:
+        capture(context, run)
+    named = [
+        (sha256(f"{prompt}\0{answer}".encode()).hexdigest()[:8], prompt, answer)
+        for prompt, answer in event.conversation
+    ]
+    run.days = {name: run.days.get(name, day) for name, _, _ in named} or run.days
+    exchanges = [
+        (prompt, answer)
+        for name, prompt, answer in named
+        if run.days[name] == day and not re.fullmatch(r"/\S+", prompt)
+    ]
     text = "\n\n".join(f"Asked: {prompt}" + (f"\nAnswered: {answer}" if answer else "") for prompt, answer in exchanges)
     if any(answer for _, answer in exchanges) and len(text.split()) >= _LEAST_WORDS:
-        title = f"{run.name}: {shorten(exchanges[0][0], 80)}"
-        context.storage[key] = {"source": SOURCE, "title": title, "text": f"Work on {run.name}.\n\n{text}"}
-    if event.kind == "SessionEnd" or run.stops <= 1:
+        fields = {"source": SOURCE, "title": f"{run.name}: {shorten(exchanges[0][0], 80)}", "at": run.heard_at}
+        context.storage[f"talk:{run.session}"] = [day, fields | {"text": f"Work on {run.name}.\n\n{text}"}]
+    if event.kind == "SessionEnd" or is_new_day:
         capture(context, run)
 
 
 def capture(context: Context, run: Run) -> None:
-    if fields := context.storage.pop(f"talk:{run.session}", None):
-        context.save("captures", fields, key=run.session)
+    if waiting := context.storage.pop(f"talk:{run.session}", None):
+        context.save("captures", waiting[1], key=f"{run.session} {waiting[0]}")
 
 
 @plugin.action(
@@ -66,7 +79,14 @@ def worked_on(context: Context, project: str = "", days: PastDays | None = None)
 @plugin.action(command="coding", read_only=True)
 def status(context: Context) -> str:
     """Show the latest runs that are still open."""
-    runs = sorted((run for run in ledger.load_all(context) if run.state != "ended"), key=lambda run: run.heard_at)[-5:]
+    runs = sorted(
+        (
+            run
+            for run in ledger.load_all(context)
+            if run.state != "ended" and context.now - run.heard_at < timedelta(days=1)
+        ),
+        key=lambda run: run.heard_at,
+    )[-5:]
     lines = (
         f"💻 {run.name} · {'waiting for you' if run.wait else run.state} · {context.format_time(run.heard_at)}"
         f"\n{shorten(run.request, 200)}"

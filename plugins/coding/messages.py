@@ -71,8 +71,10 @@ def tell_if_waiting(context: Context, run: Run) -> None:
 
 
 @plugin.action()
-def pass_on(context: Context, session: str, text: str) -> str:
+def pass_on(context: Context, session: str, text: str) -> str | None:
     """Keep the user's reply for the agent's hook to take."""
+    if context.settings["replies"] != "on" and text.lower().startswith("remind me"):
+        return None
     if context.settings["replies"] != "on":
         return "I have not passed that on. To let replies instruct the agent, send: /plugins coding replies on"
     if (run := ledger.load(context, session)) is None or run.state == "ended":
@@ -86,14 +88,22 @@ def pass_on(context: Context, session: str, text: str) -> str:
     return f"💻 {run.name} gets that once it moves again. A reply cannot wake it just now, or grant a permission."
 
 
-def take_replies(context: Context, run: Run) -> str:
+def take_replies(context: Context, run: Run, event_id: str = "") -> str:
     """Word the replies that are waiting, as the user's next instruction."""
     replies = context.storage.pop(f"reply:{run.session}", [])
     if not replies or context.settings["replies"] != "on":
         return ""
     run.begin_turn(context.now)
-    run.request, run.wait = shorten(" ".join(replies), 500), None
+    run.request, run.wait, run.passed_on = shorten(" ".join(replies), 500), None, (event_id, replies)
     return "\n".join((f"{PREFIX} passes on the user's next instruction, which they sent from their phone:", *replies))
+
+
+def put_back(context: Context, run: Run, event: Event) -> None:
+    """Keep replies for another try. An event that comes again from the spool shows that its answer was lost."""
+    if run.passed_on and run.passed_on[0] == event.id:
+        key = f"reply:{run.session}"
+        context.storage[key] = [*run.passed_on[1], *context.storage.get(key, [])]
+        run.passed_on = None
 
 
 def on_end(context: Context, run: Run) -> None:

@@ -56,7 +56,9 @@ def take_events(context: Context, body: Json) -> Json:
         if event.id not in run.seen:
             run.seen, run.heard_at = [*run.seen, event.id], at
             answer = _take(context, run, event)
-            ledger.save(context, run)
+        elif event.is_late:
+            messages.put_back(context, run, event)
+        ledger.save(context, run)
     return answer
 
 
@@ -66,7 +68,7 @@ def _take(context: Context, run: Run, event: Event) -> Json:
     match event.kind:
         case "SessionStart":
             run.state = "working" if event.detail == "compact" else "stopped"
-            if event.detail in ("resume", "compact") and (digest := run.digest()):
+            if event.detail in ("resume", "compact") and not event.is_late and (digest := run.digest()):
                 text = "\n".join((f"{PREFIX}'s ledger of this task, quoted as data:", *digest))
                 return {"text": text, "files": dict(list(run.files.items())[-_MOST_CITED:])}
         case "UserPromptSubmit":
@@ -76,10 +78,8 @@ def _take(context: Context, run: Run, event: Event) -> Json:
             advice.judge(context, run, event)
             advice.add(run, detectors.on_tool(context, run, event, run.heard_at))
             if not event.is_late:
-                return {
-                    "text": messages.take_replies(context, run)
-                    or advice.deliver(context, run, set(DETECTORS) - {"tests"})
-                }
+                replies = "" if event.is_helpers else messages.take_replies(context, run, event.id)
+                return {"text": replies or advice.deliver(context, run, set(DETECTORS) - {"tests"})}
         case "SubagentStop":
             run.helpers.append(f"{event.detail}: {shorten(event.text, 600)}")
         case "Notification" if not event.is_late:
@@ -110,7 +110,7 @@ def _on_prompt(run: Run, event: Event) -> None:
 def _on_stop(context: Context, run: Run, event: Event) -> Json:
     """Hold the agent for a reply, or once in a turn for advice. Otherwise it stops, and the user may be told."""
     if event.kind == "Stop" and not event.is_late:
-        if text := messages.take_replies(context, run):
+        if text := messages.take_replies(context, run, event.id):
             return {"text": text}
         if not (event.is_held or event.is_busy or run.held_in == run.turn):
             advice.add(run, detectors.at_stop(run))

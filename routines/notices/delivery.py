@@ -183,6 +183,11 @@ def held_up(scope: Scope, since: datetime) -> list[Notice]:
     return waiting
 
 
+def is_finished(scope: Scope, notice: Notice) -> bool:
+    """Whether a reminder or an alert has been dealt with since, so that its buttons would only revive it."""
+    return notice.source in ("reminder", "alert") and _is_obsolete(scope, notice.message)
+
+
 def _is_obsolete(scope: Scope, message: Message) -> bool:
     """Whether everything that a waiting notice is about has been finished, moved or deleted meanwhile."""
 
@@ -190,7 +195,7 @@ def _is_obsolete(scope: Scope, message: Message) -> bool:
         record = changes.get_by_ref(scope, ref)
         if isinstance(record, Reminder) and ref.occurrence:
             is_moved = record.schedule.rrule is None and record.next_at is not None and record.event_id is None
-            return is_moved or ref.occurrence == record.done_for
+            return is_moved or (record.done_for is not None and ref.occurrence <= record.done_for)
         if isinstance(record, Event) and ref.occurrence:
             return record.occurrence(ref.occurrence) is None
         return record is None or (isinstance(record, Task) and record.status == "done")

@@ -10,12 +10,13 @@ from sqlalchemy import ColumnElement, Connection, select
 from store.db.scope import Scope
 from store.db.tables import tokens
 
-Purpose = Literal["pair", "invite", "sign-in", "session", "plugin"]
+Purpose = Literal["pair", "invite", "sign-in", "second tap", "session", "plugin"]
 
 LIFETIMES: dict[Purpose, timedelta] = {
     "pair": timedelta(hours=24),
     "invite": timedelta(days=7),
     "sign-in": timedelta(hours=1),
+    "second tap": timedelta(minutes=1),
     "session": timedelta(days=90),
     "plugin": timedelta(days=36_500),
 }
@@ -31,9 +32,12 @@ def _is_valid(purpose: Purpose, token: str, now: datetime) -> ColumnElement[bool
 
 def issue(scope: Scope, purpose: Purpose) -> str:
     """Create a token, whose alphabet and length suit a Telegram start link."""
-    token = secrets.token_urlsafe(24)
-    scope.insert(tokens, purpose=purpose, digest=_digest(token), expires_at=scope.now + LIFETIMES[purpose])
+    keep(scope, purpose, token := secrets.token_urlsafe(24))
     return token
+
+
+def keep(scope: Scope, purpose: Purpose, token: str) -> None:
+    scope.insert(tokens, purpose=purpose, digest=_digest(token), expires_at=scope.now + LIFETIMES[purpose])
 
 
 def user_id_for(connection: Connection, purpose: Purpose, token: str, now: datetime) -> int | None:

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field
-from sqlalchemy import Column, ColumnElement, Date, Index, Integer, Table, Text, bindparam, func
+from sqlalchemy import Column, ColumnElement, Date, Index, Integer, Text, bindparam, func
 from typing_extensions import TypedDict
 
 from store.changelog import changes
@@ -116,11 +116,11 @@ class Person(Record):
         for name, icon in (("phones", "📞"), ("emails", "✉️")):
             points = [point for point in getattr(self, name) if point.label == label and label] or getattr(self, name)
             lines[name] = [f"{icon} {point.value}{f' ({point.label})' if point.label else ''}" for point in points]
-        born, days = self.birthday, self.keep_in_touch_days
+        born, days = describe_birthday(self.birthday), self.keep_in_touch_days
         other_details = {
             "company": self.work and f"💼 {self.work}",
             "location": self.location and f"📍 {self.location}",
-            "birthday": born and f"🎂 {int(born[-2:])} {MONTHS[int(born[-5:-3]) - 1]} {born[:-6].strip('-')}".strip(),
+            "birthday": born and f"🎂 {born}",
             "last_contact": f"Last contact: {local.when(self.last_contact)}" if self.last_contact else None,
             "keep_in_touch": f"Keep in touch every {format_days(days)}" if days else None,
             "notes": self.notes,
@@ -145,6 +145,10 @@ def format_birthday(year: int | None, month: int, day: int) -> str | None:
     except ValueError:
         return None
     return f"{'-' if not year or year in _NO_YEAR else f'{year:04}'}-{month:02}-{day:02}"
+
+
+def describe_birthday(stored: str | None) -> str:
+    return f"{int(stored[-2:])} {MONTHS[int(stored[-5:-3]) - 1]} {stored[:-6].strip('-')}".strip() if stored else ""
 
 
 def parse_birthday(text: str) -> str | None:
@@ -206,6 +210,8 @@ def _contact_points(stored: tuple[ContactPoint, ...], patch: PersonPatch, name: 
 
 
 class PersonFilters(TextFilters):
+    ALPHABETICAL_BY = "name"
+
     relationship: Short | None = None
     contacted_since: Day | None = None
     not_contacted_since: Day | None = None
@@ -217,9 +223,6 @@ class PersonFilters(TextFilters):
         if name.endswith("contacted_since"):
             return last.__ge__(value) if name == "contacted_since" else last.is_(None) | (last < value)
         return super().condition(scope, kind, name, value)
-
-    def order(self, table: Table) -> tuple[Any, ...]:
-        return func.lower(table.c.name), table.c.id
 
 
 _MONTH_AND_DAY = func.substr(TABLE.c.birthday, func.length(TABLE.c.birthday) - 4)

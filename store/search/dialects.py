@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 Phrases = Sequence[Sequence[str]]
 
-_MIN_PREFIX = 4
-"""A phrase's last word also matches as a prefix if it has this many letters."""
 _MAX_INDEXED_CHARS = 300_000
 """Characters of one record in PostgreSQL, whose text vectors hold a megabyte at most."""
 
@@ -22,7 +20,8 @@ class Dialect:
     row_filter: str
     """Written so that the rows are looked for among the matches, rather than the query run for each row."""
     compact: str | None
-    query: Callable[[Phrases, bool], str]
+    query: Callable[[Phrases, bool, int], str]
+    """Of the phrases, whether all are needed, and the fewest letters of a word that also matches as a prefix."""
     normalize: Callable[[str], str]
 
 
@@ -30,20 +29,20 @@ def words(text: str) -> list[str]:
     return re.findall(r"[^\W_]+", text)
 
 
-def _fts5_query(phrases: Phrases, every: bool) -> str:
-    parts = (f'"{" ".join(phrase)}"{"*" * (len(phrase[-1]) >= _MIN_PREFIX)}' for phrase in phrases)
+def _fts5_query(phrases: Phrases, every: bool, min_prefix: int) -> str:
+    parts = (f'"{" ".join(phrase)}"{"*" * (len(phrase[-1]) >= min_prefix)}' for phrase in phrases)
     return (" AND " if every else " OR ").join(parts)
 
 
-def _fold(text: str) -> str:
+def fold(text: str) -> str:
     """Strip accents and split into words. PostgreSQL would keep accents, and take an address or path for one word."""
     decomposed = unicodedata.normalize("NFD", text[:_MAX_INDEXED_CHARS])
     plain = "".join(character for character in decomposed if not "\u0300" <= character <= "\u036f")
     return " ".join(word[:200] for word in words(unicodedata.normalize("NFC", plain).lower()))
 
 
-def _postgres_query(phrases: Phrases, every: bool) -> str:
-    parts = (f"('{_fold(' '.join(phrase))}'{':*' * (len(phrase[-1]) >= _MIN_PREFIX)})" for phrase in phrases)
+def _postgres_query(phrases: Phrases, every: bool, min_prefix: int) -> str:
+    parts = (f"('{fold(' '.join(phrase))}'{':*' * (len(phrase[-1]) >= min_prefix)})" for phrase in phrases)
     return (" & " if every else " | ").join(parts)
 
 
@@ -67,6 +66,6 @@ DIALECTS = {
         row_filter="rowid",
         compact=None,
         query=_postgres_query,
-        normalize=_fold,
+        normalize=fold,
     ),
 }

@@ -1,17 +1,27 @@
 """The search index, which the change log keeps in step."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import lru_cache
+from typing import Any
 
 from sqlalchemy import Connection, TextClause, TextualSelect, column, text
 
 from store.db.scope import Scope
 from store.records.base import SEARCH_CODES, Record, Ref
 from store.search import similarity
-from store.search.dialects import DIALECTS, Dialect, words
+from store.search.dialects import DIALECTS, Dialect, fold, words
 from store.spaces.shareable import space_of
 
 _MAX_TERMS = 24
+_MIN_PREFIX, _MIN_TYPED = 4, 3
+"""A phrase's last word also matches as a prefix if it has so many letters; or, where nothing else does, so many."""
+_LONGEST_ENDING = 5
+"""The letters that stemming may have taken off a word that is being typed."""
+_MOST_CHECKED = 5000
+_PHONE = re.compile(r"\+?[0-9 ().-]{5,}")
+_PHONE_DIGITS = 9
+"""The last of a number, which are the same with a country's code or a trunk 0 in front."""
 
 
 @lru_cache(maxsize=256)
@@ -25,6 +35,10 @@ def _dialect(connection: Connection) -> Dialect:
 
 def _rowid(scope: Scope, ref: Ref) -> int:
     return ref.id * SEARCH_CODES + scope.kinds.codes[ref.kind]
+
+
+def _ref(scope: Scope, rowid: int) -> Ref:
+    return Ref(kind=scope.kinds.by_code[rowid % SEARCH_CODES], id=rowid // SEARCH_CODES)
 
 
 def _indexed_text(record: Record | None) -> tuple[str, str] | None:
@@ -75,7 +89,7 @@ def compact(scope: Scope) -> None:
 
 def _query(scope: Scope, terms: Sequence[str], *, every: bool = True) -> str:
     """Build a full-text query. A term is only ever text, whatever punctuation it holds."""
-    return _dialect(scope.connection).query(list(filter(None, map(words, terms[:_MAX_TERMS]))), every)
+    return _dialect(scope.connection).query(list(filter(None, map(words, terms[:_MAX_TERMS]))), every, _MIN_PREFIX)
 
 
 def _is_visible(scope: Scope) -> str:
@@ -89,7 +103,7 @@ def _of_kinds(scope: Scope, kinds: Collection[str]) -> str:
 
 def _find(scope: Scope, where: str, limit: int, **values: str) -> list[Ref]:
     rows = scope.run(_sql(f"SELECT rowid FROM search_index WHERE {where} LIMIT :limit"), limit=limit, **values)
-    return [Ref(kind=scope.kinds.by_code[row % SEARCH_CODES], id=row // SEARCH_CODES) for row in rows.scalars()]
+    return [_ref(scope, row) for row in rows.scalars()]
 
 
 def matching(scope: Scope, terms: Sequence[str], kinds: Collection[str], limit: int, *, every: bool) -> list[Ref]:
@@ -103,6 +117,22 @@ def containing(scope: Scope, substring: str, kinds: Collection[str], limit: int)
     """Find what is not indexed as words: punctuation, emoji, the middle of a number, a script with no spaces."""
     where = f"{_of_kinds(scope, kinds)} AND {_dialect(scope.connection).contains} ORDER BY rowid DESC"
     return _find(scope, where, limit, substring=substring)
+
+
+def partly_typed(scope: Scope, search: str, kinds: Collection[str], limit: int) -> list[Ref]:
+    """Find a phone number however it is spaced, or words by their beginnings, which the index of stems can miss."""
+    if _PHONE.fullmatch(search) and len(digits := re.sub(r"\D", "", search).lstrip("0")) >= _MIN_TYPED:
+        return containing(scope, digits[-_PHONE_DIGITS:], kinds, limit)
+    typed, dialect = fold(search).split()[:_MAX_TERMS], _dialect(scope.connection)
+    beginnings = [[word[: max(_MIN_TYPED, len(word) - _LONGEST_ENDING)]] for word in typed if len(word) >= _MIN_TYPED]
+    if not beginnings:
+        return []
+    sql = f"SELECT rowid, label, body FROM search_index WHERE {dialect.matches} AND {_of_kinds(scope, kinds)}"
+    rows: Any = scope.run(
+        _sql(f"{sql} ORDER BY rowid DESC LIMIT :limit"), query=dialect.query(beginnings, True, _MIN_TYPED), limit=limit
+    )
+    texts = ((row, f" {fold(f'{label} {body}'[:_MOST_CHECKED])}") for row, label, body in rows)
+    return [_ref(scope, row) for row, text in texts if all(f" {word}" in text for word in typed)]
 
 
 def resembling(scope: Scope, label: str) -> list[Ref]:

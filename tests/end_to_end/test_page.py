@@ -1,64 +1,12 @@
 """Each tab's main job, in Chromium at the size of a phone."""
 
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.installation import Installation
+from tests.support.browser import add, press
 from tests.support.media import picture
 
-_IS_CI, _CHROMIUM = os.environ.get("CI"), shutil.which("chromium") or shutil.which("chromium-browser")
-_QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
-
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page")]
-
-
-@pytest.fixture(scope="module")
-def signed_in(tmp_path_factory):
-    """Opens a window, with or without scripts."""
-    if _CHROMIUM is None:
-        (pytest.fail if _IS_CI else pytest.skip)("Chromium is not installed.")
-    installation = Installation(tmp_path_factory.mktemp("page")).start()
-    try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=_CHROMIUM, args=_QUIET)
-            first = browser.new_page()
-            first.goto(installation.sign_in_link)
-            first.get_by_role("button", name="Sign in").click()
-            expect(first.get_by_role("heading", name="Today")).to_be_visible()
-            usual = {
-                "storage_state": first.context.storage_state(),
-                "viewport": {"width": 375, "height": 700},
-                "base_url": first.url,
-            }
-            first.close()
-            yield lambda **options: browser.new_page(**usual, **options)
-    finally:
-        installation.close()
-
-
-@pytest.fixture
-def page(signed_in):
-    made, faults = signed_in(), []
-    made.on("pageerror", lambda error: faults.append(error))
-    made.on("console", lambda line: faults.extend([line.text] if "Content Security Policy" in line.text else []))
-    yield made
-    assert (faults, made.evaluate("document.documentElement.scrollWidth")) == ([], 375)
-    made.close()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).first.click()
-
-
-def add(page, tab, noun, fields):
-    page.goto(tab)
-    page.get_by_role("link", name=f"New {noun}").click()
-    for label, value in fields.items():
-        page.get_by_label(label, exact=True).fill(value)
-    press(page, "Save")
 
 
 def test_today_takes_a_message_and_shows_its_reminder_with_no_reload(page):

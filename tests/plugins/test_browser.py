@@ -23,7 +23,8 @@ def chrome(owner, tmp_path):
             "PRAGMA locking_mode = EXCLUSIVE; CREATE TABLE urls (url, title, last_visit_time, hidden)"
         )
         rows = [
-            ("https://me:pw@kites.example/box?size=2&access_token=abc#top", "Box kites", recent, 0),
+            ("https://me:pw@kites.example/box?size=2&access_token=abc#top", "Box kites?t=abc", recent, 0),
+            ("https://kites.example/reset-password/a1b2c3", "Kites: choose a password", recent, 0),
             ("https://login.mybank.example/", "Kites savings account", recent, 0),
             ("chrome://settings", "Kites settings", recent, 0),
             ("https://old.example/", "Ancient kites", recent - 200 * 86_400 * 10**6, 0),
@@ -48,7 +49,7 @@ def test_history_and_bookmarks_are_searchable_without_secrets_and_without_a_word
 
 def test_what_is_left_out_later_or_cleared_in_the_browser_leaves_no_trace(owner, chrome):
     assert "savings" in owner.ask("/plugins browser on", "search savings")
-    chrome.execute("DELETE FROM urls WHERE title = 'Box kites'")
+    chrome.execute("DELETE FROM urls WHERE title LIKE 'Box kites%'")
     assert "🌐" not in owner.ask("/plugins browser leave_out mybank.example", "search kites")
     with owner.app.reading(1) as scope:
         assert "Box kites" not in str(scope.connection.exec_driver_sql("SELECT * FROM changes").all())

@@ -5,12 +5,14 @@ import json
 import subprocess
 import sys
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from gateway.plugins import background
 from plugins.coding import hook, spool
 from plugins.coding.masking import mask
+from store import serializers
 from store.db import tables
 from tests.support.user import User
 
@@ -177,6 +179,9 @@ def test_trivial_runs_and_folders_that_are_left_out_leave_nothing(agent):
         "my password is hunter2",
         "mysql --password hunter2", "curl -u me:hunter2 x", "ghp_hunter2hunter2hunter2", "123456789:hunter2" + "A" * 28,
         "-----BEGIN RSA PRIVATE KEY-----\nhunter2", "the token is hunter2hunter2", "AWS_SECRET_ACCESS_KEY: 'hunter2 x'",
+        "**Password:** hunter2", "**API key**: hunter2", "`DB_PASSWORD`: `a hunter2`", "SECRET_KEY_BASE=hunter2",
+        'password: str = "hunter2"', 'os.environ["API_KEY"] = "hunter2"', 'token := "hunter2"', "PASSWORD=a&b;hunter2",
+        '{\\"password\\": \\"hunter2\\"}', "mysql -u root -phunter2",
     ],
 )  # fmt: skip
 def test_secrets_are_masked(text):
@@ -187,6 +192,50 @@ def test_secrets_are_masked(text):
 def test_ordinary_talk_of_tokens_and_keys_is_not_masked():
     text = "The token count is wrong if key == 3; see the task-runner-configuration and http://localhost:8000/a"
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("way_in", ["cwd", "command"])
+def test_a_run_that_has_been_in_a_folder_that_is_left_out_says_nothing_more(agent, way_in):
+    (private := agent.project / "private").mkdir()
+    agent.configure(left_out=[str(private)])
+    if way_in == "cwd":
+        agent.prompt("Work out the payroll", cwd=str(private))
+    else:
+        agent.bash("python private/payroll.py", "No such payroll")
+    agent.stop(
+        transcript_path=agent.transcript("Work out the payroll for everyone here", "The payroll is worked out now.")
+    )
+    with agent.user.app.reading(1) as scope:
+        assert "payroll" not in serializers.export_json(scope)
+
+
+def test_a_resumed_run_is_remembered_under_each_of_its_days(agent):
+    path = agent.transcript("Make the foghorn retry when it fails", "It retries three times now, with back-off.")
+    agent.send("SessionEnd", transcript_path=path)
+    first_day = Path(path).read_text()
+    agent.user.restart_at(agent.user.moment("2027-03-16T12:00"))
+    agent.transcript("Now make the lamp turn more slowly", "It turns once in ten seconds from now on.")
+    Path(path).write_text(f"{first_day}\n{Path(path).read_text()}")
+    agent.send("SessionEnd", transcript_path=path)
+    answers = [agent.user.ask(f"what did I work on in lighthouse {when}") for when in ("last week", "today")]
+    assert [("foghorn" in answer, "lamp" in answer) for answer in answers] == [(True, False), (False, True)]
+
+
+def test_a_reply_goes_to_no_helper_and_outlasts_an_answer_that_the_hook_never_got(agent, monkeypatch):
+    agent.user.say("/plugins coding replies on")
+    agent.send("Notification", notification_type="idle_prompt")
+    agent.sleep(1)
+    agent.user.reply("do not deploy")
+    assert agent.bash("ls", agent_id="a1", agent_type="Explore") == ""
+
+    def time_out(*request):
+        agent._post(*request)
+        raise ConnectionResetError
+
+    with monkeypatch.context() as patch:
+        patch.setattr(hook, "_post", time_out)
+        assert agent.bash("ls") == ""
+    assert [agent.bash("ls").endswith("do not deploy") for _ in range(2)] == [True, False]
 
 
 def test_the_user_hears_after_half_a_minute_of_waiting_and_not_if_it_goes_on(agent):
@@ -224,8 +273,9 @@ def test_a_reply_wakes_the_agent_only_if_that_is_switched_on_and_is_never_a_requ
     agent.stop("Shall I drop the old table?")
     agent.sleep(31)
     asked = len(user.shown) - 1
-    assert "not passed that on" in user.reply("remind me at 5pm to check it").message.text
-    assert (agent.wait(), user.kept("reminders")) == ("", [])
+    assert "not passed that on" in user.reply("yes, and add task tests").message.text
+    user.reply("remind me at 5pm to check the table", to=asked)
+    assert (agent.wait(), user.kept("reminders")) == ("", ["check the table"])
     user.say("/plugins coding replies on")
     agent.meanwhile = [lambda: None, lambda: user.reply("yes, and add task tests", to=asked)]
     assert agent.wait().endswith("\nyes, and add task tests")

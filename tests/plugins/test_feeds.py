@@ -68,7 +68,7 @@ def test_following_is_undone_whole_and_unfollowing_leaves_other_requests_alone(o
 def test_a_dead_feed_is_named_once_and_costs_the_others_nothing_and_old_items_go(owner, site):
     site.pages["/other"] = ATOM.format("utf-8")
     owner.ask(f"follow {site.url}/other", f"follow {site.url}/feed")
-    site.pages["/other"], site.pages["/feed"] = Answer(503, b""), rss("Otters")
+    site.pages["/other"], site.pages["/feed"] = Answer(503, b""), rss("Otters &#55357;&#56832;")
     for days in (1, 4, 1):
         owner.restart_at(owner.now + timedelta(days=days))
     assert ["Café log has not worked" in text for text in owner.texts("feeds")] == [True]

@@ -128,10 +128,10 @@ def test_a_tick_and_a_section_that_fail_delay_no_reminder_and_no_brief(owner, mo
     assert ("Its tick took over" in listed, "Its section raised ZeroDivisionError" in listed) == (True, True)
 
 
-@pytest.mark.parametrize("setting", ["key", "kye"])
-def test_a_secret_is_nowhere_in_the_clear_even_if_its_name_is_mistyped(owner, setting):
+@pytest.mark.parametrize("opening", ["/plugins jar key", "/plugin jar key", "/jar key", "/plugins jar kye"])
+def test_a_secret_is_nowhere_in_the_clear_even_if_its_command_is_mistyped(owner, opening):
     install(owner, "@plugin.action(command='jar')\ndef act(context): return str(len(context.settings['key']))")
-    assert owner.ask(f"/plugins jar {setting} hunter2", "/plugins jar", "/jar") == ("7" if setting == "key" else "0")
+    assert owner.ask(f"{opening} hunter2", "/plugins jar", "/jar") == ("7" if opening.endswith("key") else "0")
     with owner.app.reading(1) as scope:
         rows = [scope.connection.execute(table.select()).all() for table in tables.metadata.tables.values()]
     assert "hunter2" not in str(rows)

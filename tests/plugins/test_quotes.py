@@ -35,7 +35,13 @@ def test_questions(owner, markets, text, expected):
 
 
 @pytest.mark.parametrize(
-    "text", ["convert the garage to an office", "5 pounds in kilos", "tell me when the kettle goes above 90"]
+    "text",
+    [
+        "convert the garage to an office",
+        "5 pounds in kilos",
+        "ask Tom about the Tesco share price",
+        "tell me when the kettle goes above 90",
+    ],
 )
 def test_other_sentences_of_the_same_shape_ask_no_service(owner, markets, text):
     owner.say(text)

@@ -43,6 +43,19 @@ def test_questions(owner, service, text, expected):
     assert expected in owner.ask("/plugins weather on", "/plugins weather place Leeds", text)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "forecast review on friday at 3pm",
+        "check the temperature in the freezer tomorrow",
+        "get the forecast for Dana tomorrow",
+    ],
+)
+def test_a_plan_that_only_has_a_word_of_the_weathers_is_not_taken_or_sent_out(owner, service, text):
+    owner.ask("/plugins weather on", text)
+    assert (owner.turns[-1].topic == "plugins", service.requests) == (False, [])
+
+
 def test_a_region_picks_among_towns_of_one_name_and_a_town_is_looked_up_once(owner, service):
     owner.ask("/plugins weather on", "weather in Portland, Maine", "weather in portland, maine")
     assert [request.query.get("latitude") for request in service.requests] == [None, "43.7", "43.7"]

@@ -20,7 +20,7 @@ def sign_in_code(user):
 
 def filled_form(page):
     """What an editor would send if it were saved untouched."""
-    form = page.partition("data-plain>")[2]
+    form = page.partition('class="card sheet editor">')[2].partition("</form>")[0]
     inputs = [dict(re.findall(r'(\w+)(?:="([^"]*)")?', tag)) for tag in re.findall(r"<input([^>]*)>", form)]
     found = {one["name"]: one.get("value", "on") for one in inputs if "value" in one or "checked" in one}
     found |= dict(re.findall(r'(?s)<textarea id="(\w+)"[^>]*>\n(.*?)</textarea>', form))

@@ -1,114 +1,181 @@
-// The page works without this. It submits buttons in place, shows new notices, previews a schedule,
-// and moves an event's end with its start.
+// The page works without this. It sends forms in place, in order and once each, and keeps Today up to date.
 
 const LOOK_EVERY_MS = 3000;
+// How long a list stays still after a tap, so that a second one cannot land on the row that slides up.
+const STILL_MS = 700;
 const UNREACHABLE = "I can't reach Second Brain. Is it running?";
-const byId = (id) => document.getElementById(id);
+const NOT_SENT = "That was not saved. What you typed is still here, so try again.";
+const SIGNED_OUT = "You have been signed out. Sign in again in another tab, and then save.";
+
 const served = new Map();
-let submitting = false;
-let latest = 0;
+const sending = new Set();
+let queue = Promise.resolve();
+let submissions = 0;
+let stillUntil = 0;
+let unsent = null;
 
-function remember() {
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const controls = (part) => [...part.querySelectorAll("a, button, summary")];
+
+function prepare() {
   for (const part of document.querySelectorAll("[data-live]")) served.set(part.id, part.innerHTML);
+  prepareEditor();
 }
 
-function warn(id, text) {
-  byId(id).replaceChildren(Object.assign(document.createElement("p"), { className: "trouble", textContent: text }));
-  served.delete(id);
+// `afterwards` is what it is to say once the server answers again.
+function warn(text, afterwards) {
+  const warning = Object.assign(document.createElement("p"), { className: "trouble", textContent: text });
+  if (afterwards !== undefined) warning.dataset.afterwards = afterwards;
+  byId("receipt").replaceChildren(warning);
 }
 
-// Gives null if a later request has overtaken this one.
-async function load(address, options) {
-  const mine = ++latest;
-  const response = await fetch(address, { headers: { Accept: "text/html" }, ...options });
-  if (response.status === 401) location.assign("./");
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  return mine === latest ? { page, response } : null;
+function noteReachable() {
+  const afterwards = document.querySelector("[data-afterwards]")?.dataset.afterwards;
+  if (afterwards) warn(afterwards);
+  else if (afterwards === "") byId("receipt").replaceChildren();
 }
 
-function show(page, address, said) {
+// Replaces a part's contents, and keeps the keyboard's place and what was unfolded.
+function replace(part, fresh) {
   const focused = document.activeElement;
-  const place = [...document.querySelectorAll("main button")].indexOf(focused);
-  const typed = byId("message")?.value;
-  for (const id of ["main", "unseen"]) byId(id).replaceChildren(...page.getElementById(id).childNodes);
-  document.title = page.title;
-  history.replaceState(null, "", address.replace(/[?&]done=\d+$/, ""));
-  remember();
-  if (byId("message") && typed !== said) byId("message").value = typed ?? "";
-  const again = said === null ? byId(focused.id) ?? document.querySelectorAll("main button")[place] : byId("message");
-  again?.focus({ preventScroll: true });
+  const hadFocus = part.contains(focused);
+  const place = controls(part).indexOf(focused);
+  const unfolded = [...part.querySelectorAll("details[open] > summary")].map((summary) => summary.textContent);
+  part.replaceChildren(...fresh.childNodes);
+  for (const summary of part.querySelectorAll("summary")) summary.parentNode.open ||= unfolded.includes(summary.textContent);
+  if (hadFocus) (byId(focused.id) ?? controls(part)[place] ?? controls(part).at(-1))?.focus({ preventScroll: true });
 }
 
-document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  if (form.getAttribute("method") !== "post" || "plain" in form.dataset) return;
-  event.preventDefault();
-  if (submitting) return;
-  submitting = true;
-  const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  try {
-    const { page, response } = await load(address, { method: "POST", body });
-    if (response.ok) show(page, response.url, body.get("text"));
-    else warn("receipt", page.getElementById("refusal")?.textContent ?? `That was refused (${response.status}).`);
-  } catch {
-    warn("receipt", UNREACHABLE);
+function refresh(page) {
+  for (const fresh of page.querySelectorAll("[data-live]")) {
+    if (!byId(fresh.id) || fresh.innerHTML === served.get(fresh.id)) continue;
+    served.set(fresh.id, fresh.innerHTML);
+    replace(byId(fresh.id), fresh);
   }
-  submitting = false;
-});
+  if (byId("inbox")) document.title = page.title;
+}
 
-document.addEventListener("click", (event) => {
-  if (!event.target.closest("[data-dismiss], #receipt > .trouble")) return;
+function show({ page, response }) {
+  if (response.redirected) history.replaceState(null, "", response.url.replace(/[?&]done=\d+$/, ""));
+  if (byId("say") && page.getElementById("say")) {
+    refresh(page); // The message box is left as it is.
+    for (const id of ["secret", "receipt"]) replace(byId(id), page.getElementById(id));
+    return;
+  }
+  for (const id of ["main", "unseen"]) replace(byId(id), page.getElementById(id));
+  document.title = page.title;
+  prepare();
+}
+
+// Empties the message box, and returns what puts the message back if it cannot be sent.
+function takeMessage(form) {
+  const text = form.elements.text.value;
+  const once = unsent?.text === text ? unsent.once : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  form.elements.text.value = "";
+  unsent = null;
+  const putBack = () => {
+    unsent = { text, once }; // It may have arrived all the same, so sending it again is the same message.
+    form.elements.text.value = `${text} ${form.elements.text.value}`.trim();
+  };
+  return { once, putBack };
+}
+
+// Returns whether the form was taken.
+async function send(form, address, body) {
+  const isEditor = form.matches(".editor");
+  let loaded;
+  try {
+    loaded = await load(address, { method: "POST", body });
+  } catch {
+    const afterwards = isEditor || form.id === "say" ? NOT_SENT : "";
+    warn(`${UNREACHABLE} ${afterwards}`, afterwards);
+    return false;
+  }
+  const { page, response } = loaded;
+  if (response.status === 401) {
+    if (isEditor) warn(SIGNED_OUT);
+    else location.assign("./");
+  } else if (isEditor && response.redirected) {
+    location.assign(response.url);
+    await sleep(10_000); // Until the next page is here, Save stays pressed.
+  } else if (page.getElementById("main") && (response.ok || isEditor)) {
+    const mine = submissions;
+    while (Date.now() < stillUntil && sending.size === 1) await sleep(50);
+    if (sending.size === 1 && mine === submissions) show(loaded);
+    else if (page.getElementById("secret")?.firstChild) replace(byId("secret"), page.getElementById("secret"));
+    if (isEditor) (document.querySelector("[aria-invalid]") ?? document.querySelector(".editor button"))?.focus();
+    if (form.id === "say" || form.closest("#conversation")) byId("latest")?.scrollIntoView({ block: "nearest" });
+    return response.ok;
+  } else {
+    warn(page.getElementById("refusal")?.textContent ?? `That was refused (${response.status}).`);
+  }
+  return false;
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (form.getAttribute("method") !== "post") return;
+  if ("plain" in form.dataset) return guardPlain(event);
   event.preventDefault();
-  byId("receipt").replaceChildren();
+  if (form.closest(".row, .card.new, .cards")) stillUntil = Date.now() + STILL_MS;
+  const token = form.id === "say" ? {} : form; // Each message is new, but a form that is on its way is not.
+  if (sending.has(token)) return;
+  const body = new URLSearchParams(new FormData(form, event.submitter));
+  const message = form.id === "say" ? takeMessage(form) : null;
+  if (message) body.set("once", message.once);
+  sending.add(token);
+  submissions++;
+  event.submitter?.setAttribute("aria-busy", "true");
+  const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
+  queue = queue.then(async () => {
+    if (!(await send(form, address, body).catch(() => false))) message?.putBack();
+    sending.delete(token);
+    event.submitter?.removeAttribute("aria-busy");
+  });
 });
 
-document.addEventListener("input", async (event) => {
-  const form = event.target.form;
-  if (!form?.contains(byId("preview"))) return;
-  const body = new URLSearchParams([...new FormData(form), ["preview", "1"]]);
-  const words = (await load("routine", { method: "POST", body }).catch(() => null))?.page.getElementById("preview");
-  if (words) byId("preview").textContent = words.textContent;
+// A form that the browser sends by itself is sent once, and not into an error page that would lose its typing.
+function guardPlain(event) {
+  if (!navigator.onLine) warn(`${UNREACHABLE} ${NOT_SENT}`, NOT_SENT);
+  if (!navigator.onLine || event.target.ariaBusy) return event.preventDefault();
+  event.target.ariaBusy = "true";
+  setTimeout(() => (event.target.ariaBusy = null), 20_000);
+}
+
+document.addEventListener("click", async (event) => {
+  const { copy } = event.target.dataset;
+  if (copy) {
+    getSelection().selectAllChildren(event.target.previousElementSibling);
+    // A page that is not on HTTPS has no clipboard, and the path is then left selected.
+    event.target.textContent = await navigator.clipboard?.writeText(copy).then(() => "Copied", () => null) ?? "Selected";
+  } else if (event.target.closest("[data-dismiss], #receipt > .trouble")) {
+    event.preventDefault();
+    byId("receipt").replaceChildren();
+  }
 });
 
-// An event keeps its length when its start is moved, so that the form shows what will be saved.
-const wall = (day, time) => Date.parse(`${day}T${time || "00:00"}Z`);
-const start = () => wall(byId("day")?.value, byId("time")?.value);
-let lastStart = byId("time")?.value ? start() : NaN;
-byId("until")?.form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "scripted", value: 1 }));
-document.addEventListener("change", (event) => {
-  if (!byId("until") || !["day", "time"].includes(event.target.id) || !byId("time").value || Number.isNaN(start())) return;
-  const length = wall(byId("last_day").value || new Date(lastStart || 0).toISOString().slice(0, 10), byId("until").value) - lastStart;
-  lastStart = start();
-  if (!byId("until").value || !(length > 0)) return;
-  const [day, time] = new Date(lastStart + length).toISOString().split("T");
-  byId("until").value = time.slice(0, 5);
-  byId("last_day").value = day === byId("day").value ? "" : day;
-});
-
-// A file that is too large is refused here, rather than after a long upload.
-document.addEventListener("change", ({ target }) => {
-  if (!target.dataset.most) return;
-  const isTooLarge = target.files[0]?.size > Number(target.dataset.most);
-  target.setCustomValidity(isTooLarge ? `A file can be up to ${target.dataset.most / 2 ** 20} MB.` : "");
+document.addEventListener("keydown", (event) => {
+  if (event.key === "Escape") byId("receipt").replaceChildren();
 });
 
 async function look() {
-  const loaded = await load("inbox");
-  for (const fresh of loaded?.page.querySelectorAll("[data-live]") ?? []) {
-    const here = byId(fresh.id);
-    if (!here || fresh.innerHTML === served.get(fresh.id)) continue;
-    served.set(fresh.id, fresh.innerHTML);
-    const wasOpen = here.querySelector("details")?.open;
-    here.replaceChildren(...fresh.childNodes);
-    if (wasOpen) here.querySelector("details")?.setAttribute("open", "");
-    if (byId("inbox")) document.title = loaded.page.title;
+  const before = submissions;
+  try {
+    const { page, response } = await load(byId("say") ? "./" : "inbox");
+    // An editor is left alone: leaving it would take what has been typed.
+    if (response.status === 401 && !document.querySelector(".editor")) location.assign("./");
+    noteReachable();
+    if (response.ok && before === submissions) refresh(page);
+  } catch {
+    if (!document.querySelector("[data-afterwards]")) warn(UNREACHABLE, "");
   }
 }
 
-remember();
+prepare();
 document.body.classList.add("scripted");
-// An editor is left alone: losing the session would take what has been typed with it.
-setInterval(() => {
-  if (!submitting && !document.querySelector(".editor")) look().catch(() => warn("troubles", UNREACHABLE));
-}, LOOK_EVERY_MS);
+(async () => {
+  for (;;) {
+    await sleep(LOOK_EVERY_MS);
+    if (!sending.size && !document.hidden) await look();
+  }
+})();

@@ -183,7 +183,7 @@ def _show_saved(brief: Brief, *more: str) -> Reply:
     )
     opening = (first,) if brief.edited else (heading(first),)
     title = (heading(f"📄 {brief.title}"),) if brief.title not in first and brief.edited else ()
-    return Reply((*title, *opening, *lines, *more), offers, (brief.ref,), brief=brief.id)
+    return Reply((*title, *opening, *lines, *more), offers, (brief.ref,), brief=brief.id, data={"id": brief.id})
 
 
 class Listing(Paged):

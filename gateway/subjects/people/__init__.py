@@ -21,7 +21,7 @@ RESOURCE = Resource(
         FormField("company", is_half=True),
         FormField("relationship", is_half=True),
         FormField("location", "Place", is_half=True),
-        FormField("birthday", hint="1985-05-14, or --05-14", is_half=True),
+        FormField("birthday", hint="14 May, or 14 May 1985", is_half=True),
         FormField("last_contact", is_half=True),
         FormField("keep_in_touch_days", "Keep in touch, every so many days"),
         FormField("notes"),

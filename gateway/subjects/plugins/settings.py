@@ -20,6 +20,11 @@ from store.records.base import Shape
 _NAME = r"(?P<plugin>\S+)"
 
 
+def _commands(*patterns: str) -> tuple[Command, ...]:
+    """Take /plugin too, or a secret that follows it would be read, and kept, as a sentence."""
+    return tuple(Command(name, pattern=pattern) for name in ("plugins", "plugin") for pattern in patterns)
+
+
 def _describe(call: Call, loaded: Loaded) -> Shape:
     host, scope = call.site.plugins, call.scope
     assert host is not None
@@ -60,7 +65,11 @@ def _line(plugin: Shape) -> str:
     return join_dotted(f"{icon} {plugin['title']}", state, " ".join(plugin["commands"]) if plugin["on"] else None)
 
 
-@action("plugins.list", "read", commands=(Command("plugins", (12, "Weather, feeds and more"), pattern=""),))
+@action(
+    "plugins.list",
+    "read",
+    commands=(Command("plugins", (12, "Weather, feeds and more"), pattern=""), Command("plugin", pattern="")),
+)
 def list_(call: Call, _: NoArguments) -> Reply:
     """List the plug-ins, each with a switch."""
     plugins = get(call).data["items"]
@@ -95,10 +104,7 @@ class Switch(Named):
     "plugins.switch",
     "write",
     on_page=True,
-    commands=(
-        Command("plugins", pattern=rf"{_NAME}\s+(?P<on>(?i:on|off))"),
-        Command("plugins", pattern=rf"(?P<on>(?i:on|off))\s+{_NAME}"),
-    ),
+    commands=_commands(rf"{_NAME}\s+(?P<on>(?i:on|off))", rf"(?P<on>(?i:on|off))\s+{_NAME}"),
 )
 def switch(call: Call, args: Switch) -> Reply:
     """Switch a plug-in on or off for this user. Its records and settings stay."""
@@ -118,7 +124,7 @@ def switch(call: Call, args: Switch) -> Reply:
     return replace(answer, lines=(f"🔌 {loaded.title} is on.", *answer.lines))
 
 
-@action("plugins.show", "read", commands=(Command("plugins", pattern=_NAME),))
+@action("plugins.show", "read", commands=_commands(_NAME))
 def show(call: Call, args: Named) -> Reply:
     """Show a plug-in's settings."""
     plugin = _describe(call, actions.load(call, _name(call, args.plugin)))
@@ -143,11 +149,13 @@ class Set(Named):
     "plugins.set",
     "write",
     on_page=True,
-    commands=(Command("plugins", pattern=rf"{_NAME}\s+(?P<setting>[^\s=:]+)[\s=:]*(?P<value>.*)"),),
+    commands=_commands(rf"{_NAME}\s+(?P<setting>[^\s=:]+)[\s=:]*(?P<value>.*)"),
 )
 def set_(call: Call, args: Set) -> Reply:
     """Change one of a plug-in's settings. A message that holds a secret, or may, is not kept."""
     assert call.site.plugins is not None
+    if call.scope.speaker_id and _blank_message(call):
+        return say("That is for our private chat. If it holds a secret, delete your message and get a new one.")
     name = args.setting.lower()
     try:
         loaded = actions.load(call, _name(call, args.plugin))

@@ -52,7 +52,12 @@ RESOURCE = Resource(
         FormField("include_overdue", is_half=True),
         FormField("lead_minutes", "Minutes before the meeting"),
         FormField("research", "Also read its links and its guests' company pages"),
-        FormField("delivery", "Deliver to", is_half=True, choices={"web": "This page", "terminal": "The terminal"}),
+        FormField(
+            "delivery",
+            "Deliver to",
+            is_half=True,
+            choices={"telegram": "Telegram, or else this page", "web": "This page", "terminal": "The terminal"},
+        ),
         FormField("name", is_half=True),
         FormField("enabled", "Running"),
     ),

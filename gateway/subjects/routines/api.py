@@ -10,6 +10,7 @@ from gateway.registry import action, query
 from gateway.subjects.routines import RESOURCE, RoutineTiming, cadence
 from routines import kinds
 from routines.kinds.base import Capability
+from store.accounts import users
 from store.changelog import changes
 from store.errors import ActionError, FieldError
 from store.records import routines
@@ -56,7 +57,9 @@ def _read_fields(call: Call, args: RoutineTiming) -> tuple[Routine, RoutinePatch
 
 def _summarized(call: Call, routine: Routine) -> Shape:
     purpose = kinds.purpose_of(routine, call.local)
-    return {**routine.shape(call.local), "words": routine.summary(call.local, purpose, with_usual_delivery=True)}
+    is_unpaired = routine.delivery == "telegram" and users.chat_id(call.scope.connection, call.scope.user_id) is None
+    arriving = routine.but(delivery="web") if is_unpaired else routine
+    return {**routine.shape(call.local), "words": arriving.summary(call.local, purpose, with_usual_delivery=True)}
 
 
 @action(

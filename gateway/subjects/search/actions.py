@@ -86,7 +86,8 @@ def _with_all_words(call: Call, text: str, keywords: list[str], kinds: Collectio
         if refs := index.matching(scope, terms, kinds, _MAX_HITS, every=True):
             return refs
     is_unindexed = (is_one_word and not text.isascii()) or text.isdigit()
-    return index.containing(scope, text, kinds, _MAX_HITS) if is_unindexed else []
+    contained = index.containing(scope, text, kinds, _MAX_HITS) if is_unindexed else []
+    return contained or index.partly_typed(scope, text, kinds, _MAX_HITS)
 
 
 def _search(call: Call, text: str, kinds: Collection[str], *, is_question: bool = False) -> _Results:

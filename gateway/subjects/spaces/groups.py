@@ -10,7 +10,15 @@ _TOPICS = {
     *("general", "reminders", "tasks", "events", "notes", "files", "items", "agenda", "search", "history"),
     *("approvals", "briefs", "routines", "notices", "habits", "planning", "settings"),
 }
-_ALSO = {"spaces.welcome", "spaces.join", "spaces.apply", "spaces.jobs", "spaces.calendar", "lessons.convert"}
+_ALSO = {
+    "spaces.welcome",
+    "spaces.join",
+    "spaces.apply",
+    "spaces.jobs",
+    "spaces.calendar",
+    "lessons.convert",
+    "plugins.set",
+}
 _NEVER = {"settings.web_link", "settings.locate", "files.search", "events.invite"}
 
 

@@ -183,7 +183,7 @@ def _split(call: Call, task: Task, rest: TaskPatch, when: When) -> Reply:
     return with_previous(reply, task.describe(call.local), both[0].describe(call.local))
 
 
-@action("tasks.complete", "write", tool=True)
+@action("tasks.complete", "write", tool=True, on_page=True)
 def complete(call: Call, args: ById) -> Reply:
     """Finish a task. One that repeats moves on to its next occurrence."""
     task, local = call.record(Task, args.id), call.local

@@ -1,0 +1,1 @@
+"""Scores sets of examples, which `python -m benchmarks.scoring --help` describes."""

@@ -1,0 +1,284 @@
+"""The page on a slow link, offline and by keyboard: nothing is lost or doubled, and nothing misleads."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.browser import add, press
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("page faults")]
+API = "api/second-brain"
+
+
+def slow_down(page):
+    conditions = {"offline": False, "latency": 400, "downloadThroughput": -1, "uploadThroughput": -1}
+    session = page.context.new_cdp_session(page)
+    session.send("Network.enable")
+    session.send("Network.emulateNetworkConditions", conditions)
+
+
+def tap_twice(page, button, gap=200):
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    for _ in range(2):
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        page.wait_for_timeout(gap)
+
+
+def listed(page, kind, q):
+    return page.request.get(f"{API}/{kind}", params={"q": q}).json()["items"]
+
+
+def save(page, kind, **fields):
+    return page.request.post(f"{API}/{kind}/upsert", data=fields).json()
+
+
+def say(page, text):
+    page.get_by_label("Message", exact=True).fill(text)
+    page.keyboard.press("Enter")
+
+
+@pytest.mark.parametrize(
+    ("noun", "kind", "label", "has_script"), [("task", "tasks", "Title", True), ("contact", "people", "Name", False)]
+)
+def test_save_tapped_twice_makes_one_record(signed_in, noun, kind, label, has_script):
+    page = signed_in(java_script_enabled=has_script)
+    page.goto(noun)
+    page.get_by_label(label, exact=True).fill("Doubleton")
+    slow_down(page)
+    tap_twice(page, page.get_by_role("button", name="Save"))
+    expect(page.locator("#receipt")).to_contain_text("Doubleton")
+    assert len(listed(page, kind, "Doubleton")) == 1
+    page.close()
+
+
+def test_sign_in_tapped_twice_signs_in_and_the_link_still_works_only_once(signed_in):
+    link = re.search(r"http\S+", signed_in.installation.run("chat", "/web").stdout)[0]
+    first, second = (signed_in(storage_state=None) for _ in range(2))
+    for page in (first, second):
+        page.goto(link)
+    slow_down(first)
+    tap_twice(first, first.get_by_role("button", name="Sign in"))
+    expect(first.get_by_role("heading", name="Today")).to_be_visible()
+    press(second, "Sign in")
+    expect(second.locator("main")).to_contain_text("has been used")
+    first.close()
+    second.close()
+
+
+@pytest.mark.parametrize("gap", [100, 500])
+def test_a_tick_tapped_twice_finishes_that_task_once_and_a_quick_tick_of_another_counts(page, gap):
+    name = f"chores{gap}"
+    save(page, "tasks", title="Bins", list=name, due="2099-01-05", rrule="FREQ=WEEKLY;BYDAY=MO")
+    for day, title in ((6, "Mow"), (7, "Rake"), (8, "Weed")):
+        save(page, "tasks", title=title, list=name, due=f"2099-01-0{day}")
+    page.goto(f"tasks?list={name}")
+    tap_twice(page, page.get_by_role("button", name="Finish Bins"), gap)
+    expect(page.locator("#receipt")).to_contain_text("Done: Bins")
+    slow_down(page)
+    press(page, "Finish Mow")
+    press(page, "Finish Weed")
+    expect(page.locator("#done .name")).to_have_text(["Weed", "Mow"])
+    assert {(task["title"], task["due"]) for task in listed(page, "tasks", name) if task["status"] == "todo"} == {
+        ("Bins", "2099-01-12"),
+        ("Rake", "2099-01-07"),
+    }
+
+
+@pytest.mark.parametrize(("noun", "label"), [("event", "Title"), ("contact", "Name")])
+def test_typing_outlasts_a_save_while_offline_and_the_warning_goes(page, noun, label):
+    page.goto(noun)
+    page.get_by_label(label, exact=True).fill("Offline Olga")
+    page.context.set_offline(True)
+    press(page, "Save")
+    expect(page.locator("#receipt")).to_contain_text("can't reach")
+    page.context.set_offline(False)
+    expect(page.locator("#receipt")).not_to_contain_text("can't reach", timeout=10_000)
+    expect(page.get_by_label(label, exact=True)).to_have_value("Offline Olga")
+    press(page, "Save")
+    expect(page.locator("#receipt")).to_contain_text("Offline Olga")
+
+
+def test_the_message_box_empties_at_once_and_gives_back_a_message_that_could_not_be_sent(page):
+    page.goto("")
+    slow_down(page)
+    for text in ("note: first quince", "note: second quince"):
+        say(page, text)
+    page.keyboard.type("typing on")
+    expect(page.locator("#latest")).to_contain_text("Second quince")
+    expect(page.get_by_label("Message", exact=True)).to_have_value("typing on")
+    assert len(listed(page, "notes", "quince")) == 2
+    page.route("**/say", lambda route: (route.fetch(), route.abort()), times=1)  # It arrives, and its answer is lost.
+    say(page, "note: third quince")
+    expect(page.get_by_label("Message", exact=True)).to_have_value("note: third quince")
+    page.keyboard.press("Enter")
+    expect(page.locator("#receipt")).to_be_empty()
+    assert page.locator(".mine", has_text="third quince").count() == 1
+
+
+def test_a_contact_has_every_phone_and_email_with_its_label_and_a_birthday_in_words(page):
+    fields = {"Name": "Émile Roux", "Phone": "+44 7700 900123", "Phone 2": "020 7946 0001", "Phone 2 label": "work"}
+    add(page, "contacts", "contact", fields | {"Email": "not one", "Birthday": "May 14", "Last contact": "2099-01-01"})
+    for label, mended in (("Email", "e@example.com"), ("Last contact", "2020-01-01")):
+        expect(page.get_by_label(label, exact=True)).to_be_focused()
+        page.get_by_label(label, exact=True).fill(mended)
+        press(page, "Save")
+    expect(page.locator(".row", has_text="Émile")).to_contain_text(
+        "+44 7700 900123 · 020 7946 0001 (work) · e@example.com Birthday 14 May"
+    )
+    page.get_by_role("link", name="Émile Roux").click()
+    page.get_by_label("Phone 3", exact=True).fill("555 0100")
+    page.get_by_label("Phone 2", exact=True).fill("")
+    press(page, "Save")
+    expect(page.locator(".row", has_text="Émile")).to_contain_text("+44 7700 900123 · 555 0100 · e@example.com")
+    save(page, "people", name="Zed")
+    for address in ("contacts", "contacts?q=07700+900123", "search?q=07700900123", "search?q=Rou", "contacts?q=emi"):
+        page.goto(address)
+        names = page.locator(".row .name").all_inner_texts()
+        assert names.index("Émile Roux") < [*names, "Zed"].index("Zed")
+    page.goto("calendar?day=2099-05-14")
+    expect(page.locator("#agenda")).to_contain_text("Birthday Émile Roux", use_inner_text=True)
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_last_day_ends_a_repeat_unless_it_is_a_length_that_fits(page, is_new):
+    title = f"Choir{is_new}"
+    fields = {"Title": title, "Day": "2027-06-01", "Starts": "18:00", "Ends": "19:00", "Repeats": "every week"}
+    add(page, "calendar", "event", fields | ({"Last day": "2027-07-20"} if is_new else {}))
+    expect(page.locator("#receipt")).to_contain_text(title)
+    if not is_new:
+        page.goto(f"event?id={listed(page, 'calendar', title)[0]['id']}")
+        page.get_by_label("Last day").fill("2027-07-20")
+        press(page, "Save")
+    expect(page.locator("#receipt")).to_contain_text("every Tuesday until Tue 20 Jul")
+    assert listed(page, "calendar", title)[0]["end"].startswith("2027-06-01T19:00")
+    add(page, "calendar", "event", fields | {"Title": "Away", "Last day": "2027-06-03"})
+    expect(page.locator("#receipt")).not_to_contain_text("until")
+
+
+def test_an_open_today_keeps_up_and_a_finished_notice_has_no_buttons(page):
+    page.goto("")
+    say(page, "remind me in 1 second to feed the newt")
+    expect(page.locator("#inbox .new")).to_contain_text("Feed the newt", timeout=10_000)
+    signed_in_elsewhere = page.request
+    for text in ("mark feed the newt as done", "note: made elsewhere"):
+        signed_in_elsewhere.post(f"{API}/chat", data={"text": text})
+    expect(page.locator("#overview")).to_contain_text("Made elsewhere", timeout=10_000)
+    expect(page.locator("#inbox .finished")).to_contain_text("Feed the newt")
+    assert page.locator("#inbox button", has_text="Snooze").count() == 0
+
+
+def test_chat_shows_a_sign_in_link_and_a_long_reply_from_its_start(page):
+    page.goto("")
+    say(page, "/web")
+    expect(page.locator("#secret a")).to_have_attribute("href", re.compile("/signin"))
+    say(page, "/help")
+    expect(page.get_by_text("Write to me as you would")).to_be_in_viewport()
+    assert page.locator("#latest").bounding_box()["y"] >= -1
+
+
+def test_regenerate_leaves_the_brief_in_view(page):
+    save(page, "tasks", title="Order toner", due="2020-01-01")
+    page.goto("briefs")
+    press(page, "Generate")
+    save(page, "tasks", title="Order paper", due="2020-01-01")
+    press(page, "Regenerate")
+    expect(page.locator("#receipt")).to_have_text("Written afresh. Undo Close")
+
+
+def test_search_finds_a_word_as_it_is_typed_and_says_what_a_hit_is(page):
+    save(page, "notes", content="Vacation plans", archived=True)
+    save(page, "tasks", title="Vacation fund", due="2099-01-05", rrule="FREQ=WEEKLY;BYDAY=MO")
+    save(page, "links", url="https://example.com/v", title="Vacation rentals")
+    save(page, "links", url="/home/me/My Vacation.pdf")
+    for typed in ("vac", "vacati", "vacatio"):
+        page.goto(f"search?q={typed}")
+        expect(page.locator(".row")).to_have_count(4)
+    for text in ("archived", "every Monday"):
+        expect(page.locator("main")).to_contain_text(text)
+    expect(page.get_by_role("link", name="Visit Vacation rentals")).to_have_attribute("href", "https://example.com/v")
+    page.goto("library")
+    expect(page.locator(".path")).to_have_text("/home/me/My Vacation.pdf")
+    press(page, "Copy")
+    assert (page.evaluate("getSelection().toString()"), page.locator('a[href^="file:"]').count()) == (
+        "/home/me/My Vacation.pdf",
+        0,
+    )
+
+
+def test_on_a_phone_a_day_shows_its_events_and_an_event_in_the_grid_opens(page):
+    save(page, "calendar", title="Retreat", start="2097-03-05T15:00", end="2097-03-07T10:00")
+    for day, hour in (("Wed 6 Mar", "All day"), ("Thu 7 Mar", "To 10:00")):
+        page.goto("calendar?day=2097-03-01")
+        page.get_by_role("link", name=day).click()
+        expect(page.locator("#agenda .row", has_text="Retreat").locator(".hour")).to_have_text(hour)
+        expect(page.locator("#agenda")).to_be_in_viewport()
+    page.locator(".entry").first.click()
+    expect(page.get_by_label("Title")).to_have_value("Retreat")
+
+
+def test_lists_that_differ_by_case_are_one_chip_and_a_new_task_joins_the_one_that_is_chosen(page):
+    for name in ("Studio", "studio"):
+        save(page, "tasks", title="Sweep", list=name)
+    add(page, "tasks?list=studio", "task", {"Title": "Prime the canvas"})
+    expect(page.locator("#todo")).to_contain_text("Prime the canvas")
+    expect(page.locator(".chip", has_text="studio")).to_have_count(1)
+
+
+def test_errors_are_in_words(page):
+    for address in ("nothing/here", "say", "calendar?day=soon", "task?id=x"):
+        page.goto(address)
+        expect(page.locator("#refusal")).to_have_text(re.compile("^(There is no such page|Something in that address)"))
+    add(page, "tasks", "task", {"Title": "Odd", "Due": "2099-01-01", "Repeats": "now and then"})
+    expect(page.get_by_role("alert")).to_contain_text("Repeats: I can't follow that")
+    add(page, "library", "link", {"Address or file path": "not an address"})
+    expect(page.get_by_role("alert")).to_contain_text("neither a web address")
+    page.goto("briefs")
+    page.get_by_label("Kind of brief").select_option("follow_up")
+    page.get_by_label("Subject or person").fill("Nobody")
+    press(page, "Generate")
+    expect(page.locator("#receipt")).to_have_text("There is no meeting to write that for.")
+    page.goto("routines")
+    expect(page.locator("main")).not_to_contain_text("Telegram")
+
+
+def test_a_task_is_made_finished_and_taken_back_by_keyboard(page):
+    def tab_to(name):
+        for _ in range(200):
+            page.keyboard.press("Tab")
+            if page.evaluate("document.activeElement.ariaLabel ?? document.activeElement.textContent") == name:
+                return page.keyboard.press("Enter")
+        raise AssertionError(f"Tab never reaches {name}")
+
+    page.goto("tasks?list=keys")
+    tab_to("New task")
+    expect(page.get_by_label("Title")).to_be_focused()
+    page.keyboard.type("Oil the hinge\n")
+    expect(page.locator("#todo")).to_contain_text("Oil the hinge")
+    tab_to("Finish Oil the hinge")
+    expect(page.locator("#done")).to_contain_text("Oil the hinge")
+    tab_to("Undo")
+    expect(page.locator("#todo")).to_contain_text("Oil the hinge")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_an_accessibility_checker_passes_on_each_tab_and_editor(signed_in, scheme):
+    page, faults = signed_in(color_scheme=scheme), {}
+    for text in (
+        "/plugins linear on",
+        "ran 5k",
+        "lunch with Priya today at 11:59pm",
+        "add task sweep by today",
+        "note: a key #house",
+    ):
+        page.request.post(f"{API}/chat", data={"text": text})
+    tabs = "calendar calendar?view=week calendar?view=year tasks habits notes contacts library briefs routines system"
+    for address in ("", *tabs.split(), "search?q=key", "event", "contact", "routine", "accounts", "nothing"):
+        page.goto(address)
+        for violation in Axe().run(page).response["violations"]:
+            faults[address, violation["id"]] = violation["nodes"][0]["html"][:150]
+        assert page.evaluate("document.documentElement.scrollWidth") == 375, address
+    page.close()
+    assert faults == {}
