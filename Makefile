@@ -16,7 +16,7 @@ test-slow: install
 
 test-postgres: install
 	TEST_STORE=postgres $(RUN) pytest -n auto --maxprocesses 4 tests/store tests/gateway/turn tests/gateway/subjects tests/compatibility \
-	  tests/end_to_end/test_crashes.py
+	  tests/plugins/test_host.py tests/end_to_end/test_crashes.py
 
 lint: install
 	$(RUN) ruff check

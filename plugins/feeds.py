@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import Annotated, Any
 from urllib.parse import urljoin
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from secondbrain import Button, Context, Plugin, PluginError, Reply, Response
 
@@ -102,6 +102,28 @@ def follow(context: Context, url: Address) -> str:
     feed = _take_items(context, key, {"url": response.url, "title": title, "seen": []}, parsed, is_news=False)
     context.storage[key] = _checked(context, feed, response)
     return f"📰 Following {title}. To hear of a subject in it, say: keep an eye on …"
+
+
+def _address_to_follow(text: str) -> str:
+    """Find the one address in a message whose other words ask to follow it."""
+    addresses, rest = re.findall(r"https?://\S*[^\s.,;:!?)]", text), re.sub(r"https?://\S+", "", text)
+    is_asked = re.search(
+        r"(?i)\b(?:follow(?!.?up)|sub(?:s?cri\w+)?|rss|feeds?|new (?:posts?|articles?)|keep up with)\b", rest
+    )
+    if (
+        len(addresses) != 1
+        or not is_asked
+        or re.search(r"(?i)\b(?:remind|task|todo|note|save|bookmark|stop|later)\b", rest)
+    ):
+        raise ValueError("it asks to follow nothing")
+    return str(addresses[0])
+
+
+@plugin.action(sentences=["{text}"])
+def follow_in_words(
+    context: Context, text: Annotated[str, AfterValidator(lambda text: _address_to_follow(text) and text)]
+) -> str:
+    return follow(context, _address_to_follow(text))
 
 
 @plugin.action(

@@ -59,6 +59,7 @@ class DeclaredAction:
     function: Function
     command: str | None
     sentences: tuple[str, ...]
+    guesses: tuple[str, ...]
     read_only: bool
     tool: bool
 
@@ -89,17 +90,24 @@ class Plugin:
         self._declared = Declarations(title, about, {_checked(one.name): one for one in settings}, owner_only)
 
     def action(
-        self, *, command: str | None = None, sentences: Sequence[str] = (), read_only: bool = False, tool: bool = False
+        self,
+        *,
+        command: str | None = None,
+        sentences: Sequence[str] = (),
+        guesses: Sequence[str] = (),
+        read_only: bool = False,
+        tool: bool = False,
     ) -> Callable[[_Action], _Action]:
         """Declare an action: a function of a context and its own typed arguments. To decline, it returns None.
 
-        What follows `command` is its first argument. In `sentences`, `{name}` is that argument. As a `tool` it is
-        described to a model by its docstring, and needs the user's tap unless it is `read_only`.
+        What follows `command` is its first argument. In `sentences`, `{name}` is that argument. `guesses` are
+        looser sentences, tried only on a message that the assistant would otherwise search for or give up on. As a
+        `tool` it is described to a model by its docstring, and needs the user's tap unless it is `read_only`.
         """
 
         def declare(function: _Action) -> _Action:
-            templates = (sentences,) if isinstance(sentences, str) else tuple(sentences)
-            declared = DeclaredAction(function, command and _checked(command), templates, read_only, tool)
+            sure, loose = ((some,) if isinstance(some, str) else tuple(some) for some in (sentences, guesses))
+            declared = DeclaredAction(function, command and _checked(command), sure, loose, read_only, tool)
             if self._declared.actions.setdefault(function.__name__, declared) is not declared:
                 raise ValueError(f"Two actions are called {function.__name__}.")
             return function

@@ -1,6 +1,6 @@
 """Scores conversations by the records that they leave, and by their last reply.
 
-A row has `say`, and `store` or the alternatives in `any_store`: all the records that there should be, by kind, each with
+A row has `say`, and `store` or the alternatives in `any_store`: all the records that should exist, by kind, each with
 the fields that matter. It may have `reply_has` and `reply_lacks`.
 """
 

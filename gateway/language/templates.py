@@ -59,6 +59,10 @@ def _as_typed(text: Text, positions: list[int], words: Span) -> str:
     tokens, first, last = text.tokens, positions[words.start], positions[words.end - 1]
     while first and tokens[first].joined and tokens[first - 1].kind == "mark":
         first -= 1
-    while tokens[last + 1 :] and tokens[last + 1].joined and tokens[last + 1].kind == "mark":
+    while (
+        tokens[last + 1 :]
+        and tokens[last + 1].kind == "mark"
+        and (tokens[last + 1].joined or tokens[last + 1].word in "$£€¥₹")
+    ):
         last += 1
     return text.raw[tokens[first].start : tokens[last].end].strip(_OUTER_MARKS)

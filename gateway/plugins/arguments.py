@@ -41,6 +41,10 @@ class Signature:
             schema["properties"][name]["description"] = "In English words: 'tomorrow', 'last week', '19 March'"
         return schema
 
+    @property
+    def coming_days(self) -> list[str]:
+        return [name for name, kind in self._days.items() if kind is Days]
+
     def read(self, given: Mapping[str, Any], local: Local) -> dict[str, Any]:
         """Return the values to call the function with."""
         try:

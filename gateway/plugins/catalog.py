@@ -41,6 +41,7 @@ class Loaded:
     """Empty for one that is broken."""
     signatures: Mapping[str, Signature] = field(default_factory=dict)
     templates: Templates[str] = field(default_factory=lambda: Templates(()))
+    guesses: Templates[str] = field(default_factory=lambda: Templates(()))
     problem: str | None = None
 
     @property
@@ -115,10 +116,11 @@ def _load(name: str, source: Source) -> Loaded:
     actions = plugin._declared.actions
     signatures = {action: Signature(declared) for action, declared in actions.items()}
     sentences = [(template, action) for action, declared in actions.items() for template in declared.sentences]
-    for template, action in sentences:
+    guesses = [(template, action) for action, declared in actions.items() for template in declared.guesses]
+    for template, action in (*sentences, *guesses):
         if unknown := set(SLOT.findall(template)) - set(signatures[action].names):
             return _broken(name, f"A sentence of {action} has {{{unknown.pop()}}}, which is none of its arguments.")
-    return Loaded(name, plugin._declared, signatures, Templates(sentences))
+    return Loaded(name, plugin._declared, signatures, Templates(sentences), Templates(guesses))
 
 
 def _in_folder(folder: Path) -> dict[str, Source]:

@@ -2,12 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 
-from gateway.language import commands
+from gateway.language import commands, keywords
 from gateway.language.intents import Intent, explanation
 from gateway.language.reading import Reading
 from gateway.language.text import Text
-from gateway.plugins.arguments import ArgumentError
+from gateway.plugins.arguments import ArgumentError, Signature
 from gateway.plugins.catalog import Loaded
 from gateway.plugins.host import PluginHost
 from store.messages.wording import Local
@@ -20,6 +21,7 @@ _LAST_RESORTS = ("search.answer", "search.find", "general.unsure")
 def with_plugins(host: PluginHost, user_id: int, raw: str, ours: Reading, local: Local) -> Reading:
     first, command = ours.intents[0], commands.split(raw)
     is_exact = not (first.loose or first.fallback or first.doubts or first.action == "general.unsure")
+    is_exact &= first.action != "reminders.create" or bool({"when", "anchor"} & first.arguments.keys())  # "Ping me if…"
     if command and any(known.name == command[0] for known, _ in host.registry.phrasebook.commands):
         return ours
     if command:
@@ -35,10 +37,15 @@ def with_plugins(host: PluginHost, user_id: int, raw: str, ours: Reading, local:
             return Reading((replace(intent, fallback=fallback, otherwise=several, tentative=True),), ours.when)
     if ours.intents[1:] or _ahead_of_last_resort(first, first) is None:
         return ours
-    for loaded in _built_in_but_off(host, active):
-        if intent := _read_sentence(loaded, text):
-            return replace(ours, intents=(_ahead_of_last_resort(first, _offering(intent)) or first,))
-    return ours
+    guess = next(filter(None, (_read_sentence(loaded, text, with_guesses=True) for loaded in active)), None)
+    for loaded in () if guess else _built_in_but_off(host, active):
+        if guess is None and (intent := _read_sentence(loaded, text, with_guesses=True)):
+            guess = _offering(intent)
+    return (
+        replace(ours, intents=(_ahead_of_last_resort(first, replace(guess, loose=True, tentative=True)) or first,))
+        if guess
+        else ours
+    )
 
 
 def _built_in_but_off(host: PluginHost, active: list[Loaded]) -> list[Loaded]:
@@ -54,23 +61,34 @@ def _intent(loaded: Loaded, action: str, arguments: dict[str, str]) -> Intent:
 
 
 def _offering(intent: Intent) -> Intent:
-    return Intent("plugins.offer", intent.arguments, "general", loose=True, guessed_as=("general", "none"))
+    return Intent("plugins.offer", intent.arguments, "general", guessed_as=("general", "none"))
 
 
-def _ahead_of_last_resort(reading: Intent, offer: Intent) -> Intent | None:
-    """Put an offer in the place of a reading's last resorts, if it has any."""
+def _ahead_of_last_resort(reading: Intent, guess: Intent) -> Intent | None:
+    """Put a guess ahead of a reading's last resorts, if it has any."""
     if reading.action in _LAST_RESORTS:
-        return offer
-    fallback = reading.fallback and _ahead_of_last_resort(reading.fallback, offer)
+        return replace(guess, fallback=reading)
+    fallback = reading.fallback and _ahead_of_last_resort(reading.fallback, guess)
     return replace(reading, fallback=fallback) if fallback else None
 
 
-def _read_sentence(loaded: Loaded, text: Text) -> Intent | None:
-    for action, slots in loaded.templates.matches(text):
+def _read_sentence(loaded: Loaded, text: Text, *, with_guesses: bool = False) -> Intent | None:
+    for action, slots in chain(loaded.templates.matches(text), loaded.guesses.matches(text) if with_guesses else ()):
+        signature = loaded.signatures[action]
         with suppress(ArgumentError):
-            loaded.signatures[action].read(slots, text.local)
+            signature.read(slots, text.local)
+            for name in (name for name in signature.coming_days if name not in slots):
+                with suppress(ArgumentError):
+                    slots = _with_days_named(signature, slots, name, text=text)
             return _intent(loaded, action, slots)
     return None
+
+
+def _with_days_named(signature: Signature, slots: dict[str, str], name: str, *, text: Text) -> dict[str, str]:
+    """Give an argument that the sentence leaves out the time that the message names anywhere."""
+    filled = slots | {name: " ".join(map(text.as_typed, keywords.time_in(text, spans=True)[1]))}
+    signature.read(filled, text.local)
+    return filled
 
 
 def _read_command(host: PluginHost, user_id: int, name: str, rest: str, *, local: Local) -> Intent | None:

@@ -72,7 +72,7 @@ def read_answer(question: Question, raw: str, intent: Intent, local: Local) -> I
     elif earlier and (
         correction := read_time(raw, local, spans=question.action == "events.create") or _new_time(intent)
     ):
-        answer = {"when": correction}  # "No, make it 5pm" is no title, so that is asked for again.
+        answer = {"when": correction}  # "Nope, 4:45 instead" is no title, so that is asked for again.
     elif question.action in _SLOTS:
         preset = {"list": arguments.get("list")} if question.action == "tasks.create" else {}
         answer = read_as(_SLOTS[question.action], raw, local, **preset)

@@ -45,7 +45,7 @@ def test_atom_is_found_from_its_site_in_any_encoding_and_its_markup_is_dropped(o
         '<html><head><link rel="alternate" type="application/atom+xml" href="/atom"></head><body>Hi</body></html>'
     )
     site.pages["/atom"] = ATOM.format(encoding).encode(encoding)
-    assert "Following Café log" in owner.ask(f"subscribe to {site.url}")
+    assert "Following Café log" in owner.ask(f"my mate has a blog, new posts are at {site.url}")
     found = owner.ask("search brûlée")
     assert ("Crème brûlée · Café log" in found, "javascript" in found) == (True, False)
 

@@ -211,7 +211,7 @@ def _times_in_parts(local: Local, time: Parts, times: Parts) -> Parts | None:
 
 @TIMES.rule("half", "[to|in|at] [the] {meridiem}")
 def _half(_: Local, meridiem: int) -> int:
-    """The "pm" of "I meant pm", as the minute at which that half of the day begins."""
+    """The "pm" of "pm, sorry", as the minute at which that half of the day begins."""
     return meridiem
 
 

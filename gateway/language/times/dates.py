@@ -84,7 +84,7 @@ def _monthday(_: Local, day: int) -> int | None:
     "{month} (-|/) {year} (-|/) {monthday}",
 )
 def _spelled_date(local: Local, monthday: int, month: int, year: int | None = None) -> Parts | None:
-    """3 March, the third of March, Mar 3 2028"""
+    """19 August, the nineteenth of August, Aug 19 2028"""
     # "May" and "march" are verbs too, and "sep" or "dec" may be anything.
     return date_parts(local, monthday, month, year=year, strength=LIKELY if month in (3, 5) and not year else SURE)
 

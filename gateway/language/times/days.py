@@ -116,13 +116,13 @@ def _week_of_month(local: Local, which: int, some_month: tuple[date, ...]) -> da
 
 @TIMES.rule("day", "{weekday} [,|of|in] {week}", "{week} [,] [on] {weekday}")
 def _weekday_of_week(_: Local, weekday: int, week: date) -> Parts:
-    """Wednesday next week"""
+    """Sat next week"""
     return Parts(SURE, day=week + timedelta(days=weekday))
 
 
 @TIMES.rule("day", "{weekday} [,] in {length} [time]", "{weekday} [,] {length} from now", "in {length} on {weekday}")
 def _weekday_of_later_week(local: Local, weekday: int, length: Length) -> Parts | None:
-    """Monday two weeks from now"""
+    """Sunday six weeks from now"""
     if length.elapsed is not None or 0 < length.days < 7:
         return None
     return Parts(SURE, day=monday_of(local.today + length.delta) + timedelta(days=weekday))
@@ -241,7 +241,7 @@ TIMES.vocabulary("direction", {"from after": 1, "before": -1})
 
 @TIMES.rule("piece", "{length} {direction} {day}", "[the] {unit:length} {direction} {day}")
 def _counted_from_day(_: Local, length: Length, direction: int, day: Parts) -> Parts | None:
-    """3 days after January 12th, the day before Friday"""
+    """9 days after 23 October, the day before Friday"""
     if length.elapsed is not None or day.day is None:
         return None
     return Parts(SURE, day=(datetime.combine(day.day, time()) + length.delta * direction).date())

@@ -85,7 +85,7 @@ def _quarter(_: Local) -> Cadence:
 
 @TIMES.rule("piece", "every ! ({length}|[{nth}] {unit:length})")
 def _period_from_completion(local: Local, length: Length, nth: int = 1) -> Parts | None:
-    """Todoist's "every! 3 days"."""
+    """Todoist's "every! 11 days"."""
     period = _period(local, length, nth)
     return Parts(SURE, period=period, from_completion=True) if period else None
 
@@ -187,7 +187,7 @@ def _weekdays(_: Local, first: Numbers, rest: Numbers = ()) -> Numbers | None:
     "<every> {number:nth} {weekdays}",
 )
 def _every_weekday(_: Local, weekdays: Numbers = (), nth: int = 0, alternate: Numbers = ()) -> Parts:
-    """every Monday, every other weekend, every 4 Thursdays"""
+    """every Monday, every third weekend, every 6 Saturdays"""
     if nth > 1 and weekdays == WORKING_DAYS:
         return Parts(SURE, fault="I can't count a repeat in working days. Name the days of the week.")
     interval = 2 if alternate else nth
@@ -283,7 +283,7 @@ def _days_of_each_quarter(_: Local, month_days: Parts) -> Parts | None:
     "{nth_weekdays:month_days} (of|in) the month",
 )
 def _days_of_each_month(_: Local, month_days: Parts, period: Cadence = ("MONTHLY", 1)) -> Parts | None:
-    """the last day of each month, every 3 months on the 4th"""
+    """the last day of every second month, every 5 months on the 19th"""
     return replace(month_days, strength=SURE, period=period) if period[0] == "MONTHLY" else None
 
 
@@ -332,7 +332,7 @@ def _year_days(_: Local, year_day: Parts, rest: Parts | None = None) -> Parts:
     "{year_days} [,|of] ({period}|{adverb:period})",
 )
 def _days_of_each_year(_: Local, year_days: Parts, period: Cadence = ("YEARLY", 1), how_many: int = 0) -> Parts | None:
-    """every July 4th, every year on December 21st and 31st"""
+    """every August 19th, each year on October 6th and 23rd"""
     return replace(year_days, strength=SURE, period=period) if period[0] == "YEARLY" else None
 
 

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator
 
+from plugins.weather import cues
 from secondbrain import Context, Days, Plugin, PluginError, Setting, UnavailableError
 
 plugin = Plugin(
@@ -193,6 +194,23 @@ def rain(context: Context, place: Place = "", days: Days | None = None) -> str:
         else "Rain is unlikely."
     )
     return "\n".join((answer, *lines))
+
+
+def _question(words: str) -> str:
+    if not cues.is_question(words):
+        raise ValueError("it is not about the weather")
+    return words
+
+
+@plugin.action(read_only=True, guesses=["{question}"])
+def answer(
+    context: Context, question: Annotated[str, AfterValidator(_question)], days: Days | None = None
+) -> str | None:
+    """Answer a question in any other words, unless it turns out to name no town."""
+    try:
+        return (rain if cues.asks_of_rain(question) else forecast)(context, cues.place_in(question), days)
+    except _NoSuchPlaceError:
+        return None
 
 
 @plugin.section("Weather")

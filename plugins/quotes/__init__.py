@@ -1,6 +1,7 @@
 """Exchange rates from Frankfurter, which needs no key, and share prices from Finnhub, which needs a free one."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
@@ -8,6 +9,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from plugins.quotes import words
 from secondbrain import Button, Context, Plugin, PluginError, Reply, Setting, UnavailableError
 
 plugin = Plugin(
@@ -20,76 +22,23 @@ plugin = Plugin(
     ],
 )
 
-_NAMES = {
-    "USD": "$|dollars?|us dollars?|bucks", "EUR": "€|euros?", "GBP": "£|pounds?|sterling|quid|british pounds?",
-    "JPY": "¥|yen", "INR": "₹|rupees?", "CHF": "(?:swiss )?francs?", "CNY": "yuan|renminbi", "CAD": "canadian dollars?",
-    "AUD": "(?:australian|aussie) dollars?", "NZD": "new zealand dollars?", "MXN": "mexican pesos?", "PLN": "zlotys?",
-    "THB": "baht", "TRY": "lira", "ZAR": "rand", "KRW": "won", "BRL": "reais",
-}  # fmt: skip
-_CODES = {
-    *_NAMES,
-    *re.findall(
-        r"\w+",
-        "AED ARS BDT CLP COP CZK DKK EGP HKD HUF IDR ILS ISK KES MYR NGN NOK PHP PKR RON SAR SEK SGD TWD UAH VND",
-    ),
-}
-_NUMBER = r"[0-9]{1,3}(?:,[0-9]{3}){1,4}(?:\.[0-9]{1,8})?|[0-9]{1,15}(?:\.[0-9]{1,8})?|\.[0-9]{1,8}"
-_TICKER = r"^\$?[A-Z]{1,5}(\.[A-Z]{1,2})?$"
 _MOST_WATCHES = 20
 _TELL = "(tell me|let me know|message me|ping me|alert me|notify me|warn me) (when|if|once)"
 _RISES = "(goes|rises|gets|climbs|is) (above|over|past)"
 _FALLS = "(goes|falls|drops|dips|is) (below|under)"
 
 
-def _currency(words: str) -> str:
-    said = re.sub(r"^(?:the|an?|one) ", "", words.strip().lower())
-    if said.upper() in _CODES:
-        return said.upper()
-    for code, names in _NAMES.items():
-        if re.fullmatch(names.replace("$", r"\$"), said):
-            return code
-    raise ValueError("it is no currency that I know")
+def _text_that(read: Callable[[str], object]) -> AfterValidator:
+    return AfterValidator(lambda text: read(text) and text)
 
 
-def _money(words: str) -> tuple[float, str | None]:
-    """Read "$1,200", "0.85 pounds" or "200"."""
-    if not (match := re.fullmatch(rf"([^0-9.]*?) ?({_NUMBER})(k\b)? ?([^0-9]*)", words.strip())):
-        raise ValueError("it is no amount")
-    unit = match[4] or match[1]
-    return float(match[2].replace(",", "")) * (1000 if match[3] else 1), _currency(unit) if unit else None
-
-
-def _amount(words: str) -> tuple[float, str]:
-    """Read an amount of some currency, or a bare currency as one of it."""
-    number, currency = _money(words) if re.search("[0-9]", words) else (1.0, _currency(words))
-    if currency is None:
-        raise ValueError("it has no currency")
-    return number, currency
-
-
-def _pair(words: str) -> tuple[str, str]:
-    base, quote = re.split(r"/| to | against ", words, maxsplit=1) if len(words) != 6 else (words[:3], words[3:])
-    return _currency(base), _currency(quote)
-
-
-def _watched(words: str) -> str:
-    """Read a pair of currencies, one currency, or a ticker."""
-    with suppress(ValueError):
-        return "/".join(_pair(words))
-    with suppress(ValueError):
-        return f"{_currency(words)}/"
-    if not re.match(_TICKER, words):
-        raise ValueError("it is no currency or ticker")
-    return words.removeprefix("$")
-
-
-Currency = Annotated[str, AfterValidator(_currency)]
-Amount = Annotated[str, AfterValidator(lambda words: _amount(words) and words)]
-Level = Annotated[str, BeforeValidator(str), AfterValidator(lambda words: _money(words) and words)]
-Watched = Annotated[str, AfterValidator(_watched)]
+Currency = Annotated[str, AfterValidator(words.read_currency)]
+Amount = Annotated[str, _text_that(words.read_amount)]
+Level = Annotated[str, BeforeValidator(str), _text_that(words.read_money)]
+Watched = Annotated[str, AfterValidator(words.read_watched)]
 # One word, or up to three with capitals. More would be a sentence about a share, and is not to be sent anywhere.
 Company = Annotated[str, Field(pattern=r"^(\S+|[A-Z]\S*( [A-Z&]\S*){1,2})$", max_length=40)]
-Ticker = Annotated[str, Field(pattern=_TICKER)]
+Ticker = Annotated[str, Field(pattern=words.TICKER)]
 
 
 @dataclass(frozen=True)
@@ -141,6 +90,15 @@ def _share(context: Context, symbol: str) -> _Quote:
     )
 
 
+def _symbol(context: Context, name: str) -> str:
+    """Return a ticker or a pair as it is, and look up a company's name."""
+    with suppress(ValueError):
+        return words.read_watched(name)
+    if not (found := _finnhub(context, "search", q=re.sub("['’]s$", "", name), exchange="US").get("result")):
+        raise PluginError(f"Finnhub has no share called “{name}”.")
+    return str(found[0]["symbol"])
+
+
 def _quote(context: Context, name: str) -> _Quote:
     return _rate(context, *name.split("/")) if "/" in name else _share(context, name)
 
@@ -157,7 +115,7 @@ def _quote(context: Context, name: str) -> _Quote:
 )
 def convert(context: Context, amount: Amount, to: Currency) -> str:
     """Convert an amount such as "100 USD" to another currency."""
-    number, base = _amount(amount)
+    number, base = words.read_amount(amount)
     rate = _rate(context, base, to)
     return f"💱 {_format(number)} {base} = {_format(number * rate.price)} {to} · {rate.detail}"
 
@@ -173,12 +131,7 @@ def convert(context: Context, amount: Amount, to: Currency) -> str:
 )
 def price(context: Context, name: Company) -> str:
     """Give the price of a share, by its ticker or its company's name, or the rate of a pair such as EUR/USD."""
-    try:
-        name = _watched(name)
-    except ValueError:
-        if not (found := _finnhub(context, "search", q=re.sub("['’]s$", "", name), exchange="US").get("result")):
-            raise PluginError(f"Finnhub has no share called “{name}”.") from None
-        name = found[0]["symbol"]
+    name = _symbol(context, name)
     if name.endswith("/"):
         raise PluginError(f"Against what? Try: /quote {name}USD")
     quote = _quote(context, name)
@@ -196,6 +149,16 @@ def ticker_price(context: Context, ticker: Ticker) -> str | None:
         return None
 
 
+@plugin.action(read_only=True, guesses=["{text}"])
+def convert_in_words(context: Context, text: Annotated[str, _text_that(words.read_conversion)]) -> str:
+    return convert(context, *words.read_conversion(text))
+
+
+@plugin.action(read_only=True, guesses=["{text}"])
+def price_in_words(context: Context, text: Annotated[str, _text_that(words.read_share)]) -> str:
+    return price(context, words.read_share(text))
+
+
 def _is_past(watch: dict[str, Any], value: float) -> bool:
     return bool(value > watch["level"] if watch["side"] == "above" else value < watch["level"])
 
@@ -204,12 +167,13 @@ def _describe(watch: dict[str, Any]) -> str:
     return f"{watch['name']} {watch['side']} {_format(watch['level'])}"
 
 
-def _watch(context: Context, name: str, side: str, level: str) -> str:
-    number, currency = _money(level)
+def _watch(context: Context, name: str, side: str | None, level: str) -> str:
+    number, currency = words.read_money(level)
     if name.endswith("/") and currency is None:
         raise PluginError(f"{name[:-1]} against what? Say, for example: tell me when {name}USD goes {side} {number:g}")
-    watch = {"name": name + (currency or "") if name.endswith("/") else name, "side": side, "level": number}
-    quote = _quote(context, str(watch["name"]))
+    quote = _quote(context, name + (currency or "") if name.endswith("/") else name)
+    side = side or ("above" if number > quote.price else "below")
+    watch = {"name": quote.name, "side": side, "level": number}
     if _is_past(watch, quote.price):
         return f"{quote.name} is {side} that already, at {_format(quote.price)}, so I have set no watch."
     if len(context.storage) >= _MOST_WATCHES:
@@ -228,6 +192,12 @@ def watch_above(context: Context, name: Watched, level: Level) -> str:
 def watch_below(context: Context, name: Watched, level: Level) -> str:
     """Tell the user once when a ticker, or a pair such as EUR/USD, falls below a level."""
     return _watch(context, name, "below", level=level)
+
+
+@plugin.action(sentences=["{text}"])
+def watch_in_words(context: Context, text: Annotated[str, _text_that(words.read_watch)]) -> str:
+    name, side, level = words.read_watch(text)
+    return _watch(context, _symbol(context, name), side, level=level)
 
 
 @plugin.action(sentences=["stop watching {name}"])
