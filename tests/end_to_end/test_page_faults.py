@@ -215,7 +215,7 @@ def test_on_a_phone_a_day_shows_its_events_and_an_event_in_the_grid_opens(page):
         page.get_by_role("link", name=day).click()
         expect(page.locator("#agenda .row", has_text="Retreat").locator(".hour")).to_have_text(hour)
         expect(page.locator("#agenda")).to_be_in_viewport()
-    page.locator(".entry").first.click()
+    page.locator(".entry", has_text="Retreat").first.click()
     expect(page.get_by_label("Title")).to_have_value("Retreat")
 
 

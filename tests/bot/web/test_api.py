@@ -4,11 +4,11 @@ import pytest
 
 from bot import demo_data
 from bot.subjects import registry
-from bot.web import forms
+from bot.web import special_forms
 from store.accounts import accounts, tokens, users
 from tests.support.web import API, filled_form
 
-EDITORS = forms.editors(registry())
+EDITORS = special_forms.editors(registry())
 
 MADE = {
     "tasks": {"title": "Tax", "due": "2027-03-12", "priority": "high", "list": "home", "details": "a\nb"},
@@ -202,7 +202,7 @@ def test_a_refused_form_keeps_what_was_typed(browser):
         "description": "\nx",
     }
     page = browser.post("/event", data=typed)
-    assert (page.status_code, "Repeats: give a rule" in page.text, filled_form(page.text)) == (422, True, typed)
+    assert (page.status_code, "Try words such as" in page.text, filled_form(page.text)) == (422, True, typed)
 
 
 def test_text_stays_text_on_every_tab_and_only_plain_links_are_clickable(browser, post):

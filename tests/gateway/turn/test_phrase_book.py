@@ -1,4 +1,4 @@
-"""Every example in docs/phrases.md is run, and so are the chats in transcripts.md."""
+"""Every example in docs/phrases.md is run, and so are the chats in the README and transcripts.md."""
 
 import re
 from pathlib import Path
@@ -6,8 +6,9 @@ from pathlib import Path
 import pytest
 
 BOOK = (Path(__file__).parents[3] / "docs/phrases.md").read_text(encoding="utf-8")
+README = (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
 TRANSCRIPTS = Path(__file__).with_name("transcripts.md").read_text(encoding="utf-8")
-CHATS = re.findall(r"```chat\n(.*?)```", BOOK + TRANSCRIPTS, re.DOTALL)
+CHATS = re.findall(r"```chat\n(.*?)```", BOOK + README + TRANSCRIPTS, re.DOTALL)
 TIMES = re.findall(r"^\| `(.+?)` \| (.+?) \|$", BOOK, re.MULTILINE)
 
 
