@@ -39,6 +39,7 @@ STATEMENTS = {
     "Ines is allergic to kiwi": {"notes": ["Ines is allergic to kiwi"]},
     "remember my locker code is 7781": {"notes": ["my locker code is 7781"]},
     "oven 25 min": {"reminders": [("oven", "2027-03-10T12:25")]},
+    "we're out of salt, pepper and rice": {"tasks": [(one, None, "shopping") for one in ("salt", "pepper", "rice")]},
     "we're out of foil": {"tasks": [("foil", None, "shopping")]},
     "save Tom the plumber 07700 900123": {"people": [("Tom", "07700 900123")]},
     "good piece on sleep https://example.com/sleep": {"links": ["https://example.com/sleep"]},
