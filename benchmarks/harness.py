@@ -26,6 +26,7 @@ def installed(echo: str | None = None, python: str = sys.executable) -> Iterator
     """Install our bot, or an echo bot, with a fake Telegram, without starting it."""
     with tempfile.TemporaryDirectory() as folder, closing(FakeTelegram()) as telegram:
         settings = {"TELEGRAM_BOT_TOKEN": TOKEN, "TELEGRAM_API_URL": telegram.url, "TELEGRAM_OWNER_ID": str(OWNER)}
+        settings["SECONDBRAIN_EMBEDDINGS"] = ""  # The default, which tests turn off.
         with closing(Installation(Path(folder), **settings)) as bot:
             if echo:
                 bot.command = [python, Path(__file__).with_name("echo.py"), echo, TOKEN, telegram.url]
