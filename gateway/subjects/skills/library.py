@@ -58,7 +58,9 @@ def _read_skill(folder: Path) -> Skill:
         raise UserError("Its folder has no SKILL.md.")
     if file.stat().st_size > _MAX_BYTES:
         raise UserError(f"Its SKILL.md is over {_MAX_BYTES // 1000} KB.")
-    if not (match := _FRONT_MATTER.fullmatch("\n".join(textfiles.read(file).splitlines()))):
+    # Text that is copied from a web page has no-break spaces, which YAML does not take for spaces.
+    text = clean_text("\n".join(textfiles.read(file).splitlines())).replace("\N{NO-BREAK SPACE}", " ")
+    if not (match := _FRONT_MATTER.fullmatch(text + "\n")):
         raise UserError("Its SKILL.md has to begin with a name and a description, between two lines of ---.")
     try:
         fields = yaml.load(match[1], yaml.BaseLoader)  # It reads every value as text, and builds no objects.
@@ -69,6 +71,6 @@ def _read_skill(folder: Path) -> Skill:
         raise UserError("Its name has to be that of its folder, in small letters, digits and single hyphens.")
     if not isinstance(description, str) or not 0 < len(description.strip()) <= _LONGEST_DESCRIPTION:
         raise UserError(f"It needs a description, of {_LONGEST_DESCRIPTION:,} characters at most.")
-    if not (instructions := clean_text(match[2])):
+    if not (instructions := match[2].strip()):
         raise UserError("It has no instructions.")
     return Skill(folder.name, " ".join(clean_text(description).split()), instructions)

@@ -76,7 +76,8 @@ def test_a_malformed_skill_is_named_and_the_others_stay(helped, tmp_path, conten
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_a_skill_is_read_however_it_was_saved(helped, tmp_path, encoding):
-    write_skill(tmp_path, "mine", skill("mine", "Café “crème”.").replace("\n", "\r\n").encode(encoding))
+    pasted = skill("mine", "Café “crème”.").replace("\n", "\r\n").replace(" ", "\N{NO-BREAK SPACE}")
+    write_skill(tmp_path, "mine", pasted.encode(encoding))
     assert helped().app.direct.run(1, "skills.get", {"name": "mine"}).data["instructions"] == "Café “crème”."
 
 
