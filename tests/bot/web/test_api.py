@@ -1,4 +1,5 @@
 import json
+from unittest.mock import ANY
 
 import pytest
 
@@ -202,7 +203,8 @@ def test_a_refused_form_keeps_what_was_typed(browser):
         "description": "\nx",
     }
     page = browser.post("/event", data=typed)
-    assert (page.status_code, "Try words such as" in page.text, filled_form(page.text)) == (422, True, typed)
+    assert (page.status_code, "Try words such as" in page.text) == (422, True)
+    assert filled_form(page.text) == typed | {"once": ANY}
 
 
 def test_text_stays_text_on_every_tab_and_only_plain_links_are_clickable(browser, post):
