@@ -61,3 +61,4 @@ def add(page, tab, noun, fields):
     for label, value in fields.items():
         page.get_by_label(label, exact=True).fill(value)
     press(page, "Save")
+    expect(page.locator("#receipt > *, [aria-invalid]").first).to_be_visible()  # It has been saved, or refused.
