@@ -52,6 +52,8 @@ class ModelTurn:
     clock: Clock
     entry: InboxEntry
     presence: Presence
+    has_pasted: bool
+    """Whether the message itself holds outside text. It is sent whole, since where that begins is only a guess."""
 
     def _scope(self, connection: Connection) -> Scope:
         return self.entry.scope(connection, self.clock())
@@ -98,9 +100,11 @@ class ModelTurn:
             loaded = tools.for_topic(call.registry, "events" if jpeg else _tool_topic(call, text, route, topic=topic))
             skills = [tools.to_tool(action) for action in more.actions if action.name == extensions.LOAD_SKILL]
             loaded += skills if prompt.has_room(text, [*loaded, *skills]) else []
-            request = prompt.first_request(call, text, shared, jpeg=jpeg, tools=loaded, near=near, hint=more.hint)
+            request = prompt.first_request(
+                call, text, shared, jpeg=jpeg, tools=loaded, near=near, hint=more.hint, has_pasted=self.has_pasted
+            )
         request = replace(request, deferred=tools.others(call.registry, loaded))
-        log = ToolLog(has_read_outside=bool(jpeg or (shared and shared.text)))
+        log = ToolLog(has_read_outside=bool(jpeg or self.has_pasted or (shared and shared.text)))
 
         readers = {name for name, action in tools.actions_by_tool(call.actions).items() if action.effect == "read"}
 

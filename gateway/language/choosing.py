@@ -53,9 +53,18 @@ class Message:
         best = lookups[0] if lookups and not (settled and lookups[0].intent.tentative) else settled
         return best.intent if best else None
 
+    @property
+    def has_pasted(self) -> bool:
+        return not self._is_exact and self.tagging is not None and self.tagging.pasted is not None
+
+    @property
+    def _is_exact(self) -> bool:
+        lookups, settled = self._fits
+        return settled is not None and not lookups and _is_beyond_doubt(self.text, settled)
+
     def intents(self) -> list[Intent]:
         lookups, settled = self._fits
-        if settled and not lookups and _is_beyond_doubt(self.text, settled):
+        if settled and self._is_exact:
             return [settled.intent]
         if (tagging := self.tagging) is None:
             last = settled.intent if settled and not _needs_assent(settled) else unread(self.text)

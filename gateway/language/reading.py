@@ -64,6 +64,8 @@ def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
         intents = [workspace.resolved(command, intents[0], requests)]
     if len(intents) == 1 and intents[0].action in ("mails.list", "mails.open"):
         intents = [workspace.of_mailbox(command, intents[0])]
+    if message(command).has_pasted:
+        intents = [replace(intent, with_pasted=True) for intent in intents]
     first = intents[0]
     if command != raw and first.action == "general.unsure":  # A command that we don't have is nothing to keep.
         return Reading((Intent(first.action, route="general"),))

@@ -231,9 +231,18 @@ class Gateway:
         reply = replace(result.reply, lines=(model_error, *result.reply.lines)) if model_error else result.reply
         reply = replies.mark_outside_text(scope, context, reply)
         is_toast = replies.needs_no_receipt(scope, context, reply)
+        message = replies.send(
+            scope,
+            entry,
+            reply,
+            waiting=result.waiting,
+            replaces=tuple(call.replacing),
+            as_toast=is_toast,
+            answers_pasted=context.understanding.has_pasted,
+        )
         return replace(
             self._classify(context, result),
-            message=replies.send(scope, entry, reply, result.waiting, tuple(call.replacing), as_toast=is_toast),
+            message=message,
             model_calls=usage.calls_in_turn(scope) if model_error or entry.incoming.heard else 0,
             buttons_left=replies.buttons_left(scope, context, self._registry),
         )
@@ -241,8 +250,11 @@ class Gateway:
     def _answer_with_model(self, handover: _Handover, fetcher: Fetcher, presence: Presence) -> Turn:
         context, entry = handover.context, handover.context.entry
         turn = self._classify(context, handover.result)
-        kept = self._keep_files(context)
-        make_reply = ModelTurn(self._models, self._database, self._clock, entry=entry, presence=presence).answer(
+        kept, has_pasted = self._keep_files(context), context.understanding.has_pasted
+        model_turn = ModelTurn(
+            self._models, self._database, self._clock, entry=entry, presence=presence, has_pasted=has_pasted
+        )
+        make_reply = model_turn.answer(
             partial(self._call, context=context), fetcher, route=turn.route, topic=handover.result.reply.topic or ""
         )
         with self._finishing(entry) as scope:
@@ -251,7 +263,8 @@ class Gateway:
             reply = replace(reply, lines=(*kept.lines, *reply.lines), about=reply.about or kept.about)
             if warning := budget_warning(scope, self._models):
                 reply = replace(reply, lines=(*reply.lines, "", warning))
-            turn = replace(turn, message=replies.send(scope, entry, reply), model_calls=usage.calls_in_turn(scope))
+            message = replies.send(scope, entry, reply, answers_pasted=has_pasted)
+            turn = replace(turn, message=message, model_calls=usage.calls_in_turn(scope))
         route = "personal_assistant" if turn.route == "general" else turn.route
         return replace(turn, route=route, effect="write") if reply.about else turn
 

@@ -61,7 +61,8 @@ def consume_answer(scope: Scope, context: TurnContext, registry: Registry) -> Tu
 def mark_outside_text(scope: Scope, context: TurnContext, reply: Reply) -> Reply:
     """Mark where outside text may have got to, so that a model is never later given it as the user's own."""
     incoming, situation = context.entry.incoming, context.situation
-    has_pasted = reply.did_write and any(intent.arguments.get("shared") for intent in context.understanding.intents)
+    intents = context.understanding.intents
+    has_pasted = reply.did_write and any(intent.with_pasted or intent.arguments.get("shared") for intent in intents)
     for ref in reply.about if has_pasted or (context.pressed and context.pressed.is_approval) else ():
         outside.mark(scope, ref)
     typed = incoming.text.casefold() if incoming.kind != "press" else ""
@@ -90,6 +91,7 @@ def send(
     replaces: tuple[Ref, ...] = (),
     *,
     as_toast: bool = False,
+    answers_pasted: bool = False,
 ) -> Message:
     """Put a reply in the outbox, and store its buttons and its question."""
     choice, incoming = buttons.new_token(), entry.incoming
@@ -100,6 +102,7 @@ def send(
         questions.save(scope, question.but(turn=entry.id, waiting=waiting, replaces=replaces))
     message = buttons.attach(scope, first_page(reply), choice)
     message = message.but(thread=incoming.thread, toast_for=incoming.tap_id if as_toast else None)
+    message = message.but(answers_pasted=True, outside=True) if answers_pasted else message
     outbox.add(scope, entry.channel, message)
     return message
 

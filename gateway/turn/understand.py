@@ -45,6 +45,10 @@ class Understanding:
     keeps_first: bool = False
     """Whether it keeps a forward or a recording, whatever comes of the intents that are in doubt."""
 
+    @property
+    def has_pasted(self) -> bool:
+        return any(intent.with_pasted for intent in self.intents)
+
 
 def _unsure(**arguments: Any) -> Understanding:
     return Understanding((Intent("general.unsure", arguments, "general"),))

@@ -39,7 +39,7 @@ def _exchanges(scope: Scope, limit: int, *where: ColumnElement[bool]) -> list[Ex
     for turn, incoming, reply in reversed(pairs):
         if incoming.speaker_id != scope.speaker_id:  # In a group, another member's words are outside text.
             continue
-        if incoming.kind in ("text", "edit") and incoming.text:
+        if incoming.kind in ("text", "edit") and incoming.text and not reply.answers_pasted:
             asked = _truncate(incoming.text)
         else:
             asked = "[tapped a button]" if incoming.kind == "press" else "[shared something]"

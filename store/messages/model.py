@@ -164,6 +164,8 @@ class Message(Value):
     """It can wait until the user next looks, so a channel that can delivers it without a sound."""
     outside: bool = False
     """It may repeat outside text that no record in `about` accounts for."""
+    answers_pasted: bool = False
+    """The user's message that it answers held outside text."""
     with_export: bool = False
     """A channel that can sends the user's export ahead of it, as a file."""
     notice: str | None = None
