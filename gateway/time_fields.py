@@ -24,6 +24,7 @@ from store.time.schedules import Schedule, day_start
 
 _TIME_HINT = "give a day such as 2027-03-11, a moment, or words."
 _RULE_HINT = "give a rule such as FREQ=WEEKLY;BYDAY=MO, or words such as “every Monday”."
+_PLAIN_RULE_HINT = "I can't follow that. Try words such as “every Monday” or “every 2 weeks until 1 June”."
 
 
 def read_timing(
@@ -67,8 +68,10 @@ def read_start(call: Call, field: str, text: str, current: Due | None = None) ->
     if clock:  # A form's 10:00 is never the evening's.
         day = local.today + timedelta(days=clock <= local.wall.time())
         when = When(start=datetime.combine(day, clock), day_said=False)
+    elif words := read_time(clean_text(text), local, spans=field == "start"):
+        _check(field, when := words)
     else:
-        when = _checked(field, read_time(clean_text(text), local, spans=field == "start"), _TIME_HINT)
+        raise FieldError(field, _TIME_HINT)
     if current and not (when.day_said or when.rrule):
         when = when.applied_to(timing.as_when(current, None, local), local)
     return timing.due_fields(when, local)["due"] if field == "due" else timing.to_start(when, local), when
@@ -81,7 +84,7 @@ def followable(call: Call, rule: str, first: Due) -> str:
         is_day = not isinstance(start, datetime)
         return series.normalize_rule(rule.removeprefix("RRULE:"), series.schedule_from(start), all_day=is_day)
     except EntryError as error:
-        raise FieldError("rrule", f"{clean_text(str(error))}.") from None
+        raise FieldError("rrule", f"{clean_text(str(error))}.", _PLAIN_RULE_HINT) from None
 
 
 def _read_rule(call: Call, rule: str, *, main: str, start: Start | None, record: Record | None) -> dict[str, Any]:
@@ -90,7 +93,9 @@ def _read_rule(call: Call, rule: str, *, main: str, start: Start | None, record:
     if "=" not in rule:
         new_start = start if start and due_of(start) != current else None
         when = read_time(clean_text(rule), _as_it_begins(local, rule, new_start, record), spans=True)
-        when = _checked("rrule", when if when and (when.rrule or when.fault) else None, _RULE_HINT)
+        if when is None or not (when.rrule or when.fault):
+            raise FieldError("rrule", _RULE_HINT, _PLAIN_RULE_HINT)
+        _check("rrule", when)
         values, rule = _length_and_gaps(when), when.rrule or ""
         if when.rule_implied:
             rule = re.sub(r";BY(?:DAY|MONTHDAY|MONTH)=[^;]*", "", rule)
@@ -135,14 +140,13 @@ def _start_with(
     return wall_start(when.start, local.zone)
 
 
-def _checked(field: str, when: When | None, hint: str) -> When:
-    if when is None or when.fault:
-        raise FieldError(field, when.fault if when and when.fault else hint)
+def _check(field: str, when: When) -> None:
+    if when.fault:
+        raise FieldError(field, when.fault)
     if when.more:
         raise FieldError(field, "one rule cannot hold all of those times. Make one for each.")
     if when.more_clocks:
         raise FieldError(field, "its times of day have to be at the same minutes past the hour. Make one for each.")
-    return when
 
 
 def _length_and_gaps(when: When | None) -> dict[str, Any]:

@@ -19,11 +19,11 @@ class ActionError(Exception):
 
 
 class FieldError(ActionError):
-    """One field's value cannot be used. A program or a form is told which field."""
+    """One field's value cannot be used. A person is told `plain_reason`, where the reason is in a program's terms."""
 
-    def __init__(self, field: str, reason: str) -> None:
+    def __init__(self, field: str, reason: str, plain_reason: str | None = None) -> None:
         super().__init__(f"{field}: {reason}")
-        self.field, self.reason = field, reason
+        self.field, self.reason = field, plain_reason or reason
 
     @property
     def sentence(self) -> str:

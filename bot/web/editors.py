@@ -4,7 +4,6 @@ It carries the record as it was served, in `was`, so a field that has been chang
 """
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -13,7 +12,7 @@ from fastapi import APIRouter, Request, Response
 from bot.web import form_checks, forms, special_forms
 from bot.web.forms import Editor, Values
 from bot.web.rendering import Pages, PostedForm, UserId, address, redirect_to, submission_key
-from store.errors import ActionError, ConflictError, NotFoundError, StoreError
+from store.errors import ActionError, ConflictError, FieldError, NotFoundError, StoreError
 from store.records import files
 from store.records.base import Ref, Shape
 from store.records.briefs import Brief
@@ -23,7 +22,6 @@ from store.records.routines import Routine
 
 _CARRIED = ("id", "occurrence", "capability", "back", "was")
 _INPUT_OF = {"due": "day", "start": "day", "end": "until", "cadence": "how_often", "phones": "phone", "emails": "email"}
-_REPEAT_HINT = "I can't follow that. Try words such as “every Monday” or “every 2 weeks until 1 June”."
 _CONFLICT = (
     "This was changed elsewhere while you had it open, so nothing was saved. Save again to replace what it has now:"
 )
@@ -116,7 +114,7 @@ class _EditorPage:
         field, _, reason = str(error or "").partition(": ")
         name = _INPUT_OF.get(field := field.partition(".")[0], field)
         wrong = next((part for part in editor.shown(form) if part.name == name), None)
-        reason = _REPEAT_HINT if name == "rrule" and re.search(r"FREQ=|RFC|RRULE|[A-Z]{5}", reason) else reason
+        reason = error.reason if isinstance(error, FieldError) else reason
         words = error.sentence if isinstance(error, ActionError) else str(error or "")
         stored = editor.values(record, self._pages.local(user_id)) if conflict else {}
         is_reading = editor.kind == Brief.KIND and request.method == "GET" and "edit" not in request.query_params
