@@ -123,12 +123,6 @@ class Plans:
 
     def _tasks(self, request: Request, names: list[str], parts: Parts | None) -> list[Intent]:
         when, names = resolve_time(parts, self._local) if parts else None, self._with_details(request, names)
-        if (
-            request.act == "shop"
-            and names[1:]
-            and f", {names[-1]}".lower() in self._text.as_typed(self._text.whole).lower()
-        ):
-            names = [*names[:-1], *errands.listed(names[-1])]  # After commas, the last "and" parts two things.
         arguments: dict[str, Any] = {"title": names[0] if names else None, "more": names[1:], "when": when}
         if span := request.first("list"):
             is_list = errands.list_name(self._text, span, arguments)

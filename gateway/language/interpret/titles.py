@@ -42,6 +42,8 @@ def read(tagging: Tagging, request: Request) -> Titles:
     elif len(tagging.requests) == 1 and not tagging.pasted:
         lines = (line for title in titles for line in title.split("\n"))
         titles = [item for line in lines for item in (listed(line) if ", " in line else [line])]
+    if is_list and spans[1:] and tagging.text.tokens[spans[-1][0].start - 1].word == ",":
+        titles[-1:] = listed(titles[-1])  # After commas, the last "and" parts two things.
     unique = list({title.lower(): " ".join(title.split()) for title in titles if title}.values())
     if not is_list:  # A false start: "regrout, um, regrout the shower".
         unique = [title for title in unique if not any(other.startswith(f"{title} ") for other in unique)]

@@ -10,7 +10,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from gateway.language.grammar import Parse
-from gateway.language.times import bounds, clocks, dates, days, holidays, modifiers, ranges, repeats, series, zones  # noqa: F401
+from gateway.language.times import (  # noqa: F401
+    bounds,
+    clocks,
+    dates,
+    days,
+    holidays,
+    modifiers,
+    ranges,
+    repeats,
+    repeats_by_date,
+    series,
+    zones,
+)
 from gateway.language.times.numbers import Length
 from gateway.language.times.parts import BARE, LIKELY, SURE, TIMES, WEAK, Parts
 from gateway.language.tokens import Token
