@@ -64,7 +64,7 @@ def create(call: Call, args: Create) -> Reply:
     if when and when.fault:
         undated = create.offer("No date", once=True, **args.stored(when=None))
         return create.ask(args, "when", f"{when.fault} When is it due? ({capitalize(title)})", undated)
-    details = args.details or (shared.text if shared and shared.text != title else None) or None
+    details = args.details or (shared and f"{shared.text}\n".removeprefix(f"{title}\n").strip()) or None
     space = tasks.shared_list(call.scope, name)
     where = {"user_id": space.id if space else call.scope.user_id, "list": name}
     listed = changes.find(call.scope, Task, **where, status="todo") if name and not when else []

@@ -132,6 +132,7 @@ def test_a_line_break_adds_no_header(user, gap):
 def test_a_mail_becomes_a_task_or_a_reminder(mailing):
     mailing.ask("make a task from Tom's email for friday", "remind me about the email from Ana tomorrow at 9")
     assert mailing.kept("tasks", "title", "due") == [("Invoice 12", "2021-03-12")]
+    assert not mailing.kept("tasks", "details")[0].startswith("Invoice 12")
     assert mailing.kept("reminders", "title", "due") == [("The café lease", "2021-03-11T09:00")]
 
 
