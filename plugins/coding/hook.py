@@ -25,6 +25,8 @@ EVENTS = (
 _EDITING = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _SECONDS, _SECONDS_AT_A_STOP = 1.0, 4.0
 _MOST_BYTES = 2**20
+_MOST_WORDS = 100
+"""Further into a command, only a word with a slash is looked up as a path."""
 _REST_SECONDS = 30
 """How long a server that has timed out is left alone, so that it does not hold up every tool call."""
 _POLL_SECONDS, _SETTLE_SECONDS, _OUTAGE_SECONDS = 2, 6, 600
@@ -55,14 +57,12 @@ def _is_left_out(config: Json, event: Json, root: Path, *, folder: Path) -> bool
     if not config.get("left_out") or marker.exists():
         return marker.exists()
     given = event.get("tool_input") or {}
-    named = [given.get(name) for name in ("file_path", "notebook_path", "path")] + re.split(
-        r"""[\s"'=;&|<>()]+""", str(given.get("command") or "")
-    )[:100]
-    paths = [
-        root,
-        working.resolve(),
-        *(Path(os.path.realpath(working / one)) for one in named if isinstance(one, str) and "\0" not in one),
-    ]
+    words = re.split(r"""[\s"'=;&|<>()]+""", os.path.expandvars(str(given.get("command") or "").replace("\0", " ")))
+    named = [given.get(name) for name in ("file_path", "notebook_path", "path")]
+    named += [*words[:_MOST_WORDS], *(word for word in words[_MOST_WORDS:] if "/" in word)]
+    # Path.expanduser would raise for a word such as "~2".
+    usable = {os.path.expanduser(one) for one in named if isinstance(one, str) and "\0" not in one}  # noqa: PTH111
+    paths = [root, working.resolve(), *(Path(os.path.realpath(working / one)) for one in usable)]
     if not any(path.is_relative_to(one) for one in config["left_out"] for path in paths):
         return False
     marker.parent.mkdir(exist_ok=True)
@@ -110,7 +110,7 @@ def _basics(event: Json, root: Path, kind: str) -> Json:
     }
 
 
-def _report(event: Json, root: Path) -> Json | None:
+def _report(event: Json, root: Path, left_out: list[str]) -> Json | None:
     """Boil an event down to what the server needs, with its secrets masked."""
     kind = event["hook_event_name"]
     report = _basics(event, root, kind)
@@ -132,7 +132,7 @@ def _report(event: Json, root: Path) -> Json | None:
         )
     if kind == "Stop":
         report |= {"is_held": bool(event.get("stop_hook_active")), "is_busy": bool(event.get("background_tasks"))}
-        report["outline"] = project.outline(root)
+        report["outline"] = project.outline(root, left_out)
     return report
 
 
@@ -157,7 +157,7 @@ def _tool_report(event: Json, root: Path) -> Json:
 
 
 def _relay(config: Json, event: Json, root: Path, *, folder: Path) -> int:
-    if (report := _report(event, root)) is None:
+    if (report := _report(event, root, config.get("left_out") or [])) is None:
         return 0
     kind, resting = event["hook_event_name"], folder / "timed-out"
     waiting, is_all = spool.oldest(folder / "spool")

@@ -88,8 +88,11 @@ def undone_by_command(project: Path, command: str) -> str | None:
     return mask(_git(project, "log", "-1", "--since=7.days", "--format=%h %s", revision, "--").strip(), 120) or None
 
 
-def outline(project: Path) -> list[str]:
-    return _git(project, "ls-files").splitlines()[:_MOST_NAMES]
+def outline(project: Path, left_out: list[str]) -> list[str]:
+    """List the project's files, but for those in folders that are left out."""
+    hidden = tuple(f"{name}/" for folder in left_out if (name := inside(project, folder)))
+    names = _git(project, "ls-files", "-z").split("\0")
+    return [name for name in names if name and not name.startswith(hidden)][:_MOST_NAMES]
 
 
 def run_check(project: Path, command: str) -> str | None:

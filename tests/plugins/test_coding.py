@@ -80,19 +80,33 @@ def test_ordinary_talk_of_tokens_and_keys_is_not_masked():
     assert mask(text) == text
 
 
-@pytest.mark.parametrize("way_in", ["cwd", "command"])
-def test_a_run_that_has_been_in_a_folder_that_is_left_out_says_nothing_more(agent, way_in):
+@pytest.mark.parametrize("way_in", ["cwd", "private", "~/private", "$HOME/private", "-v " * 150 + "./private"])
+def test_a_run_that_has_been_in_a_folder_that_is_left_out_says_nothing_more(agent, monkeypatch, way_in):
+    monkeypatch.setenv("HOME", str(agent.project))
     (private := agent.project / "private").mkdir()
     agent.configure(left_out=[str(private)])
     if way_in == "cwd":
         agent.prompt("Work out the payroll", cwd=str(private))
     else:
-        agent.bash("python private/payroll.py", "No such payroll")
+        agent.bash(f"python {way_in}/payroll.py", "No such payroll")
     agent.stop(
         transcript_path=agent.transcript("Work out the payroll for everyone here", "The payroll is worked out now.")
     )
     with agent.user.app.reading(1) as scope:
         assert "payroll" not in serializers.export_json(scope)
+
+
+def test_the_names_of_files_in_a_folder_that_is_left_out_are_not_sent(agent, monkeypatch):
+    (agent.project / "private").mkdir()
+    for name in ("lamp.py", "private/payroll.py"):
+        (agent.project / name).touch()
+    agent.git("init")
+    agent.git("add", ".")
+    agent.configure(left_out=[str(agent.project / "private")])
+    sent = []
+    monkeypatch.setattr(hook, "_post", lambda _config, _route, body, _seconds: sent.append(body))
+    agent.stop()
+    assert ("lamp.py" in str(sent), "payroll" in str(sent)) == (True, False)
 
 
 def test_a_resumed_run_is_remembered_under_each_of_its_days(agent):
