@@ -20,7 +20,7 @@ from gateway.assistant import receipts
 from gateway.assistant.model_turn import ModelTurn, ModelUnavailableError, TurnTakenError, budget_warning
 from gateway.base import Call, LaterWrite, Reply, Site, say
 from gateway.fetching import Fetcher
-from gateway.language.intents import Route
+from gateway.language.intents import Intent, Route
 from gateway.plugins.reading import with_plugins
 from gateway.presence import Presence
 from gateway.registry import Registry
@@ -29,7 +29,7 @@ from gateway.turn.dispatch import DispatchResult, act, only_reads, with_undo
 from gateway.turn.intake import Intake
 from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
-from gateway.turn.understand import understand, understand_press, warm_up
+from gateway.turn.understand import Understanding, understand, understand_press, warm_up
 from routines.memory.recall import Recall
 from store import telemetry, time_limit
 from store.accounts import usage
@@ -159,7 +159,7 @@ class Gateway:
         intake = Intake(self._models, self._database, self._clock, presence=presence, extend_lease=hold)
         entry = intake.with_album(entry)
         if importing.is_import_request(entry.incoming) and not entry.incoming.speaker_id:
-            return self._import(entry, presence)
+            return self._import(entry, presence, intake)
         entry, uploads = intake.receive(entry)
         fetcher = Fetcher(self._keyring, self._recall, hold)
         locally = partial(self._answer_locally, entry, uploads, fetcher)
@@ -276,12 +276,23 @@ class Gateway:
         with self._writing(context.entry) as scope:
             return self._registry.actions[first.action](self._call(scope, context), **first.arguments)
 
-    def _import(self, entry: InboxEntry, presence: Presence) -> Turn:
-        """Import a message's files. A rerun after an interruption adds nothing twice."""
+    def _import(self, entry: InboxEntry, presence: Presence, intake: Intake) -> Turn:
+        """Import a message's files. A rerun after an interruption adds nothing twice.
+
+        With no caption, only a file's name said that it was to be imported, so one that cannot be is kept as it is.
+        """
         hold, quota = partial(self._extend_lease, entry, presence), self._site.file_quota
-        lines = imports.run(self._database, self._clock, entry, presence=presence, extend_lease=hold, file_quota=quota)
+        lines, unread = imports.run(
+            self._database, self._clock, entry, presence=presence, extend_lease=hold, file_quota=quota
+        )
+        uploads = () if entry.incoming.text else intake.read_files(entry, unread)
         with self._finishing(entry) as scope:
-            message = replies.send(scope, entry, Reply(tuple(lines), outside=True))
+            reply = Reply(tuple(lines))
+            if uploads:
+                call = Call(scope, self._site, self._registry, uploads=uploads, channel=entry.channel)
+                kept = act(call, Understanding((Intent(captions.KEEP),))).reply
+                reply = replace(kept, lines=(*lines, "", *kept.lines))
+            message = replies.send(scope, entry, replace(reply, outside=True))
             return Turn(message, "personal_assistant", "import", effect="write")
 
     def _report_interrupted(self, entry: InboxEntry, error: str | None = None) -> Turn | None:

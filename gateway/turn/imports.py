@@ -8,7 +8,7 @@ from gateway.presence import Presence
 from store.db.engine import Database
 from store.errors import StoreError, UserError
 from store.queues.inbox import InboxEntry
-from store.records.base import File
+from store.records.base import File, Shared
 from store.time.schedules import Clock
 
 
@@ -20,18 +20,22 @@ def run(
     presence: Presence,
     extend_lease: Callable[[], None],
     file_quota: int,
-) -> list[str]:
-    """Fetch and import a message's files, and return the lines of the report."""
+) -> tuple[list[str], list[Shared]]:
+    """Fetch and import a message's files. Return the lines of the report, and the parts that could not be read."""
     from connectors.formats import sources  # The parsers are slow to import.
 
     def progress(done: int, total: int) -> None:
         extend_lease()
         presence.draft(f"Importing: {done:,} of {total:,}…")
 
-    def report(file: File) -> list[str]:
+    unread: list[Shared] = []
+
+    def report(part: Shared, file: File) -> list[str]:
         extend_lease()
+        content = None
         try:
-            read = partial(sources.read_content, presence.fetch(file), file.name or "", written_at=clock())
+            content = presence.fetch(file)
+            read = partial(sources.read_content, content, file.name or "", written_at=clock())
             day_first = importing.day_first(entry.incoming.text)
             return importing.import_file(
                 database, clock, entry.user_id, read, progress, is_day_first=day_first, file_quota=file_quota
@@ -39,6 +43,7 @@ def run(
         except StoreError:
             raise
         except UserError as error:
+            unread.extend([part] if content else [])
             return [f"I couldn't import {file.name or 'that'}. {error}"]
 
-    return [line for part in entry.incoming.parts if part.file for line in report(part.file)]
+    return [line for part in entry.incoming.parts if part.file for line in report(part, part.file)], unread

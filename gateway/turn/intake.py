@@ -1,6 +1,6 @@
 """Gets a message's files ready for its turn, with no transaction open: fetches them, and reads or listens to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from time import monotonic, sleep
@@ -68,9 +68,12 @@ class Intake:
         if (recording := entry.incoming.recording) and len(entry.incoming.text.split()) >= RAMBLE_WORDS:
             upload = self._fetch(entry, incoming.shared.but(file=recording))
             return entry, (replace(upload, file=upload.file.but(is_read=True)),)
-        deadline = monotonic() + _READING_SECONDS
         parts = (part for part in entry.incoming.parts if part.file and incoming.kind != "edit")
-        return entry, tuple(self._read(entry, self._fetch(entry, part), deadline) for part in parts)
+        return entry, self.read_files(entry, parts)
+
+    def read_files(self, entry: InboxEntry, parts: Iterable[Shared]) -> tuple[Upload, ...]:
+        deadline = monotonic() + _READING_SECONDS
+        return tuple(self._read(entry, self._fetch(entry, part), deadline) for part in parts)
 
     def _fetch(self, entry: InboxEntry, part: Shared) -> Upload:
         file, refusal = part.file, None
@@ -101,7 +104,7 @@ class Intake:
         return upload if upload.refusal or is_long or seconds <= 0 else self._with_text(entry, upload, seconds=seconds)
 
     def _with_text(self, entry: InboxEntry, upload: Upload, seconds: float) -> Upload:
-        caller = Caller(entry.user_id, entry.id, before_each=lambda _: self.extend_lease())
+        caller = Caller(entry.incoming.speaker_id or entry.user_id, entry.id, before_each=lambda _: self.extend_lease())
         try:
             found = file_reader.read(self.models, caller, upload.file, upload.content, seconds=seconds)
         except ModelError as error:

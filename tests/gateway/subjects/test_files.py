@@ -216,3 +216,15 @@ def test_a_zip_export_whose_file_was_changed_leaves_that_file_out(user):
         archive.writestr("files/1 a.bin", b"something else")
     other = User(database=Database(None))
     assert ("damaged" in imported(other, export.getvalue(), "export.zip")[1], contents(other)) == (True, [])
+
+
+@pytest.mark.parametrize("name", ["receipt.html", "data.json", "photos.zip"])
+def test_a_file_that_only_looks_like_an_import_is_kept(user, name):
+    reply = user.send(b"Thanks for your order", name)
+    assert (reply.startswith(f"I couldn't import {name}."), user.buttons) == (True, ["Undo"])
+    assert name in user.ask("/files")
+
+
+def test_a_file_is_not_kept_if_only_its_import_was_asked_for(user):
+    assert user.send(b"Thanks for your order", "receipt.html", "import this").startswith("I couldn't import")
+    assert "receipt" not in user.ask("/files")
