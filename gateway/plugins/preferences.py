@@ -83,7 +83,8 @@ def current_token(scope: Scope, keyring: Keyring, name: str) -> str:
 
 def token(scope: Scope, keyring: Keyring, name: str, *, is_renewed: bool = False) -> str:
     """Return the token for a plug-in's routes, making it on first use. Renewing it ends the old one."""
-    if (existing := current_token(scope, keyring, name)) and not is_renewed:
+    existing = current_token(scope, keyring, name)
+    if not is_renewed and tokens.user_id_for(scope.connection, "plugin", existing, scope.now):  # A restore ends it.
         return existing
     tokens.redeem(scope.connection, "plugin", existing, scope.now)
     new = tokens.issue(scope, "plugin")

@@ -7,10 +7,11 @@ from datetime import timedelta
 
 import pytest
 
-from gateway.plugins import actions, scheduled
+from gateway.plugins import actions, background, preferences, scheduled
 from secondbrain import Button, Finding, Plugin, PluginError, Reply
 from secondbrain.testing import Conversation
 from store import serializers
+from store.accounts import tokens
 from store.changelog import outside
 from store.db import tables
 from store.db.engine import Database
@@ -227,3 +228,15 @@ def test_it_cannot_reach_other_records_or_people_and_its_authors_test_is_told(fi
 
     with pytest.raises(ValueError, match=list(fields)[-1]):
         Conversation(plugin).say("/jar")
+
+
+def test_a_token_that_a_restore_has_ended_is_replaced(owner):
+    def token():
+        with owner.app.writing(1) as scope:
+            return preferences.token(scope, owner.app.keyring, "coding")
+
+    first = token()
+    assert token() == first
+    with owner.app.writing(1) as scope:
+        tokens.revoke_all(scope, "plugin")
+    assert [background.user_for_token(owner.app.plugins, "coding", one) for one in (first, token())] == [None, 1]
