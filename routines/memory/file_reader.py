@@ -73,4 +73,8 @@ def run(run: JobRun) -> None:
 def _dictate(scope: Scope, recording: StoredFile, text: str) -> None:
     """Queue a voice note's words as of when they were spoken. As a reply to it, their "it" can mean nothing newer."""
     incoming = Incoming(text=text, sent_at=recording.at, reply_to=recording.message_id, heard=True)
-    inbox.add(scope, "telegram", incoming)
+    turn = inbox.turn_for_message(scope, "telegram", recording.message_id)
+    if original := inbox.original_message(scope, turn) if turn else None:
+        incoming = incoming.but(speaker_id=original.speaker_id, thread=original.thread)
+    if incoming.speaker_id or not scope.is_group:  # What a group may not ask for is refused by its having a speaker.
+        inbox.add(scope, "telegram", incoming)

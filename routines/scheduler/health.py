@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
 
-from store.accounts import conditions
+from store.accounts import conditions, users
 from store.db.engine import Database
 from store.db.scope import Scope
 from store.messages import notices
@@ -23,9 +23,9 @@ class Health:
         self._owner_id = owner_id
 
     @contextmanager
-    def _write(self) -> Iterator[Scope]:
+    def _write(self, user_id: int | None = None) -> Iterator[Scope]:
         with self._database.write() as connection:
-            yield Scope(connection, self._owner_id, self._clock())
+            yield Scope(connection, user_id or self._owner_id, self._clock())
 
     def record_failure(self, name: str, text: str, *, notify: bool = False) -> None:
         with self._write() as scope:
@@ -55,16 +55,22 @@ class Health:
                     notices.withdraw(scope, _notice_key(condition))
 
     def record_poll(self) -> None:
-        """Record a successful poll. After a gap of more than a day, warn that messages may be gone."""
+        """Record a successful poll. After a gap of more than a day, first warn everyone that messages may be gone."""
         with self._write() as scope:
             last = conditions.last_poll(scope.connection)
-            if last and scope.now - last > _TELEGRAM_RETENTION:
+            if not last or scope.now - last <= _TELEGRAM_RETENTION:
+                conditions.set_mark(scope, conditions.LAST_POLL)
+                return
+            everyone = users.list_all(scope.connection)
+        for user in everyone:
+            with self._write(user.id) as scope:
                 text = (
                     f"I haven't been able to hear you since {scope.local.when(last)}. Telegram keeps messages for "
                     "only 24 hours, so if you sent me something earlier than that and got no answer, please send it "
                     "again."
                 )
                 _post_warning(scope, f"gap:{last.isoformat()}", text, title="I was away for more than a day")
+        with self._write() as scope:
             conditions.set_mark(scope, conditions.LAST_POLL)
 
 

@@ -1,6 +1,8 @@
 """A group's chat, which sees the group's space and nothing else."""
 
 from bot.subjects import registry
+from routines.memory import file_reader
+from routines.memory.file_reader import FileText
 from tests.support.scripted_model import calls
 from tests.support.user import Household
 
@@ -84,3 +86,19 @@ def test_one_members_travels_do_not_move_the_group(home):
     assert "London" in home.ask("/settings")
     home.tap("Move the whole group")
     assert "Tokyo" in home.ask("/settings")
+
+
+def test_a_voice_note_that_is_heard_late_is_still_refused_what_is_private(home, monkeypatch):
+    heard = iter([FileText(remark="I can't listen yet.", is_final=False), FileText("/web")])
+    monkeypatch.setattr(file_reader, "read", lambda *_, **__: next(heard))
+    home.in_group("Tom").send(b"sound", kind="voice", seconds=3)
+    home.until("2027-03-10T13:00")
+    while entry := home.app.gateway.claim("telegram"):
+        home.app.gateway.handle(entry)
+    home.until("2027-03-10T13:01")
+    assert ("That is for our private chat" in home.chat, "signin" in home.chat) == (True, False)
+
+
+def test_every_member_is_warned_that_telegram_has_dropped_messages(home):
+    home.down_until("2027-03-12T12:00")
+    assert all("only 24 hours" in home.told(name, "system")[0] for name in ("Ana", "Tom"))
