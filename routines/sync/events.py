@@ -239,5 +239,5 @@ def unlink(scope: Scope, mapping: SyncMapping) -> None:
     """Remove an event of a calendar that is no longer connected. One that was created here stays."""
     sync_mappings.delete(scope, mapping)
     if (event := changes.get(scope, Event, mapping.ref.id)) and event.source != "local":
-        changes.delete(scope, event)
+        changes.erase(scope, event)
         events.realign_reminders(scope, event.id)

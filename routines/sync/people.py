@@ -49,5 +49,5 @@ def unlink(scope: Scope, mapping: SyncMapping) -> bool:
     person = changes.get(scope, Person, mapping.ref.id)
     if person is None or sync_mappings.for_record(scope, mapping.ref) or history.has_user_changes(scope, mapping.ref):
         return False
-    changes.delete(scope, person)
+    changes.erase(scope, person)
     return True

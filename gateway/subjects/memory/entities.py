@@ -183,7 +183,7 @@ def forget(call: Call, args: Forget) -> Reply:
         lines = (record.describe(call.local) for record in to_erase[:_MAX_SHOWN])
         more = f"…and {len(to_erase) - _MAX_SHOWN} more." if to_erase[_MAX_SHOWN:] else None
         count = pluralize(len(to_erase), "record")
-        question = f"Forget {subject.name}? This erases {count} and every trace of them, and cannot be undone."
+        question = f"Forget {subject.name}? This erases {count} with their history, and cannot be undone."
         left = [record.describe(call.local) for record in to_keep[:_MAX_SHOWN]]
         footer = ["", "These also name them, and are for you to change:", *left] if left else []
         return replace(say(question, *lines, more, *footer, offers=(confirm, NEVER_MIND)), topic="people", outside=True)

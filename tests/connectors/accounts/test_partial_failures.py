@@ -8,6 +8,7 @@ import pytest
 from connectors import http_client
 from routines.sync import removal
 from store.accounts import accounts
+from store.db import tables
 from tests.support.oauth_accounts import FAKES, coming, connect, serving
 
 
@@ -110,6 +111,8 @@ def test_a_large_account_is_forgotten_at_once_and_emptied_by_its_job(user, fake,
         connect(user, fake, "calendar")
     user.until("2027-03-10T12:01")
     assert coming(user) == (fake.diary.shown() if comes_back else [])
+    with user.app.reading(user.app.owner_id) as scope:
+        assert ("Visit 11" in str(scope.rows(tables.changes).all())) == comes_back
 
 
 def test_a_merged_contact_outlives_the_card_that_it_was_kept_under(user, fake):
