@@ -60,7 +60,8 @@ def _is_followed_up(context: ScanContext, meeting: Meeting) -> bool:
 
 def _promises(meeting: Meeting) -> list[str]:
     """Word the open tasks that are plainly to send its one guest something. Any other is private, and stays out."""
-    if len(meeting.people) != 1 or meeting.addresses[1:]:
+    theirs = {email.value.lower() for person in meeting.people for email in person.emails}
+    if len(meeting.people) != 1 or not theirs.issuperset(map(str.lower, meeting.addresses)):
         return []
     them, promises = "|".join(map(re.escape, meeting.names_of(meeting.people[0]))), []
     for task in open_tasks(meeting):

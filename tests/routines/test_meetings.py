@@ -219,3 +219,11 @@ def test_a_childs_lesson_gets_no_brief_for_a_note_that_only_names_the_child(user
     user.ask(contact, "note: Mia's shoe size is 2", "add to calendar Mia has piano today at 4pm")
     user.until("2027-03-10T18:00")
     assert [notice["source"] for notice in user.notices] == ["alert"]
+
+
+def test_a_follow_up_to_a_guest_keeps_back_what_is_owed_to_someone_who_was_only_spoken_of(user):
+    user.ask("add contact Dana Whitfield", "todo: send Dana the contract")
+    meeting = {"title": "Call about Dana", "start": "2027-03-10T13:00", "attendees": ["sam@example.com"]}
+    user.app.direct.run(1, "events.upsert", meeting)
+    draft = user.ask("draft a follow-up for the Dana call")
+    assert ("Thanks for your time" in draft, "contract" in draft) == (True, False)

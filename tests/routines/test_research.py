@@ -3,6 +3,7 @@ import pytest
 from connectors import pages
 from connectors.html_text import TitledText
 from connectors.services import ProviderError
+from store.accounts import accounts
 from tests.support.fake_services import FakeService
 from tests.support.user import User
 
@@ -104,3 +105,13 @@ def test_no_page_is_read_where_that_is_switched_off_and_research_to_be_done_is_n
     user = with_meeting()
     assert "no links" in user.ask("research my 2pm")
     assert ("Research\n" in user.ask("research the pricing of boilers"), fetched) == (False, [])
+
+
+@pytest.mark.parametrize("name", ["me@acme.example", "me@acme.example at dav.example/calendars"])
+def test_the_users_own_domain_is_not_looked_up(fetched, name):
+    user = with_meeting(reads_links=True)
+    with user.app.writing(1) as scope:
+        account = accounts.Account(provider="dav", name=name, uses=("calendar",), secret="lost", connected_at=user.now)
+        accounts.connect(scope, account)
+    user.say("research my 2pm")
+    assert sorted(fetched) == ["https://docs.example/plan", "https://gone.example/x"]
