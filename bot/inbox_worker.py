@@ -8,7 +8,8 @@ from functools import partial
 
 from bot.background import BackgroundTasks, Wakeup, retry_store_on
 from gateway.presence import Presence
-from gateway.turn.gateway import Gateway, Turn
+from gateway.turn.gateway import Gateway
+from gateway.turn.outcome import Turn
 from store.errors import StoreError
 from store.queues.inbox import InboxEntry
 from store.records.base import Channel

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from bot.replay.simulation import Simulation
 from bot.settings import Settings
 from gateway.plugins import background, preferences
-from gateway.turn.gateway import Turn
+from gateway.turn.outcome import Turn
 from secondbrain import Plugin
 from store import serializers
 from store.db.engine import Database

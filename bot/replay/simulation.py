@@ -13,7 +13,7 @@ from bot.replay.script import Conversation, Outage, Place, Say, Speaker, Wait
 from bot.settings import DEFAULT_PORT, Settings
 from gateway.base import Site
 from gateway.presence import Presence
-from gateway.turn.gateway import Turn
+from gateway.turn.outcome import Turn
 from routines.notices.delivery import ClaimedMessage, SendError
 from routines.scheduler import onboarding
 from store import serializers

@@ -18,7 +18,7 @@ from bot.telegram.sender import Sender
 from bot.telegram.updates import message_number
 from bot.wiring import App
 from gateway.presence import Presence
-from gateway.turn.gateway import Turn
+from gateway.turn.outcome import Turn
 from store.accounts import conditions, users
 from store.errors import StoreError, UserError
 from store.messages.model import Button

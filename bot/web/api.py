@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from bot.wiring import App
-from gateway.turn.gateway import Turn
+from gateway.turn.outcome import Turn
 from store.messages import notices
 from store.messages.model import MAX_MESSAGE, Incoming, Message
 from store.text import clean_text

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Form, Request, Response
 from bot.web import api
 from bot.web.access import Access
 from bot.web.rendering import Pages, PostedForm, UserId, new_notices, redirect_to, submission_key, template
-from gateway.turn.gateway import Turn
+from gateway.turn.outcome import Turn
 from routines.notices import delivery
 from store.errors import ActionError, StoreError
 from store.messages import buttons, notices

@@ -9,7 +9,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
-from typing import Literal
 
 from sqlalchemy import Connection
 
@@ -20,13 +19,14 @@ from gateway.assistant import receipts
 from gateway.assistant.model_turn import ModelTurn, ModelUnavailableError, TurnTakenError, budget_warning
 from gateway.base import Call, LaterWrite, Reply, Site, say
 from gateway.fetching import Fetcher
-from gateway.language.intents import Intent, Route
+from gateway.language.intents import Intent
 from gateway.plugins.reading import with_plugins
 from gateway.presence import Presence
 from gateway.registry import Registry
 from gateway.turn import captions, imports, replies
 from gateway.turn.dispatch import DispatchResult, act, only_reads, with_undo
 from gateway.turn.intake import Intake
+from gateway.turn.outcome import Turn, classify
 from gateway.turn.replies import TurnContext
 from gateway.turn.situation import load_situation
 from gateway.turn.understand import Understanding, understand, understand_press, warm_up
@@ -39,7 +39,7 @@ from store.db.engine import Database
 from store.db.scope import Scope
 from store.errors import StoreError, TimeLimitError
 from store.messages import buttons
-from store.messages.model import Button, Incoming, Message
+from store.messages.model import Incoming
 from store.queues import inbox
 from store.queues.inbox import InboxEntry
 from store.records.base import Channel
@@ -52,32 +52,6 @@ _APOLOGY = "Sorry, something went wrong with that message, and nothing was saved
 _LONGEST_FETCH = timedelta(minutes=5)
 
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Turn:
-    message: Message | None
-    """The reply, or None when there is nothing to say."""
-    route: Route = "general"
-    topic: str = "general"
-    effect: Literal["read", "write", "none"] = "none"
-    when: str | None = None
-    rrule: str | None = None
-    buttons_left: tuple[Button, ...] | None = None
-    """After a press, the buttons of that message that are still of use. None leaves them all."""
-    model_calls: int = 0
-    id: int | None = None
-    """The inbox row, for a channel that waited for the turn."""
-
-    def shape(self) -> dict[str, object]:
-        """Return the turn as replays and the API give it."""
-        offered = self.message.buttons if self.message else ()
-        return {
-            "reply": self.message.text if self.message else "",
-            "buttons": [button.label for button in offered],
-            **{name: getattr(self, name) for name in ("route", "topic", "effect", "when", "rrule")},
-            "model_calls": self.model_calls,
-        }
 
 
 @dataclass(frozen=True)
@@ -241,7 +215,7 @@ class Gateway:
             answers_pasted=context.understanding.has_pasted,
         )
         return replace(
-            self._classify(context, result),
+            classify(context, result, self._registry),
             message=message,
             model_calls=usage.calls_in_turn(scope) if model_error or entry.incoming.heard else 0,
             buttons_left=replies.buttons_left(scope, context, self._registry),
@@ -249,7 +223,7 @@ class Gateway:
 
     def _answer_with_model(self, handover: _Handover, fetcher: Fetcher, presence: Presence) -> Turn:
         context, entry = handover.context, handover.context.entry
-        turn = self._classify(context, handover.result)
+        turn = classify(context, handover.result, self._registry)
         kept, has_pasted = self._keep_files(context), context.understanding.has_pasted
         model_turn = ModelTurn(
             self._models, self._database, self._clock, entry=entry, presence=presence, has_pasted=has_pasted
@@ -312,20 +286,6 @@ class Gateway:
             return report
         with self._writing(entry) as scope:
             return Turn(replies.send(scope, entry, say(text)) if inbox.finish(scope, entry, error) else None)
-
-    def _classify(self, context: TurnContext, result: DispatchResult) -> Turn:
-        """Return a turn that says what the message was taken for, and has no reply yet."""
-        intent, when, local = result.intent, context.understanding.when, context.situation.local
-        action = self._registry.actions[intent.action]
-        topic, effect = intent.guessed_as or (result.reply.topic or action.topic, action.effect)
-        return Turn(
-            None,
-            route="email" if topic == "mails" else intent.route,
-            topic=self._registry.topics.get(topic, topic),
-            effect="write" if effect == "outbound" else effect,
-            when=local.iso(when.as_said(local)) if when else None,
-            rrule=when.rrule if when else None,
-        )
 
     def _call(self, scope: Scope, context: TurnContext, fetcher: Fetcher | None = None) -> Call:
         situation, question = context.situation, context.situation.question
