@@ -7,6 +7,7 @@ from alembic.migration import MigrationContext
 
 import migrations
 from bot import settings, wiring
+from bot.subjects import registry
 from store.accounts import users
 from store.changelog import changes
 from store.db import schema, tables
@@ -24,6 +25,7 @@ def set_pragma(user, pragma):
 
 
 def test_the_migrations_make_exactly_the_tables_and_every_row_has_an_owner():
+    registry()  # Each record's table joins the metadata as its subject is loaded.
     database = scratch()
     schema.migrate(database)
     with database.read() as connection:
