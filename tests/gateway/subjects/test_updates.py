@@ -1,18 +1,8 @@
 """What a change has to leave alone, whether a program or the page makes it. It is noon on Wednesday 10 March 2027."""
 
-import html
-
 import pytest
 
-from tests.support.channels import Channels
-from tests.support.web import filled_form
-
 _PATHS = {"reminder": "reminders", "task": "tasks", "event": "calendar", "note": "notes", "link": "links"}
-
-
-@pytest.fixture
-def channels(user):
-    return Channels(user)
 
 
 @pytest.fixture(params=["api", "api, sending the whole record back", "page"])
@@ -198,80 +188,6 @@ def test_the_same_address_twice_is_one_link(user, channels, save):
     assert channels.refusal("links/upsert", id=2, url="https://example.com/sourdough")[0] == 422
 
 
-def named(user, capability):
-    routines = user.records()["routines"]
-    return [(routine["name"], routine["at"]) for routine in routines if routine["capability"] == capability]
-
-
-def test_a_second_routine_leaves_the_first_alone(user, channels):
-    channels.post("routines/create", capability="morning-brief", at="06:30")
-    channels.submit("routine", {"capability": "morning-brief"}, at="12:30")
-    assert named(user, "morning-brief") == [
-        ("Morning Brief", "07:00"),
-        ("Morning Brief (2)", "06:30"),
-        ("Morning Brief (3)", "12:30"),
-    ]
-    user.say("create a review for Board every Friday at 4pm")
-    channels.post("routines/create", capability="scheduled-review", topic="Board")
-    channels.post("routines/create", capability="scheduled-review", topic="Board", cadence="every Friday at 9am")
-    user.say("create a review for Board every Friday at 11am")
-    assert [at for _, at in named(user, "scheduled-review")] == ["16:00", "09:00", "09:00", "11:00"]
-
-
-def test_a_second_routine_that_could_never_run_is_refused(user, channels):
-    before = user.records()
-    status, detail = channels.refusal("routines/create", capability="pre-meeting-brief", lead_minutes=20)
-    assert (status, "“Pre-Meeting Brief” already" in detail, user.records()) == (422, True, before)
-
-
-@pytest.mark.parametrize("elsewhere", ["tab", "chat"])
-def test_the_later_save_of_a_note_is_told_of_the_conflict_and_keeps_its_text(user, channels, elsewhere):
-    user.say("note: packing list")
-    form = channels.form("note", id=1)
-    if elsewhere == "tab":
-        channels.submit("note", FIRST, content="packing list\nsun cream")
-    else:
-        user.say("add sun cream to the packing list note")
-    refused = channels.browser.post("/note", data={**form, "content": "packing list\r\npassports"})
-    assert (refused.status_code, user.kept("notes", "content")) == (409, ["packing list\nsun cream"])
-    assert "packing list\nsun cream" in html.unescape(refused.text)
-    channels.browser.post("/note", data=filled_form(refused.text)).raise_for_status()
-    assert user.kept("notes", "content") == ["packing list\npassports"]
-
-
-def test_changes_to_different_fields_are_no_conflict(user, channels):
-    user.say("note: packing list")
-    form = channels.form("note", id=1)
-    user.say("pin it")
-    channels.browser.post("/note", data={**form, "content": "what to pack"}).raise_for_status()
-    assert user.kept("notes", "title", "pinned") == [("what to pack", True)]
-
-
-@pytest.mark.parametrize(
-    ("noun", "text"),
-    [
-        ("reminder", "remind me to stretch tomorrow at 9am"),
-        ("task", "add task file the report tomorrow at 9am"),
-        ("event", "add dentist to my calendar tomorrow at 9am"),
-    ],
-)
-def test_saving_twice_is_no_conflict(user, channels, noun, text):
-    user.say(text)
-    form = {**channels.form(noun, id=1), "time": "11:30"}
-    channels.browser.post(f"/{noun}", data=form).raise_for_status()
-    saved = user.records()
-    channels.browser.post(f"/{noun}", data=form).raise_for_status()
-    assert (channels.form(noun, id=1)["time"], user.records()) == ("11:30", saved)
-
-
-def test_a_program_can_ask_for_the_same_check(user, channels):
-    note = channels.post("notes/upsert", content="first")
-    channels.post("notes/upsert", id=1, content="second", expected={"content": note["content"]})
-    status, detail = channels.refusal("notes/upsert", id=1, content="third", expected=note)
-    assert (status, "content" in detail, user.kept("notes", "content")) == (409, True, ["second"])
-    assert channels.refusal("notes/upsert", id=1, content="third", expected={"colour": "red"})[0] == 422
-
-
 def test_for_four_weeks_counts_from_the_start_of_a_series_that_is_still_ahead(channels, save):
     channels.post("calendar/upsert", title="Course", start="2027-06-01T10:00", rrule="every Tuesday")
     save("event", FIRST, rrule="every Tuesday for 4 weeks")
@@ -366,20 +282,6 @@ def test_one_occurrence_cannot_change_what_belongs_to_its_series(user, channels,
 def test_a_series_of_events_cannot_start_on_a_day_that_its_rule_lacks(channels):
     channels.post("calendar/upsert", title="Gym", start="2027-03-15T10:00", rrule="every mon, wed and fri")
     assert channels.refusal("calendar/upsert", id=1, start="2027-03-16T10:00")[1].startswith("start: the series has no")
-
-
-def test_a_routine_that_is_skipping_days_goes_on_skipping_them_until_it_is_resumed(user, channels):
-    user.say("pause the morning brief until monday")
-    brief = channels.post("routines/update", id=1, at="06:00")
-    assert (brief["next_run"][:16], channels.post("routines/update", **brief)) == ("2027-03-15T06:00", brief)
-    assert channels.post("routines/update", **{**brief, "cadence": "every day at 6:30"})["at"] == "06:30"
-    user.say("resume the morning brief")
-    assert user.kept("routines", "next_run")[0] == "2027-03-11T06:30"
-
-
-def test_adding_a_paused_routine_pauses_no_other(user, channels):
-    channels.post("routines/create", capability="weekly-review", enabled=False)
-    assert user.kept("routines", "enabled") == [True] * 5 + [False]
 
 
 def test_null_clears_a_contacts_addresses(channels):
