@@ -72,8 +72,7 @@ class ModelTurn:
             with self._writing(seconds):
                 self.presence.working()
 
-        payer_id = self.entry.incoming.speaker_id or self.entry.user_id
-        return Caller(payer_id, self.entry.id, before_each=before_each)
+        return Caller(self.entry.actor_id, self.entry.id, before_each=before_each)
 
     def _fetch(self, file: File) -> bytes:
         self.presence.working()

@@ -34,8 +34,10 @@ def with_plugins(host: PluginHost, user_id: int, raw: str, ours: Reading, local:
             fallback, several = (
                 (None, ours.intents) if ours.intents[1:] else (replace(first, otherwise=()), first.otherwise)
             )
-            intent = replace(intent, with_pasted=first.with_pasted)
-            return Reading((replace(intent, fallback=fallback, otherwise=several, tentative=True),), ours.when)
+            intent = replace(
+                intent, fallback=fallback, otherwise=several, tentative=True, with_pasted=first.with_pasted
+            )
+            return Reading((intent,), ours.when)
     if ours.intents[1:] or _ahead_of_last_resort(first, first) is None:
         return ours
     guess = next(filter(None, (_read_sentence(loaded, text, with_guesses=True) for loaded in active)), None)

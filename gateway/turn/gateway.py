@@ -133,7 +133,7 @@ class Gateway:
         intake = Intake(self._models, self._database, self._clock, presence=presence, extend_lease=hold)
         entry = intake.with_album(entry)
         if importing.is_import_request(entry.incoming) and not entry.incoming.speaker_id:
-            return self._import(entry, presence, intake)
+            return self._import(entry, intake)
         entry, uploads = intake.receive(entry)
         fetcher = Fetcher(self._keyring, self._recall, hold)
         locally = partial(self._answer_locally, entry, uploads, fetcher)
@@ -250,15 +250,12 @@ class Gateway:
         with self._writing(context.entry) as scope:
             return self._registry.actions[first.action](self._call(scope, context), **first.arguments)
 
-    def _import(self, entry: InboxEntry, presence: Presence, intake: Intake) -> Turn:
+    def _import(self, entry: InboxEntry, intake: Intake) -> Turn:
         """Import a message's files. A rerun after an interruption adds nothing twice.
 
         With no caption, only a file's name said that it was to be imported, so one that cannot be is kept as it is.
         """
-        hold, quota = partial(self._extend_lease, entry, presence), self._site.file_quota
-        lines, unread = imports.run(
-            self._database, self._clock, entry, presence=presence, extend_lease=hold, file_quota=quota
-        )
+        lines, unread = imports.run(entry, intake, file_quota=self._site.file_quota)
         uploads = () if entry.incoming.text else intake.read_files(entry, unread)
         with self._finishing(entry) as scope:
             reply = Reply(tuple(lines))

@@ -75,12 +75,17 @@ class Intake:
         deadline = monotonic() + _READING_SECONDS
         return tuple(self._read(entry, self._fetch(entry, part), deadline) for part in parts)
 
+    def download(self, file: File) -> bytes:
+        """Fetch a file's bytes, once in a turn."""
+        self._contents[file.id] = self._contents.get(file.id) or self.presence.fetch(file)
+        return self._contents[file.id]
+
     def _fetch(self, entry: InboxEntry, part: Shared) -> Upload:
         file, refusal = part.file, None
         assert file is not None
         self.extend_lease()
         try:
-            self._contents[file.id] = self._contents.get(file.id) or self.presence.fetch(file)
+            self.download(file)
         except UserError as error:
             refusal = str(error)
         name = file.name or f"{file.kind.replace('_', '-')}-{entry.sent_at:%Y-%m-%d}.{_ENDINGS.get(file.kind, 'mp4')}"
@@ -104,7 +109,7 @@ class Intake:
         return upload if upload.refusal or is_long or seconds <= 0 else self._with_text(entry, upload, seconds=seconds)
 
     def _with_text(self, entry: InboxEntry, upload: Upload, seconds: float) -> Upload:
-        caller = Caller(entry.incoming.speaker_id or entry.user_id, entry.id, before_each=lambda _: self.extend_lease())
+        caller = Caller(entry.actor_id, entry.id, before_each=lambda _: self.extend_lease())
         try:
             found = file_reader.read(self.models, caller, upload.file, upload.content, seconds=seconds)
         except ModelError as error:

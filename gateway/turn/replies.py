@@ -61,8 +61,8 @@ def consume_answer(scope: Scope, context: TurnContext, registry: Registry) -> Tu
 def mark_outside_text(scope: Scope, context: TurnContext, reply: Reply) -> Reply:
     """Mark where outside text may have got to, so that a model is never later given it as the user's own."""
     incoming, situation = context.entry.incoming, context.situation
-    intents = context.understanding.intents
-    has_pasted = reply.did_write and any(intent.with_pasted or intent.arguments.get("shared") for intent in intents)
+    has_shared = any(intent.arguments.get("shared") for intent in context.understanding.intents)
+    has_pasted = reply.did_write and (context.understanding.has_pasted or has_shared)
     for ref in reply.about if has_pasted or (context.pressed and context.pressed.is_approval) else ():
         outside.mark(scope, ref)
     typed = incoming.text.casefold() if incoming.kind != "press" else ""

@@ -46,6 +46,11 @@ class InboxEntry:
         """When the user spoke, or for an edit, when they edited."""
         return self.incoming.edited_at or self.incoming.sent_at
 
+    @property
+    def actor_id(self) -> int:
+        """The user who sent it, who in a group is the member who spoke."""
+        return self.incoming.speaker_id or self.user_id
+
     def scope(self, connection: Connection, now: datetime) -> Scope:
         """Return the view in which its turn acts."""
         return Scope(
