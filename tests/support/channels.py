@@ -24,14 +24,15 @@ class _CurrentApp:
 
 
 @cache
-def _web_application():
+def _web_application(_registry):
+    """One for each registry, since the routes are made from it."""
     return create_app(_CurrentApp(), "sesame", lambda: None)
 
 
 class Channels:
     def __init__(self, user):
         _CurrentApp.app = user.app
-        self.user, self.browser = user, TestClient(_web_application(), "http://127.0.0.1")
+        self.user, self.browser = user, TestClient(_web_application(user.app.registry), "http://127.0.0.1")
         self.api = TestClient(self.browser.app, str(self.browser.base_url), headers={"Authorization": "Bearer sesame"})
         self.browser.post("/signin", data={"code": sign_in_code(user)})
 
