@@ -34,8 +34,6 @@ class Intent:
     """Whether it is only the best that can be done locally, and a model would do better."""
     doubts: tuple[str, ...] = ()
     """Why it may be a misreading, in words for the user. With any, a new record is shown as a draft."""
-    with_pasted: bool = False
-    """Whether its message holds text that somebody else wrote."""
 
 
 def explanation(text: str) -> Intent:

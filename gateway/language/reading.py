@@ -42,6 +42,8 @@ class Reading:
     intents: tuple[Intent, ...]
     when: When | None = None
     """The time that the message names, whether or not its intent uses one."""
+    has_pasted: bool = False
+    """Whether the message holds text that somebody else wrote."""
 
 
 def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
@@ -58,21 +60,20 @@ def read(raw: str, local: Local, phrasebook: Phrasebook) -> Reading:
 
     intents = _with_estimate(command, local, requests) or requests(command)
     intents = [doubts.with_unread_repeat(intent) for intent in intents]
+    has_pasted = message(command).has_pasted
     if len(intents) > MOST_REQUESTS:
-        return Reading((TOO_MANY,))
+        return Reading((TOO_MANY,), has_pasted=has_pasted)
     if len(intents) == 1 and intents[0].route == "workspace":
         intents = [workspace.resolved(command, intents[0], requests)]
     if len(intents) == 1 and intents[0].action in ("mails.list", "mails.open"):
         intents = [workspace.of_mailbox(command, intents[0])]
-    if message(command).has_pasted:
-        intents = [replace(intent, with_pasted=True) for intent in intents]
     first = intents[0]
     if command != raw and first.action == "general.unsure":  # A command that we don't have is nothing to keep.
-        return Reading((Intent(first.action, route="general"),))
+        return Reading((Intent(first.action, route="general"),), has_pasted=has_pasted)
     when = first.arguments.get("when")
     if not isinstance(when, When) or first.fallback or (first.loose and "title" not in first.arguments):
         when, _ = keywords.time_in(message(command).text)
-    return Reading(tuple(intents), when)
+    return Reading(tuple(intents), when, has_pasted)
 
 
 def _with_estimate(raw: str, local: Local, requests: Callable[[str], list[Intent]]) -> list[Intent]:

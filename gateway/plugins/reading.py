@@ -25,7 +25,8 @@ def with_plugins(host: PluginHost, user_id: int, raw: str, ours: Reading, local:
     if command and any(known.name == command[0] for known, _ in host.registry.phrasebook.commands):
         return ours
     if command:
-        return Reading((intent,)) if (intent := _read_command(host, user_id, *command, local=local)) else ours
+        intent = _read_command(host, user_id, *command, local=local)
+        return replace(ours, intents=(intent,), when=None) if intent else ours
     if is_exact:
         return ours
     text, active = Text(raw, local), host.active(user_id, _WAIT_SECONDS)
@@ -34,10 +35,7 @@ def with_plugins(host: PluginHost, user_id: int, raw: str, ours: Reading, local:
             fallback, several = (
                 (None, ours.intents) if ours.intents[1:] else (replace(first, otherwise=()), first.otherwise)
             )
-            intent = replace(
-                intent, fallback=fallback, otherwise=several, tentative=True, with_pasted=first.with_pasted
-            )
-            return Reading((intent,), ours.when)
+            return replace(ours, intents=(replace(intent, fallback=fallback, otherwise=several, tentative=True),))
     if ours.intents[1:] or _ahead_of_last_resort(first, first) is None:
         return ours
     guess = next(filter(None, (_read_sentence(loaded, text, with_guesses=True) for loaded in active)), None)

@@ -44,10 +44,8 @@ class Understanding:
     """The user's own words, which a draft offers to keep as a note."""
     keeps_first: bool = False
     """Whether it keeps a forward or a recording, whatever comes of the intents that are in doubt."""
-
-    @property
-    def has_pasted(self) -> bool:
-        return any(intent.with_pasted for intent in self.intents)
+    has_pasted: bool = False
+    """Whether the message holds text that somebody else wrote, whatever it was taken to ask for."""
 
 
 def _unsure(**arguments: Any) -> Understanding:
@@ -86,19 +84,30 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         return Understanding((Intent("settings.locate", {"location": incoming.location}),), ends_question=True)
     if incoming.kind == "forward":
         return _understand_forward(incoming, situation, registry)
+    reading = _read(text, situation, registry) if text else None
     if incoming.file:
-        return _understand_file(text, situation, registry)
-    taker = situation.last_messages[0].takes_reply if situation.is_reply and situation.last_messages else None
-    if taker and text and not commands.split(text):
-        arguments = {**taker, "arguments": {**taker["arguments"], "text": text}}
-        return Understanding((Intent("plugins.run", arguments, otherwise=_read(text, situation, registry).intents),))
-    if incoming.kind == "edit" and situation.edit:
-        return _understand_edit(text, situation.edit, situation, registry=registry)
-    if not text:
+        understanding = _understand_file(text, reading, situation)
+    elif reading:
+        understanding = _understand_text(incoming, reading, situation, registry=registry)
+    else:
         return _unsure(why="attachment" if incoming.kind == "attachment" else "empty")
+    return (
+        replace(understanding, has_pasted=True) if understanding and reading and reading.has_pasted else understanding
+    )
+
+
+def _understand_text(
+    incoming: Incoming, reading: Reading, situation: Situation, registry: Registry
+) -> Understanding | None:
+    text, question = incoming.text, situation.question
+    taker = situation.last_messages[0].takes_reply if situation.is_reply and situation.last_messages else None
+    if taker and not commands.split(text):
+        arguments = {**taker, "arguments": {**taker["arguments"], "text": text}}
+        return Understanding((Intent("plugins.run", arguments, otherwise=reading.intents),))
+    if incoming.kind == "edit" and situation.edit:
+        return _understand_edit(text, reading, situation.edit, situation=situation, registry=registry)
     if incoming.kind == "text" and (token := answers.chosen_button(text, situation)):
         return Understanding((), press=token)
-    reading, question = _read(text, situation, registry), situation.question
     if question is None and (outcome := follow_ups.read_outcome(text, situation, reading.intents[0])):
         return Understanding((outcome,))
     if about_pasted := _with_pasted_text(text, reading, situation):
@@ -196,14 +205,13 @@ def _is_waiting(situation: Situation) -> bool:
     return situation.question is not None and situation.question.action != drafts.SAVE
 
 
-def _understand_file(caption: str, situation: Situation, registry: Registry) -> Understanding | None:
+def _understand_file(caption: str, reading: Reading | None, situation: Situation) -> Understanding | None:
     """Keep a file, and do what its caption asks. If that is nothing, offer a draft of what the file itself holds."""
     edit = situation.edit
     intents: tuple[Intent, ...] = (Intent(captions.KEEP),)
     if edit and edit.old_text == caption:
         return None
-    if caption:
-        reading = _read(caption, situation, registry)
+    if reading:
         if about_it := _with_pasted_text(caption, reading, replace(situation, question=None)):
             return replace(about_it, intents=(*intents, *about_it.intents), edit=edit, text="")
         if len(intents := captions.with_caption(caption, reading)) > 1:
@@ -220,9 +228,10 @@ def _pointed_at(intent: Intent, forward: Incoming, local: Local, registry: Regis
     return (intent,) if registry.actions[intent.action].accepts("shared") else ()
 
 
-def _understand_edit(text: str, edit: Edit, situation: Situation, registry: Registry) -> Understanding | None:
+def _understand_edit(
+    text: str, reading: Reading, edit: Edit, *, situation: Situation, registry: Registry
+) -> Understanding | None:
     """Take an edited message as replacing its earlier version, rather than as a second request."""
-    reading = _read(text, situation, registry)
     if text == edit.old_text or reading.intents == _read(edit.old_text, situation, registry).intents:
         return None
     if outcome := follow_ups.read_outcome(text, situation, reading.intents[0]):

@@ -44,7 +44,8 @@ def read(raw: str, read_plain: Read, circle: Circle) -> Reading:
         for piece, new in zip(pieces, reworded, strict=True)
     ]
     requests = [reading for reading, new in zip(readings, reworded, strict=True) if new or not _is_remark(reading)]
-    return Reading(tuple(intent for reading in requests for intent in reading.intents), requests[0].when)
+    intents = tuple(intent for reading in requests for intent in reading.intents)
+    return Reading(intents, requests[0].when, any(reading.has_pasted for reading in readings))
 
 
 def _respelt(word: re.Match[str]) -> str:
@@ -66,7 +67,7 @@ def _without_remarks(raw: str, read_plain: Read, circle: Circle) -> Reading:
     sharing = [reading for reading in readings if reading.intents[0].action.startswith("spaces.")]
     others = (intent for reading in readings if reading not in sharing for intent in reading.intents)
     if len(sharing) == 1 and not any(intent.action in CREATE_ACTIONS and not intent.loose for intent in others):
-        return sharing[0]
+        return replace(sharing[0], has_pasted=whole.has_pasted)
     return replace(whole, intents=tuple(_with_hint(intent, raw, circle) for intent in whole.intents))
 
 

@@ -10,6 +10,7 @@ from gateway.assistant.receipts import NOTHING_CHANGED
 from gateway.base import Arguments, say
 from gateway.registry import action
 from store.accounts import users
+from store.changelog import outside
 from store.messages.model import Incoming, Message
 from tests.support.scripted_model import Fails, calls, obeying
 from tests.support.telegram_rules import checked_text
@@ -138,6 +139,27 @@ def test_pasted_text_does_not_linger_in_the_history_or_come_back_as_a_related_no
     user.say(f"{UNCLEAR}, parcel and depot and all")
     assert "zebra" not in model.asked[-1].raw.lower()
     assert user.kept("tasks") == ["a"]
+
+
+@pytest.mark.parametrize("asked", ["add a note", "add a task", "remind me tomorrow at 9", "remind me to ring them"])
+def test_pasted_text_that_answers_a_question_does_not_linger_either(helped, model, asked):
+    user = helped()
+    model.script = ["It is about Zebra Lane."]
+    user.ask(asked, LETTER, "what's on today?")
+    model.script = [calls(("tasks_create", {"title": "a"})), ""]
+    user.say(f"{UNCLEAR}, parcel and depot and all")
+    assert "zebra" not in model.asked[-1].raw.lower()
+    assert user.kept("tasks")[-1] == "a"
+
+
+BOOKING = "Your appointment at the Zebra Clinic is confirmed for Tuesday 16 March at 10:40 AM. Reply C to cancel."
+
+
+@pytest.mark.parametrize("then", ["yes", "add this to my calendar", "remind me about this", "make it 11am"])
+def test_what_is_made_of_pasted_text_a_message_later_is_outside_text(user, then):
+    assert "Zebra" in user.ask(BOOKING, then)
+    with user.app.reading(1) as scope:
+        assert len(outside.list_all(scope, "events") + outside.list_all(scope, "reminders")) == 1
 
 
 def proposed(helped, model):
