@@ -66,7 +66,7 @@ def _hundred_hours(_: Local, hour: int, minute: int = 0) -> Parts | None:
     return _face(hour, minute, BARE, padded=True)
 
 
-@TIMES.rule("clock", "{face} [oclock|o clock|[-] ish|in the] {meridiem}")
+@TIMES.rule("clock", "{face} [[-] (oclock|o clock|ish)|in the] {meridiem}")
 def _with_meridiem(_: Local, face: Parts, meridiem: int) -> Parts | None:
     """3pm, 11.00 a.m."""
     minutes = only_clock(face).minutes
@@ -82,7 +82,7 @@ def _with_short_am(_: Local, with_colon: re.Match[str]) -> Parts | None:
     return _face(hour % 12, minute, LIKELY, padded=True) if hour <= 12 else None
 
 
-@TIMES.rule("clock", "{face} (oclock|o clock|[-] ish|sharp)")
+@TIMES.rule("clock", "{face} ([-] (oclock|o clock|ish)|sharp)")
 def _marked_as_a_time(_: Local, face: Parts) -> Parts:
     return face.stronger(SURE)
 
@@ -141,19 +141,19 @@ def _shifted(clock: Parts, minutes: int, strength: int) -> Parts:
     return _at((base.minutes + minutes) % DAY, settled=base.settled, strength=strength + clock.strength)
 
 
-@TIMES.rule("time", "{round_offset} (past|after) {clock}", "{offset:round_offset} from {clock}")
+@TIMES.rule("time", "{round_offset} [-] (past|after) [-] {clock}", "{offset:round_offset} from {clock}")
 def _past(_: Local, round_offset: int, clock: Parts) -> Parts:
     """quarter past 3, 20 minutes after noon"""
     return _shifted(clock, round_offset, LIKELY)
 
 
-@TIMES.rule("time", "{offset} (to|before|until|of) {clock}")
+@TIMES.rule("time", "{offset} [-] (to|before|until|of) [-] {clock}")
 def _to(_: Local, offset: int, clock: Parts) -> Parts | None:
     """quarter to five, three minutes to eight"""
     return None if only_clock(clock).minutes % 60 else _shifted(clock, -offset, LIKELY)
 
 
-@TIMES.rule("time", "{round_offset} (to|before|until|of) {clock}")
+@TIMES.rule("time", "{round_offset} [-] (to|before|until|of) [-] {clock}")
 def _bare_minutes_to(local: Local, round_offset: int, clock: Parts) -> Parts | None:
     """ten to five. "10 to 11" and "5 to 6pm" are left to be ranges."""
     time = _to(local, round_offset, clock) if round_offset >= (only_clock(clock).minutes // 60 % 12 or 12) else None
@@ -169,7 +169,7 @@ def _counted_from_time(_: Local, length: Length, clock: Parts, direction: int = 
     return _at(minutes, settled=True, strength=SURE) if is_same_day else None
 
 
-@TIMES.rule("time", "half [past|after] {clock}")
+@TIMES.rule("time", "half [-] [(past|after) [-]] {clock}")
 def _half_past(_: Local, clock: Parts) -> Parts:
     return _shifted(clock, 30, LIKELY)
 

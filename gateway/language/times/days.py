@@ -51,7 +51,7 @@ def _possessive_day(local: Local, near_days: int) -> Parts:
     return Parts(BARE, day=local.today + timedelta(days=near_days))
 
 
-@TIMES.rule("day", "[[the] day] after tomorrow")
+@TIMES.rule("day", "[[the] day [-]] after [-] tomorrow")
 def _day_after_tomorrow(local: Local) -> Parts:
     return Parts(SURE, day=local.today + timedelta(days=2))
 
@@ -96,7 +96,7 @@ def _next_week(local: Local) -> date:
     return monday_of(local.today) + _WEEK
 
 
-@TIMES.rule("week", "[the] week after next")
+@TIMES.rule("week", "[the] week [-] after [-] next")
 def _week_after_next(local: Local) -> date:
     return monday_of(local.today) + 2 * _WEEK
 
@@ -133,7 +133,7 @@ TIMES.vocabulary("weeks_on", {"week": 1, "fortnight": 2})
 
 @TIMES.rule(
     "day",
-    "[the] {weekday} after next",
+    "[the] {weekday} [-] after [-] next",
     "({weekday}|{near_day}) {weeks_on}",
     "a {weeks_on} (on {weekday}|{near_day})",
     "{number:weeks_on} weeks (on {weekday}|{near_day})",

@@ -92,10 +92,10 @@ def _idiom(template: str, amount: float) -> None:
 
 _idiom("a | an | another", 1)
 _idiom("[a] half [-] [of] [a|an] [-] | ½ [an]", 0.5)
-_idiom("[a|one] quarter [of] [a|an]", 0.25)
+_idiom("[a|one] quarter [[-] of] [[-] (a|an)]", 0.25)
 _idiom("[a] couple [of]", 2)
 _idiom("[a] few", 3)
-_idiom("three [-] quarters [of] [a|an] | ¾", 0.75)
+_idiom("three [-] quarters [[-] of] [[-] (a|an)] | ¾", 0.75)
 _idiom("¼ [of] [an]", 0.25)
 
 
@@ -149,7 +149,7 @@ def _one_length(_: Local, amount: float, unit: Length) -> Length | None:
     return unit.times(amount) if amount else None
 
 
-@TIMES.rule("one_length", "[{amount}] {unit} and a {fraction}")
+@TIMES.rule("one_length", "[{amount} [-]] {unit} [-] and [-] a [-] {fraction}")
 def _length_and_a_fraction(_: Local, unit: Length, fraction: float, amount: float = 1) -> Length | None:
     return unit.times(amount + fraction)
 

@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Literal
 
+import regex
 from rapidfuzz import fuzz
 
 from gateway.base import NEVER_MIND, Arguments, Ask, Call, NoMatchError, Reply, say
@@ -26,6 +27,7 @@ from store.records.tasks import Task
 _ALIKE = 55
 _MOST_WORDS = 200
 _WORDED = (Task.KIND, Reminder.KIND, Event.KIND, Note.KIND)
+_NAME = r"\p{Lu}\p{Ll}+(?:[ -]\p{Lu}\p{Ll}+)*\b"
 _UNCLEAR = "I'm not sure what you'd like changed, so nothing has."
 
 
@@ -107,12 +109,27 @@ def correct(call: Call, args: Correct) -> Reply:
         return _rewrite(call, record, text)
     if record is None or args.if_alike or args.title.isdigit() or isinstance(record, Note):
         raise NoMatchError(say(_UNCLEAR))
+    if len(hits) == 1 and (renamed := _with_its_like(record.label, args.title)):
+        return _rewrite(call, record, renamed)
     if len(hits) == 1 and (isinstance(record, Event) or len(record.label.split()) <= len(args.title.split())):
         return _rewrite(call, record, args.title)
     renames = [
         (hit, f"{hit.record.KIND}.update", {"id": hit.record.id, "which": "all", "title": args.title}) for hit in hits
     ]
     return choices(call, f"Shall I rename this to “{args.title}”?", renames)
+
+
+def _with_its_like(title: str, meant: str) -> str | None:
+    """Put a name in the place of a title's only name, or "dinner" in that of its only word for an event."""
+    if meant.lower() in words.EVENT_NOUNS:
+        likes = [word for word in regex.finditer(r"\w+", title) if word[0].lower() in words.EVENT_NOUNS]
+    elif regex.fullmatch(_NAME, meant):
+        # A first word has its capital anyway, so it is known for a name only by its "'s".
+        names = regex.finditer(rf"(?<= ){_NAME}|^{_NAME}(?=['’]s )", title)
+        likes = [name for name in names if words.EVENT_NOUNS.isdisjoint(name[0].lower().split())]
+    else:
+        return None
+    return title[: likes[0].start()] + meant + title[likes[0].end() :] if len(likes) == 1 else None
 
 
 def _text_of(record: Record) -> str:

@@ -64,6 +64,20 @@ def test_a_word_is_corrected_and_the_rest_of_the_title_stays(user):
     assert (user.kept("events"), user.kept("tasks")) == (["lunch with Tomo"], ["brown rice"])
 
 
+@pytest.mark.parametrize(
+    ("said", "correction", "title"),
+    [
+        ("remind me to pick up Leo from judo tomorrow at 4", "wrong kid, that's Mia", "pick up Mia from judo"),
+        ("Leo's swimming lesson saturday 10am", "sorry I meant Zoë", "Zoë's swimming lesson"),
+        ("lunch with Sam friday 1pm", "sorry, I meant Priya", "lunch with Priya"),
+        ("lunch with Sam friday 1pm", "sorry, I meant coffee", "coffee with Sam"),
+    ],
+)
+def test_a_word_that_looks_like_none_of_the_titles_replaces_the_one_of_its_sort(user, said, correction, title):
+    user.ask(said, correction)
+    assert user.kept("events") + user.kept("reminders") == [title]
+
+
 def test_a_reply_outranks_what_was_last_spoken_of(user):
     user.say("remind me at 1pm to ring Bo")
     user.until("2027-03-10T13:05")
