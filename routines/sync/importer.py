@@ -221,6 +221,8 @@ class _Importer:
             return ours if mapping and base is None else merge(ours, base if isinstance(base, Person) else None, record)
         if isinstance(ours, Preferences | Routine) and not history.for_record(scope, ours.ref) and mapping is None:
             return self._prepared(scope, record.but(id=ours.id))
+        if isinstance(ours, Task) and isinstance(base, Task) and isinstance(record, Task) and not ours.schedule:
+            return ours if record.status == base.status else ours.but(status=record.status)
         is_imported = isinstance(ours, Event) and ours.source == "import"
         if is_imported and base and not events.differ_remotely(ours, base) and events.differ_remotely(base, record):
             return self._prepared(scope, ours.but(**{name: getattr(record, name) for name in SYNCED_FIELDS}))

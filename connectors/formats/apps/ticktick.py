@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from connectors.formats import series, zones
 from connectors.formats.batch import Batch, EntryError, ImportItem
-from connectors.formats.sheets import Row
+from connectors.formats.sheets import Row, key_of
 from store.records.tasks import Priority, Task
 from store.text import clean_text
 
@@ -34,7 +34,7 @@ def read(rows: list[Row], zone: ZoneInfo) -> Batch:
             task = _with_due(task, row, zones.by_name(row.first("timezone")) or zone)
         except (EntryError, ValueError, OverflowError):
             batch.problems.append(f"Line {row.line}: its date or repeat cannot be read, so the task has none.")
-        batch.items.append(ImportItem(task))
+        batch.items.append(ImportItem(task, key_of(title, list_name, row.first("createdtime"), str(task.due))))
     return batch
 
 

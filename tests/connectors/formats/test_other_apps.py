@@ -47,6 +47,33 @@ def test_ticktick_gives_a_day_as_local_midnight_in_utc(user):
     ]
 
 
+@pytest.mark.parametrize(
+    ("file", "open_", "done"),
+    [
+        ("List Name,Title,Is Check list,Status\nHome,Mow,N,{}\n", "0", "2"),
+        ("Task,Status\nMow,{}\n", "todo", "done"),
+        (
+            "BEGIN:VCALENDAR\nBEGIN:VTODO\nUID:a\nSUMMARY:Mow\nSTATUS:{}\nEND:VTODO\nEND:VCALENDAR",
+            "NEEDS-ACTION",
+            "COMPLETED",
+        ),
+    ],
+    ids=["TickTick", "a sheet", "iCalendar"],
+)
+def test_a_task_that_was_finished_in_its_app_is_finished_and_not_added_again(user, file, open_, done):
+    import_file(user, file.format(open_))
+    assert import_file(user, file.format(done)) == ["Nothing new. 1 updated."]
+    assert user.kept("tasks", "title", "status") == [("Mow", "done")]
+    user.app.direct.run(1, "tasks.upsert", {"id": 1, "status": "todo"})
+    assert import_file(user, file.format(done)) == ["Nothing new. 1 already here."]
+
+
+def test_an_open_task_is_not_taken_for_its_finished_namesake(user):
+    import_file(user, "Task,Status\nMilk,done\n")
+    import_file(user, "Task,Status\nMilk,todo\nMilk,done\n")
+    assert sorted(user.kept("tasks", "status")) == ["done", "todo"]
+
+
 def test_evernote_notes_are_text_and_a_damaged_one_spoils_no_other(user):
     content = (
         '<![CDATA[<?xml version="1.0"?><en-note><div>Flour &amp; salt</div><en-todo checked="true"/>Yeast</en-note>]]>'
