@@ -63,7 +63,7 @@ class Plan:
 def plan(scope: Scope, meeting: Meeting) -> Plan:
     occurrence, event, local = meeting.occurrence, meeting.occurrence.event, scope.local
     links = dict.fromkeys(_URL.findall(f"{event.description or ''} {occurrence.location or ''}"))
-    ours = {account.name.partition(" at ")[0].rpartition("@")[2].lower() for account in accounts.list_all(scope)}
+    ours = {account.username.rpartition("@")[2].lower() for account in accounts.list_all(scope)}
     guests = dict.fromkeys(address.rpartition("@")[2].lower() for address in meeting.addresses)
     domains = [
         one for one in guests if one not in ours and _DOMAIN.fullmatch(one) and not _MAIL_PROVIDER.fullmatch(one)

@@ -47,6 +47,11 @@ class Account(Value):
     def label(self) -> str:
         return f"{PROVIDERS[self.provider]} ({self.name})"
 
+    @property
+    def username(self) -> str:
+        """Usually an email address. A CalDAV account's name goes on with " at " and its server."""
+        return self.name.partition(" at ")[0]
+
 
 class Collection(Value):
     id: int = 0
