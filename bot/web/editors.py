@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 
 from bot.web import form_checks, forms, special_forms
 from bot.web.forms import Editor, Values
-from bot.web.rendering import Pages, PostedForm, UserId, address, redirect_to, submission_key
+from bot.web.rendering import Pages, PostedForm, UserId, address, form_key, redirect_to, submission_key
 from store.errors import ActionError, ConflictError, FieldError, NotFoundError, StoreError
 from store.records import files
 from store.records.base import Ref, Shape
@@ -22,6 +22,12 @@ from store.records.routines import Routine
 
 _CARRIED = ("id", "occurrence", "capability", "back", "was")
 _INPUT_OF = {"due": "day", "start": "day", "end": "until", "cadence": "how_often", "phones": "phone", "emails": "email"}
+_PLAINER = {"Input should": "it should", "String should": "it should", "greater than or equal to": "at least"}
+_PLAINER |= {
+    "less than or equal to": "at most",
+    "a valid integer, unable to parse string as an integer": "a whole number",
+}
+"""For pydantic's wording."""
 _CONFLICT = (
     "This was changed elsewhere while you had it open, so nothing was saved. Save again to replace what it has now:"
 )
@@ -50,15 +56,19 @@ class _EditorPage:
 
     def save(self, request: Request, user_id: UserId, form: PostedForm) -> Response:
         record: Shape = {}
+        unanswered = form.pop("unanswered", None) and form.get("once")
         once = submission_key(form)
         try:
+            if unanswered and not form.get("id"):  # An earlier Save may have made it, though no answer got back.
+                made = self._pages.app.direct.created(user_id, self._editor.kind, form_key(unanswered))
+                form["id"] = str(made or "")
             record = self._stored(user_id, form)
             if "preview" in form:
                 return self._show(request, user_id, form, record)
             name = self._changes if form.get("id") else self._creates
             local, was = self._pages.local(user_id), _was(form)
             arguments = self._arguments(user_id, self._editor.understood(form, was, local), record)
-            form_checks.check(self._editor.kind, arguments, was, local=local)
+            form_checks.check(self._editor.kind, form, arguments, was=was, local=local)
             result = self._pages.app.direct.run(user_id, name, arguments, is_present=True, once=once)
         except NotFoundError as error:  # Saving again makes it anew.
             return self._show(request, user_id, {**form, "id": "", "occurrence": ""}, record, error)
@@ -114,6 +124,8 @@ class _EditorPage:
         field, _, reason = str(error or "").partition(": ")
         name = _INPUT_OF.get(field := field.partition(".")[0], field)
         wrong = next((part for part in editor.shown(form) if part.name == name), None)
+        for theirs, ours in _PLAINER.items():
+            reason = reason.replace(theirs, ours)
         reason = error.reason if isinstance(error, FieldError) else reason
         words = error.sentence if isinstance(error, ActionError) else str(error or "")
         stored = editor.values(record, self._pages.local(user_id)) if conflict else {}

@@ -61,7 +61,16 @@ PostedForm = Annotated[dict[str, str], Depends(_form)]
 def submission_key(form: dict[str, str]) -> str | None:
     """Take a form's `once` out of it, and return what is the same if that very form is sent again."""
     once = form.pop("once", None)
-    return sha256(ascii((once, sorted(form.items()))).encode()).hexdigest()[:32] if once else None
+    return f"{form_key(once)}{_digest(sorted(form.items()))}" if once else None
+
+
+def form_key(once: str) -> str:
+    """Return how a form's every `submission_key` begins, whatever was typed in it."""
+    return _digest(once)
+
+
+def _digest(value: object) -> str:
+    return sha256(ascii(value).encode()).hexdigest()[:16]
 
 
 def _parse_due(text: str) -> date | datetime:

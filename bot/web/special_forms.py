@@ -1,4 +1,4 @@
-"""The editors whose inputs are not one for each field: those of events, contacts and routines."""
+"""The editors whose inputs are not one for each field: those of events, contacts, routines and activities."""
 
 import re
 from collections.abc import Iterator
@@ -17,6 +17,7 @@ from routines import kinds
 from store.errors import FieldError
 from store.messages.wording import MONTHS, Local
 from store.records import people
+from store.records.activities import Activity
 from store.records.base import Shape
 from store.records.events import Event
 from store.records.routines import Routine
@@ -33,6 +34,7 @@ _RULES = {
 }
 _HOW_OFTEN = {"": "As it is", "scan": "As things come up", **{name: name.title() for name in _RULES if name != "scan"}}
 _DAYS_IN = {"DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY": 365}
+_RUNS_INTO_THE_NEXT = "this one time would run into the next. To end the series, choose “Edit the whole series”."
 _POINTS = {"phone": "tel", "email": "text"}
 
 
@@ -56,11 +58,17 @@ class _EventEditor(Editor):
 
     def shown(self, values: Values) -> tuple[Input, ...]:
         of_one_time = ("title", "day", "last_day", "time", "until", "location", "free")
-        return tuple(part for part in self.inputs if part.name in of_one_time or not values.get("occurrence"))
+        if not values.get("occurrence"):
+            return self.inputs
+        parts = (part for part in self.inputs if part.name in of_one_time)
+        return tuple(replace(part, hint="If it is longer.") if part.name == "last_day" else part for part in parts)
 
     def understood(self, values: Values, was: Shape, local: Local) -> Values:
         """Take a last day as the end of the repeat, if as a length it would make the event overlap itself."""
         served, words = self.values(was, local), values.get("rrule", "")
+        if values.get("last_day") and values["last_day"] < values.get("day", ""):
+            raise FieldError("last_day", "it is before the first day.")
+        words = served["rrule"] if values.get("occurrence") else words
         is_same_rule = bool(was.get("rrule")) and words == served["rrule"]
         if not words or (is_same_rule and values.get("last_day") == served["last_day"]):
             return values
@@ -70,6 +78,8 @@ class _EventEditor(Editor):
             when = read_time(words, local, spans=True)
             repeat = Repeat.parse(was["rrule"] if is_same_rule else (when and when.rrule) or "")
             if (last - first).days >= _shortest_gap(repeat):
+                if values.get("occurrence"):
+                    raise FieldError("last_day", _RUNS_INTO_THE_NEXT)
                 ending = replace(repeat, count=None, until=datetime.combine(last, time(23, 59, 59)))
                 rule = str(ending) if is_same_rule else f"{words} until {last.day} {MONTHS[last.month - 1]} {last.year}"
                 return values | {"rrule": rule, "last_day": ""}
@@ -133,6 +143,12 @@ class _RoutineEditor(Editor):
         rule = _RULES.get(arguments.pop("how_often", None) or "", "").format(**days)
         arguments |= {"at": None} if rule in ("scan", "hourly") else {}
         return {**arguments, "capability": values.get("capability"), "cadence": rule or None}
+
+
+class _ActivityEditor(Editor):
+    def values(self, shape: Shape, local: Local) -> Values:
+        when = shape.get("at") or shape.get("day") or ""
+        return super().values(shape, local) | {"at": when[:16].replace("T", " ")}
 
 
 def _point_name(name: str, number: int) -> str:
@@ -207,7 +223,12 @@ class _ContactEditor(Editor):
 
 def editors(registry: Registry) -> dict[str, Editor]:
     """Return an editor for each kind that has a patch, by its noun."""
-    special = {Event.KIND: _EventEditor, people.Person.KIND: _ContactEditor, Routine.KIND: _RoutineEditor}
+    special = {
+        Event.KIND: _EventEditor,
+        people.Person.KIND: _ContactEditor,
+        Routine.KIND: _RoutineEditor,
+        Activity.KIND: _ActivityEditor,
+    }
     return {
         resource.kind.NOUN: special.get(kind, Editor)(resource)
         for kind, resource in registry.resources.items()

@@ -14,6 +14,7 @@ from gateway.registry import Action, Registry
 from gateway.turn import dispatch, replies
 from routines.memory.recall import Recall
 from store import telemetry, time_limit
+from store.changelog import changes
 from store.db import tables
 from store.db.engine import Database
 from store.db.scope import Scope
@@ -83,6 +84,14 @@ class ActionRunner:
             with self._database.write() as connection:
                 refusals.add(Scope(connection, user_id, self._clock()), name, clean_text(str(error)))
         raise error
+
+    def created(self, user_id: int, kind: str, once_prefix: str) -> int | None:
+        """Return the id of a record that was made by a write whose `once` begins so."""
+        with self._database.read() as connection:
+            scope = Scope(connection, user_id, self._clock())
+            written = changes.in_turns(scope, *inbox.turns_by_key(scope, "web", f"{user_id}:{once_prefix}"))
+        made = (change.after for change in written if change.after and not change.before)
+        return next((record.id for record in made if kind == record.KIND), None)
 
     def _call(self, scope: Scope, fetcher: Fetcher) -> Call:
         return Call(scope, self._site, self._registry, fetcher=fetcher, channel="web")

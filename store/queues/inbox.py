@@ -189,6 +189,11 @@ def turn_for_message(scope: Scope, channel: Channel, message_id: str) -> int | N
     return turn
 
 
+def turns_by_key(scope: Scope, channel: Channel, prefix: str) -> list[int]:
+    query = scope.select(inbox, inbox.c.channel == channel, inbox.c.key.startswith(prefix, autoescape=True))
+    return list(scope.connection.scalars(query.with_only_columns(inbox.c.id)))
+
+
 def failures(scope: Scope) -> list[tuple[int, str]]:
     """List the id and error of each message that could not be handled."""
     rows = scope.connection.execute(scope.select(inbox, inbox.c.status == "failed").order_by(inbox.c.id))

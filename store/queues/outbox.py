@@ -74,7 +74,7 @@ def _item(row: Row[Any]) -> OutboxItem:
 
 
 def _redacted(message: Message) -> Message:
-    return Message(lines=(Line(text="(a sign-in link, not kept)"),)) if message.secret else message
+    return Message(lines=(Line(text="(a private link, not kept)"),)) if message.secret else message
 
 
 def add(

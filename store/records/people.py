@@ -19,7 +19,7 @@ from store.messages.wording import MONTHS, WEEKDAYS, Local, capitalize, format_d
 from store.patches import Day, Long, Patch, Short, Title
 from store.records.base import Record
 from store.search.listing import TextFilters
-from store.search.similarity import plain_words, stem
+from store.search.similarity import plain_words, sort_key, stem
 from store.text import join_lines
 from store.values import Value
 
@@ -279,7 +279,7 @@ class ContactIndex:
 
     def ids_by_name(self) -> list[int]:
         """List everyone's id in order of name, ignoring accents."""
-        return [row.id for row in sorted(self._scope.run(_NAMES), key=lambda row: (plain_words(row.name), row.id))]
+        return [row.id for row in sorted(self._scope.run(_NAMES), key=lambda row: (sort_key(row.name), row.id))]
 
     def matching(self, text: str) -> list[Person]:
         """List the people whose name or relationship has any word of a text."""

@@ -12,7 +12,7 @@ from store.db.scope import Scope
 from store.patches import Id, Short
 from store.records.base import Record
 from store.search import index
-from store.search.dialects import fold
+from store.search.similarity import sort_key
 from store.values import Internal, Value
 
 R = TypeVar("R", bound=Record)
@@ -69,7 +69,7 @@ def page(scope: Scope, kind: type[R], filters: Filters, offset: int, limit: int)
     query, table = filters.query(scope, kind), kind.TABLE
     if filters.ALPHABETICAL_BY:
         rows = scope.connection.execute(query.with_only_columns(table.c[filters.ALPHABETICAL_BY], table.c.id))
-        ids = [number for _, number in sorted((fold(name), number) for name, number in rows)]
+        ids = [number for _, number in sorted((sort_key(name), number) for name, number in rows)]
         wanted = ids[offset : offset + limit]
         records = changes.load(scope, kind, scope.select(table, table.c.id.in_(wanted)))
         return sorted(records, key=lambda record: wanted.index(record.id)), len(ids)
@@ -86,4 +86,4 @@ def common_values(scope: Scope, kind: type[Record], field: str, limit: int) -> l
     merged, spellings = Counter[str](), dict[str, str]()
     for value, count in counts.most_common():  # Filters ignore case, so each takes its commonest spelling.
         merged[spellings.setdefault(value.lower(), value)] += count
-    return sorted((value for value, _ in merged.most_common(limit)), key=fold)
+    return sorted((value for value, _ in merged.most_common(limit)), key=sort_key)

@@ -7,6 +7,8 @@ from rapidfuzz.distance import OSA
 
 _COMMON = "the my that this these those a an our of your to for about with and on in at i me is are up out off from it"
 STOP_WORDS = frozenset((*_COMMON.split(), "re", "by", "or"))
+_SORTED_AS = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "æ": "ae", "œ": "oe", "þ": "th"})
+"""Latin letters that Unicode does not split into a plain letter and an accent."""
 
 
 def plain_words(text: str) -> list[str]:
@@ -14,6 +16,11 @@ def plain_words(text: str) -> list[str]:
     if not text.isascii():
         text = "".join(char for char in unicodedata.normalize("NFKD", text) if not unicodedata.combining(char))
     return re.findall(r"[^\W_]+", re.sub(r"['’.]", "", text.casefold()))
+
+
+def sort_key(text: str) -> list[str]:
+    """Return the key for alphabetical order, in which Émile is under E and Łukasz under L."""
+    return plain_words(text.lower().translate(_SORTED_AS))
 
 
 def keywords(text: str) -> list[str]:

@@ -132,10 +132,7 @@ def test_a_note_that_is_edited_in_two_tabs_loses_neither_text(page, signed_in):
 
 
 def test_a_picture_is_attached_to_a_task_shown_and_downloaded(page):
-    page.goto("task")
-    page.get_by_label("Title").fill("Return the lamp")
-    page.get_by_role("button", name="Save").click()
-    page.goto("tasks")
+    add(page, "tasks", "task", {"Title": "Return the lamp"})
     page.get_by_role("link", name="Return the lamp").click()
     photo = {"name": "lamp receipt.jpg", "mimeType": "image/jpeg", "buffer": picture("Lamp")}
     page.get_by_label("A file of up to 20 MB").set_input_files(photo)

@@ -118,6 +118,72 @@ def test_the_message_box_empties_at_once_and_gives_back_a_message_that_could_not
     assert page.locator(".mine", has_text="third quince").count() == 1
 
 
+def test_a_message_that_fails_while_the_next_is_typed_is_kept_apart(page):
+    page.goto("")
+    held = []
+    page.route("**/say", lambda route: held.append(route), times=1)
+    with page.expect_request("**/say"):
+        say(page, "add task wax the sledge")
+    page.keyboard.type("add task wax the skis")
+    held[0].abort()
+    press(page, "Send again")
+    expect(page.locator(".unsent")).to_have_count(0)
+    expect(page.get_by_label("Message", exact=True)).to_have_value("add task wax the skis")
+    assert [task["title"] for task in listed(page, "tasks", "wax")] == ["wax the sledge"]
+
+
+def test_a_message_keeps_its_lines(page):
+    page.goto("")
+    page.get_by_label("Message", exact=True).fill("note: Medlar jelly\nfruit")
+    page.keyboard.press("Shift+Enter")
+    page.keyboard.type("sugar\n")
+    expect(page.locator("#latest")).to_contain_text("Medlar")
+    assert [note["content"] for note in listed(page, "notes", "medlar")] == ["Medlar jelly\nfruit\nsugar"]
+
+
+@pytest.mark.parametrize("more", ["", " and more"])
+def test_a_save_whose_answer_was_lost_makes_no_second_record(page, more):
+    title = f"Damson{len(more)}"
+    page.goto("task")
+    page.get_by_label("Title").fill(title)
+    page.route("**/task", lambda route: (route.fetch(), route.abort()), times=1)
+    press(page, "Save")
+    expect(page.locator("#receipt")).to_contain_text("may not have been saved")
+    page.get_by_label("Title").fill(title + more)
+    press(page, "Save")
+    expect(page.locator(".receipt")).to_contain_text(title + more)
+    assert [task["title"] for task in listed(page, "tasks", title)] == [title + more]
+
+
+def test_typing_outlasts_attaching_a_file_and_is_not_left_without_a_question(page):
+    page.goto(f"task?id={save(page, 'tasks', title='Claim')['id']}")
+    page.get_by_label("Title").press_sequentially("My ")
+    typed, asked = page.get_by_label("Title").input_value(), []
+    page.locator("[type=file]").set_input_files({"name": "slip.txt", "mimeType": "text/plain", "buffer": b"paid"})
+    press(page, "Attach")
+    expect(page.locator("#files .name")).to_have_text("slip.txt")
+    page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+    page.get_by_role("link", name="Notes").click(no_wait_after=True)
+    press(page, "Save")
+    expect(page.locator("#todo")).to_contain_text(typed)
+    assert asked == ["beforeunload"]
+
+
+def test_delete_tapped_twice_leaves_its_undo_in_view(page):
+    page.goto(f"note?id={save(page, 'notes', content='Ephemeral')['id']}")
+    tap_twice(page, page.get_by_role("button", name="Delete"), 250)
+    expect(page.locator("#receipt")).to_contain_text("Undo")
+
+
+def test_long_words_wrap_and_short_ones_do_not(page):
+    save(page, "notes", content="Tagged", tags=["x" * 60])
+    save(page, "activities", title="Hydroxychloroquine" * 3)
+    for tab in ("notes", "habits"):
+        page.goto(tab)
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
+    assert page.get_by_role("link", name="Done").first.bounding_box()["height"] < 25
+
+
 def test_a_contact_has_every_phone_and_email_with_its_label_and_a_birthday_in_words(page):
     fields = {"Name": "Émile Roux", "Phone": "+44 7700 900123", "Phone 2": "020 7946 0001", "Phone 2 label": "work"}
     add(page, "contacts", "contact", fields | {"Email": "not one", "Birthday": "May 14", "Last contact": "2099-01-01"})
@@ -133,7 +199,10 @@ def test_a_contact_has_every_phone_and_email_with_its_label_and_a_birthday_in_wo
     page.get_by_label("Phone 2", exact=True).fill("")
     press(page, "Save")
     expect(page.locator(".row", has_text="Émile")).to_contain_text("+44 7700 900123 · 555 0100 · e@example.com")
-    save(page, "people", name="Zed")
+    for name in ("Zed", "Łukasz"):
+        save(page, "people", name=name)
+    page.goto("contacts")
+    expect(page.locator(".row .name").last).to_have_text("Zed")
     for address in ("contacts", "contacts?q=07700+900123", "search?q=07700900123", "search?q=Rou", "contacts?q=emi"):
         page.goto(address)
         names = page.locator(".row .name").all_inner_texts()
@@ -156,6 +225,34 @@ def test_a_last_day_ends_a_repeat_unless_it_is_a_length_that_fits(page, is_new):
     assert listed(page, "calendar", title)[0]["end"].startswith("2027-06-01T19:00")
     add(page, "calendar", "event", fields | {"Title": "Away", "Last day": "2027-06-03"})
     expect(page.locator("#receipt")).not_to_contain_text("until")
+
+
+def test_a_last_day_on_one_time_of_a_series_does_not_stretch_it_over_the_next(page):
+    save(page, "calendar", title="Piano", start="2096-01-05T18:00", rrule="FREQ=WEEKLY;COUNT=20")
+    page.goto("calendar?day=2096-01-05")
+    page.locator("#agenda").get_by_role("link", name="Piano").click()
+    page.get_by_label("Last day").fill("2096-03-01")
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text("To end the series, choose “Edit the whole series”")
+    assert listed(page, "calendar", "Piano")[0]["exceptions"] == []
+
+
+@pytest.mark.parametrize(
+    ("noun", "fields", "refusal"),
+    [
+        ("contact", {"Name": "Al", "Phone": "555 0100", "Phone 2": "abc"}, "Phone 2: “abc” is not a phone number."),
+        ("event", {"Title": "Fair", "Day": "2099-02-03", "Last day": "2099-02-01"}, "Last day: it is before the first"),
+        ("link", {"Address or file path": "htps://example.com"}, "Address or file path: that is neither"),
+        ("task", {"Title": "Dust", "Takes, in minutes": "0"}, "Takes, in minutes: it should be at least 1"),
+    ],
+)
+def test_a_refusal_names_the_input_that_is_wrong(page, noun, fields, refusal):
+    page.goto(noun)
+    for label, value in fields.items():
+        page.get_by_label(label, exact=True).fill(value)
+    press(page, "Save")
+    expect(page.get_by_role("alert")).to_contain_text(refusal)
+    expect(page.get_by_label(refusal.partition(":")[0], exact=True)).to_be_focused()
 
 
 def test_an_open_today_keeps_up_and_a_finished_notice_has_no_buttons(page):

@@ -1,16 +1,28 @@
-// An editor's helps: it previews a schedule, moves an event's end with its start, and refuses a file that is too large.
+// An editor's helps: it guards unsaved typing, previews a schedule, moves an event's end with its start, and refuses a
+// file that is too large.
 
 const wall = (day, time) => Date.parse(`${day}T${time || "00:00"}Z`);
 const start = () => wall(byId("day")?.value, byId("time")?.value);
 let lastStart = NaN;
 let previews = 0;
+let isUnsaved = false;
+
+function addHidden(form, name) {
+  if (!form.elements[name]) form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value: 1 }));
+}
 
 function prepareEditor() {
   lastStart = byId("time")?.defaultValue ? wall(byId("day").defaultValue, byId("time").defaultValue) : NaN;
-  byId("until")?.form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "scripted", value: 1 }));
+  if (byId("until")) addHidden(byId("until").form, "scripted");
   // Set here, since without a script it would keep a browser from restoring the fields after a failed save.
   document.querySelector(".editor")?.setAttribute("autocomplete", "off");
 }
+
+document.addEventListener("input", ({ target }) => (isUnsaved ||= Boolean(target.closest(".editor"))));
+document.addEventListener("click", ({ target }) => (isUnsaved &&= target.id !== "cancel"));
+addEventListener("beforeunload", (event) => {
+  if (isUnsaved && document.querySelector(".editor")) event.preventDefault();
+});
 
 document.addEventListener("input", async (event) => {
   const form = event.target.form;

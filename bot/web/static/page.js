@@ -1,10 +1,11 @@
 // The page works without this. It sends forms in place, in order and once each, and keeps Today up to date.
 
 const LOOK_EVERY_MS = 3000;
-// How long a list stays still after a tap, so that a second one cannot land on the row that slides up.
+// How long the page stays still after a tap, so that a second one cannot land on what takes the button's place.
 const STILL_MS = 700;
 const UNREACHABLE = "I can't reach Second Brain. Is it running?";
 const NOT_SENT = "That was not saved. What you typed is still here, so try again.";
+const UNANSWERED = "That may not have been saved. What you typed is still here, and sending it again will not double it.";
 const SIGNED_OUT = "You have been signed out. Sign in again in another tab, and then save.";
 
 const served = new Map();
@@ -12,7 +13,6 @@ const sending = new Set();
 let queue = Promise.resolve();
 let submissions = 0;
 let stillUntil = 0;
-let unsent = null;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const controls = (part) => [...part.querySelectorAll("a, button, summary")];
@@ -55,11 +55,15 @@ function refresh(page) {
   if (byId("inbox")) document.title = page.title;
 }
 
-function show({ page, response }) {
+function show({ page, response }, form) {
   if (response.redirected) history.replaceState(null, "", response.url.replace(/[?&]done=\d+$/, ""));
   if (byId("say") && page.getElementById("say")) {
     refresh(page); // The message box is left as it is.
     for (const id of ["secret", "receipt"]) replace(byId(id), page.getElementById(id));
+    return;
+  }
+  if (byId("files") && page.getElementById("files") && !form.matches(".editor")) {
+    for (const id of ["files", "receipt"]) replace(byId(id), page.getElementById(id)); // And so is an editor.
     return;
   }
   for (const id of ["main", "unseen"]) replace(byId(id), page.getElementById(id));
@@ -67,27 +71,16 @@ function show({ page, response }) {
   prepare();
 }
 
-// Empties the message box, and returns what puts the message back if it cannot be sent.
-function takeMessage(form) {
-  const text = form.elements.text.value;
-  const once = unsent?.text === text ? unsent.once : crypto.getRandomValues(new Uint32Array(4)).join("-");
-  form.elements.text.value = "";
-  unsent = null;
-  const putBack = () => {
-    unsent = { text, once }; // It may have arrived all the same, so sending it again is the same message.
-    form.elements.text.value = `${text} ${form.elements.text.value}`.trim();
-  };
-  return { once, putBack };
-}
-
 // Returns whether the form was taken.
 async function send(form, address, body) {
   const isEditor = form.matches(".editor");
+  const lost = navigator.onLine ? UNANSWERED : NOT_SENT;
   let loaded;
   try {
     loaded = await load(address, { method: "POST", body });
   } catch {
-    const afterwards = isEditor || form.id === "say" ? NOT_SENT : "";
+    const afterwards = isEditor || address === "say" ? lost : "";
+    if (isEditor) addHidden(form, "unanswered");
     warn(`${UNREACHABLE} ${afterwards}`, afterwards);
     return false;
   }
@@ -96,15 +89,16 @@ async function send(form, address, body) {
     if (isEditor) warn(SIGNED_OUT);
     else location.assign("./");
   } else if (isEditor && response.redirected) {
+    isUnsaved = false;
     location.assign(response.url);
     await sleep(10_000); // Until the next page is here, Save stays pressed.
   } else if (page.getElementById("main") && (response.ok || isEditor)) {
     const mine = submissions;
     while (Date.now() < stillUntil && sending.size === 1) await sleep(50);
-    if (sending.size === 1 && mine === submissions) show(loaded);
+    if (sending.size === 1 && mine === submissions) show(loaded, form);
     else if (page.getElementById("secret")?.firstChild) replace(byId("secret"), page.getElementById("secret"));
     if (isEditor) (document.querySelector("[aria-invalid]") ?? document.querySelector(".editor button"))?.focus();
-    if (form.id === "say" || form.closest("#conversation")) byId("latest")?.scrollIntoView({ block: "nearest" });
+    if (address === "say" || form.closest("#conversation")) byId("latest")?.scrollIntoView({ block: "nearest" });
     return response.ok;
   } else {
     warn(page.getElementById("refusal")?.textContent ?? `That was refused (${response.status}).`);
@@ -117,18 +111,20 @@ document.addEventListener("submit", (event) => {
   if (form.getAttribute("method") !== "post") return;
   if ("plain" in form.dataset) return guardPlain(event);
   event.preventDefault();
-  if (form.closest(".row, .card.new, .cards")) stillUntil = Date.now() + STILL_MS;
+  if (form.closest(".row, .card.new, .cards") || event.submitter?.matches(".danger")) stillUntil = Date.now() + STILL_MS;
   const token = form.id === "say" ? {} : form; // Each message is new, but a form that is on its way is not.
   if (sending.has(token)) return;
-  const body = new URLSearchParams(new FormData(form, event.submitter));
-  const message = form.id === "say" ? takeMessage(form) : null;
+  const fields = new FormData(form, event.submitter);
+  const body = form.enctype === "multipart/form-data" ? fields : new URLSearchParams(fields);
+  const message = form.id === "say" ? takeMessage(form.elements.text) : null;
   if (message) body.set("once", message.once);
   sending.add(token);
   submissions++;
   event.submitter?.setAttribute("aria-busy", "true");
   const address = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   queue = queue.then(async () => {
-    if (!(await send(form, address, body).catch(() => false))) message?.putBack();
+    if (!(await send(form, address, body).catch(() => false))) message?.giveBack();
+    else if (form.matches(".unsent")) form.remove();
     sending.delete(token);
     event.submitter?.removeAttribute("aria-busy");
   });

@@ -27,8 +27,10 @@ from store.values import Internal
 
 T = TypeVar("T")
 
-_CONNECT_HINT = "To connect one, send /web and open System. Never type a password here. Or run: secondbrain connect"
-_ADD_HINT = "To add another, send /web and open System."
+_CONNECT_HINT = (
+    "To connect one, open System on the page (/web). Never type a password into the chat. Or run: secondbrain connect"
+)
+_ADD_HINT = "To add another, open System on the page (/web)."
 _MAX_FILES = 6
 
 

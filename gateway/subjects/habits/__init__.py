@@ -14,7 +14,7 @@ RESOURCE = Resource(
     tab="habits",
     form=(
         FormField("title", "What"),
-        FormField("at", "When", "Left empty, it keeps its day."),
+        FormField("at", "When", "Such as “yesterday”. A new entry with none is for now."),
         FormField("outcome"),
         FormField("details"),
     ),

@@ -55,10 +55,9 @@ RESOURCE = Resource(
         FormField(
             "delivery",
             "Deliver to",
-            is_half=True,
             choices={"telegram": "Telegram, or else this page", "web": "This page", "terminal": "The terminal"},
         ),
-        FormField("name", is_half=True),
+        FormField("name"),
         FormField("enabled", "Running"),
     ),
 )

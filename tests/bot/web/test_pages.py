@@ -142,7 +142,7 @@ def test_the_page_works_with_no_script_and_keeps_text_as_text(user, browser):
 def test_a_refused_message_stays_in_the_box(browser):
     page = browser.post("/say", data={"text": "y" * 20_000})
     assert page.status_code == 422
-    assert f'value="{"y" * 20_000}"' in page.text
+    assert f">{'y' * 20_000}</textarea>" in page.text
 
 
 @pytest.mark.parametrize(
