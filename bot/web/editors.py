@@ -22,8 +22,10 @@ from store.records.routines import Routine
 
 _CARRIED = ("id", "occurrence", "capability", "back", "was")
 _INPUT_OF = {"due": "day", "start": "day", "end": "until", "cadence": "how_often", "phones": "phone", "emails": "email"}
-_PLAINER = {"Input should": "it should", "String should": "it should", "greater than or equal to": "at least"}
-_PLAINER |= {
+_PLAINER = {
+    "Input should": "it should",
+    "String should": "it should",
+    "greater than or equal to": "at least",
     "less than or equal to": "at most",
     "a valid integer, unable to parse string as an integer": "a whole number",
 }

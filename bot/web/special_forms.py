@@ -66,15 +66,16 @@ class _EventEditor(Editor):
     def understood(self, values: Values, was: Shape, local: Local) -> Values:
         """Take a last day as the end of the repeat, if as a length it would make the event overlap itself."""
         served, words = self.values(was, local), values.get("rrule", "")
-        if values.get("last_day") and values["last_day"] < values.get("day", ""):
+        last_day = values.get("last_day", "")
+        if last_day not in ("", served["last_day"]) and last_day < values.get("day", ""):
             raise FieldError("last_day", "it is before the first day.")
         words = served["rrule"] if values.get("occurrence") else words
         is_same_rule = bool(was.get("rrule")) and words == served["rrule"]
-        if not words or (is_same_rule and values.get("last_day") == served["last_day"]):
+        if not words or (is_same_rule and last_day == served["last_day"]):
             return values
         words = re.sub(r"(?i),? (?:until .*|[0-9]+ times?|for [0-9]+ \w+)$", "", words)
         with suppress(ValueError, KeyError, OverflowError):
-            first, last = date.fromisoformat(values["day"]), date.fromisoformat(values["last_day"])
+            first, last = date.fromisoformat(values["day"]), date.fromisoformat(last_day)
             when = read_time(words, local, spans=True)
             repeat = Repeat.parse(was["rrule"] if is_same_rule else (when and when.rrule) or "")
             if (last - first).days >= _shortest_gap(repeat):

@@ -91,9 +91,7 @@ def understand(incoming: Incoming, situation: Situation, registry: Registry) -> 
         understanding = _understand_text(incoming, reading, situation, registry=registry)
     else:
         return _unsure(why="attachment" if incoming.kind == "attachment" else "empty")
-    return (
-        replace(understanding, has_pasted=True) if understanding and reading and reading.has_pasted else understanding
-    )
+    return understanding and replace(understanding, has_pasted=bool(reading and reading.has_pasted))
 
 
 def _understand_text(

@@ -227,6 +227,14 @@ def test_a_last_day_ends_a_repeat_unless_it_is_a_length_that_fits(page, is_new):
     expect(page.locator("#receipt")).not_to_contain_text("until")
 
 
+def test_a_long_event_that_is_moved_past_its_own_last_day_keeps_its_length(page):
+    page.goto(f"event?id={save(page, 'calendar', title='Regatta', start='2095-05-02', end='2095-05-04')['id']}")
+    page.get_by_label("Day", exact=True).fill("2095-06-06")
+    press(page, "Save")
+    expect(page.locator("#receipt")).to_contain_text("Regatta")
+    assert listed(page, "calendar", "Regatta")[0]["end"] == "2095-06-08"
+
+
 def test_a_last_day_on_one_time_of_a_series_does_not_stretch_it_over_the_next(page):
     save(page, "calendar", title="Piano", start="2096-01-05T18:00", rrule="FREQ=WEEKLY;COUNT=20")
     page.goto("calendar?day=2096-01-05")

@@ -25,6 +25,10 @@ function setAside(text, once) {
   byId("say").before(form);
 }
 
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector(".unsent")) event.preventDefault();
+});
+
 document.addEventListener("keydown", (event) => {
   if (event.target.id !== "message" || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();

@@ -32,11 +32,7 @@ def invite(call: Call, _: NoArguments) -> Reply:
     """Give a link by which one more person can use the bot, with records of their own."""
     _check_owner(call)
     code, bot = tokens.issue(call.scope, "invite"), conditions.bot_name(call.scope)
-    link = (
-        f"https://t.me/{bot}?start={code}"
-        if bot
-        else f"Once your Telegram bot is connected, have them send it: /start {code}"
-    )
+    link = f"https://t.me/{bot}?start={code}" if bot else f"Once your bot is set up, have them send it: /start {code}"
     instructions = "Give this to one person. It works once, within a week, and they get records of their own."
     return Reply((instructions, link), secret=True)
 
