@@ -35,7 +35,8 @@ class Row:
         return _normalize(self.first(*self.cells)) in ("total", "totals", "grandtotal", "subtotal")
 
     def keyword(self, name: str) -> str:
-        return _normalize(self.first(name))
+        """Return a cell that is a code. A spreadsheet may have saved 1 as 1.0."""
+        return _normalize(self.first(name).removesuffix(".0"))
 
 
 def _normalize(header: str) -> str:

@@ -27,8 +27,8 @@ def read(rows: list[Row], zone: ZoneInfo) -> Batch:
             title=title,
             details=clean_text(row.first("content")) or None,
             list=None if list_name in ("", "inbox") else list_name,
-            status="todo" if row.first("status") in ("", "0") else "done",
-            priority=_PRIORITIES.get(row.first("priority"), "medium"),
+            status="todo" if row.keyword("status") in ("", "0") else "done",
+            priority=_PRIORITIES.get(row.keyword("priority"), "medium"),
         )
         try:
             task = _with_due(task, row, zones.by_name(row.first("timezone")) or zone)

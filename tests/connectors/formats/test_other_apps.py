@@ -68,6 +68,14 @@ def test_a_task_that_was_finished_in_its_app_is_finished_and_not_added_again(use
     assert import_file(user, file.format(done)) == ["Nothing new. 1 already here."]
 
 
+@pytest.mark.parametrize(
+    "sheet", ["List Name,Title,Is Check list,Status,Priority\nHome,Mow,N,0.0,5.0\n", "Task,Priority\nMow,1.0\n"]
+)
+def test_a_code_that_was_saved_with_a_decimal_point_is_the_same_code(user, sheet):
+    import_file(user, sheet)
+    assert user.kept("tasks", "status", "priority") == [("todo", "high")]
+
+
 def test_an_open_task_is_not_taken_for_its_finished_namesake(user):
     import_file(user, "Task,Status\nMilk,done\n")
     import_file(user, "Task,Status\nMilk,todo\nMilk,done\n")
