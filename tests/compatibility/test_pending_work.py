@@ -36,9 +36,11 @@ def test_an_unread_message_is_acted_on_once(server):
     assert len(records(server, "tasks", "buy stamps")) == 1
 
 
-def test_the_open_question_can_be_answered(server):
-    say(server, "tonight at 9", expected="The bins")
-    assert [reminder["due"] for reminder in records(server, "reminders", "the bins")] == ["2021-03-10T21:00:00+00:00"]
+def test_the_open_question_can_be_answered(release, tmp_path):
+    """It has a server of its own, since the other tests' messages move the conversation on."""
+    with release.installed(tmp_path) as server:
+        say(release.resume(server), "tonight at 9", expected="The bins")
+        assert [record["due"] for record in records(server, "reminders", "the bins")] == ["2021-03-10T21:00:00+00:00"]
 
 
 def test_lessons_and_aliases_still_apply(server):
