@@ -8,6 +8,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.support.installation import Installation
 
+API = "api/second-brain"
+
 _IS_CI, _CHROMIUM = os.environ.get("CI"), shutil.which("chromium") or shutil.which("chromium-browser")
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
@@ -62,3 +64,16 @@ def add(page, tab, noun, fields):
         page.get_by_label(label, exact=True).fill(value)
     press(page, "Save")
     expect(page.locator("#receipt > *, [aria-invalid]").first).to_be_visible()  # It has been saved, or refused.
+
+
+def listed(page, kind, q):
+    return page.request.get(f"{API}/{kind}", params={"q": q}).json()["items"]
+
+
+def save(page, kind, **fields):
+    return page.request.post(f"{API}/{kind}/upsert", data=fields).json()
+
+
+def say(page, text):
+    page.get_by_label("Message", exact=True).fill(text)
+    page.keyboard.press("Enter")
